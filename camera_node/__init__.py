@@ -1,0 +1,1 @@
+"""Watches cameras, publishes face crops, and drives a door's lock."""

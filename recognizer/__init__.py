@@ -1,0 +1,1 @@
+"""Describes, matches and decides: the only sender of unlocks."""

@@ -1,0 +1,45 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Tests run side by side, and none may download anything.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("quick")
+
+DEVELOPMENT_FILES = Path(__file__).resolve().parents[2] / "shared"
+
+
+def require(found, what):
+    """Skips when something optional is absent, except in CI, which must have everything."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return found
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_users_site(tmp_path_factory):
+    os.environ["FACEGATE_MODELS"] = str(tmp_path_factory.mktemp("no-models"))
+    os.environ["FACEGATE_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    require((DEVELOPMENT_FILES / "data").is_dir(), "the faces and clips in ../shared/data")
+    return DEVELOPMENT_FILES / "data"
+
+
+@pytest.fixture(scope="session")
+def models_folder():
+    require((DEVELOPMENT_FILES / "models").is_dir(), "the learned models in ../shared/models")
+    return DEVELOPMENT_FILES / "models"
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds an installed program by name, or skips."""
+    search_path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+    return lambda name: require(shutil.which(name, path=search_path), f"the program {name}")
