@@ -1,0 +1,22 @@
+"""A stored face of a person, as matching and training see it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from recognizer.describe.description import Description
+
+Origin = Literal["enrolment", "confirmed", "rejected"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """There is no origin for the door's own grants: nothing may be learned from them.
+
+    "rejected" means that staff said "not this person", so `person` is who the face is not.
+    """
+
+    id: int
+    person: int
+    description: Description
+    origin: Origin
+    taken_at: float
