@@ -1,0 +1,1 @@
+"""The projections and fuzzy networks of the three papers, as plain maths on arrays."""
