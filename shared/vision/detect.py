@@ -1,0 +1,153 @@
+"""Finds faces: with an AdaBoost cascade for the built-in features, with YuNet for the learned ones."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from shared.vision.model_files import ModelFiles
+from shared.vision.read import Picture
+from shared.vision.scaling import Box, centre_of, cut_square, scaled, side_of, square_around, to_grey
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Detection:
+    box: Box
+    points: tuple[Point, ...] | None = None  # the eyes, the nose tip and the mouth's corners, left first
+
+    def moved(self, scale: float, right: float = 0, down: float = 0) -> "Detection":
+        """The same face in a picture that was scaled, then shifted."""
+        x, y, width, height = self.box
+        return Detection(
+            (x * scale + right, y * scale + down, width * scale, height * scale),
+            self.points and tuple((x * scale + right, y * scale + down) for x, y in self.points),
+        )
+
+
+class Detector(Protocol):
+    """For one thread at a time. A box may reach beyond the frame."""
+
+    def detect(self, frame: Picture, smallest: int) -> list[Detection]:
+        """The faces that are about `smallest` pixels wide or wider."""
+
+    def detect_near(self, frame: Picture, box: Box) -> Detection | None:
+        """The face of about this size at about this place, for a fraction of the cost."""
+
+
+def open_detector(models: ModelFiles | None) -> Detector:
+    return AdaBoost() if models is None else YuNet(models.yunet)
+
+
+class AdaBoost:
+    _SMALLEST = 30  # frames are scaled until the smallest face is this wide
+    _WINDOW, _WINDOW_IN_FACES = 72, 1.8
+
+    def __init__(self) -> None:
+        cascades = Path(cv2.__file__).parent / "data"
+        self._cascade = cv2.CascadeClassifier(str(cascades / "haarcascade_frontalface_alt2.xml"))
+
+    def detect(self, frame: Picture, smallest: int) -> list[Detection]:
+        scale = min(1.0, self._SMALLEST / smallest)
+        faces = self._search(scaled(to_grey(frame), scale), 1.15, round(smallest * scale), 0, votes=2)
+        # The coarse search is quick and credulous; a closer look confirms each face and centres its box.
+        closer = (self.detect_near(frame, face.moved(1 / scale).box) for face in faces)
+        return _distinct([face for face in closer if face])
+
+    def detect_near(self, frame: Picture, box: Box) -> Detection | None:
+        square = square_around(box, self._WINDOW_IN_FACES)
+        window = to_grey(cut_square(frame, square, self._WINDOW))
+        return _nearest(self._search(window, 1.1, 31, 53, votes=2), square, self._WINDOW, box)
+
+    def _search(self, grey: Picture, step: float, least: int, most: int, votes: int) -> list[Detection]:
+        boxes = self._cascade.detectMultiScale(grey, step, votes, 0, (least, least), (most, most))
+        return [Detection((float(x), float(y), float(w), float(h))) for x, y, w, h in boxes]
+
+
+class YuNet:
+    """Always runs on OpenCV: OpenVINO would save a millisecond and double a camera node's memory."""
+
+    _SMALLEST = 20
+    _WINDOW, _WINDOW_IN_FACES = 128, 1.8
+
+    def __init__(self, path: Path) -> None:
+        # Two copies, because a network that changes its input size must plan its memory again.
+        self._whole = cv2.FaceDetectorYN.create(str(path), "", (320, 320), 0.6)
+        self._near = cv2.FaceDetectorYN.create(str(path), "", (self._WINDOW, self._WINDOW), 0.7)
+
+    def detect(self, frame: Picture, smallest: int) -> list[Detection]:
+        scale = min(1.0, self._SMALLEST / smallest)
+        small = scaled(frame, scale)
+        self._whole.setInputSize((small.shape[1], small.shape[0]))
+        faces = [face.moved(1 / scale) for face in self._search(self._whole, small)]
+        # Points found on a small copy are too rough to align a face by.
+        closer = (self.detect_near(frame, face.box) for face in faces if side_of(face.box) >= 0.9 * smallest)
+        return _distinct([face for face in closer if face])
+
+    def detect_near(self, frame: Picture, box: Box) -> Detection | None:
+        square = square_around(box, self._WINDOW_IN_FACES)
+        faces = self._search(self._near, cut_square(frame, square, self._WINDOW))
+        return _nearest(faces, square, self._WINDOW, box)
+
+    @staticmethod
+    def _search(network: cv2.FaceDetectorYN, picture: Picture) -> list[Detection]:
+        rows = network.detect(picture)[1]
+        return [
+            Detection((row[0], row[1], row[2], row[3]), tuple(zip(row[4:14:2], row[5:14:2], strict=True)))
+            for row in ([] if rows is None else rows.tolist())
+            if min(row[2:4]) >= 1
+        ]
+
+
+def _offset(box: Box, other: Box) -> float:
+    """How far apart two boxes are, in sides of the larger."""
+    return math.dist(centre_of(box), centre_of(other)) / max(side_of(box), side_of(other))
+
+
+def _nearest(faces: list[Detection], square: Box, window: int, box: Box) -> Detection | None:
+    in_frame = (face.moved(square[2] / window, square[0], square[1]) for face in faces)
+    alike = [f for f in in_frame if 0.6 < side_of(f.box) / side_of(box) < 1.6 and _offset(f.box, box) < 0.6]
+    return min(alike, key=lambda face: _offset(face.box, box), default=None)
+
+
+def _distinct(faces: list[Detection]) -> list[Detection]:
+    kept: list[Detection] = []
+    for face in sorted(faces, key=lambda face: -side_of(face.box)):
+        if all(_offset(face.box, other.box) > 0.35 for other in kept):
+            kept.append(face)
+    return kept
+
+
+def faces_in_photo(detector: Detector, picture: Picture) -> list[Detection]:
+    """The faces of a photo of any size. The main face, large and central, comes first."""
+    height, width = picture.shape[:2]
+    faces: list[Detection] = []
+    # Most photos are portraits, so small faces are sought only when no larger one stands out.
+    for longest, smallest in ((320, 40), (640, 36), (1280, 24)):
+        scale = min(1.0, longest / max(height, width))
+        small = scaled(picture, scale)
+        margin = min(small.shape[:2]) // 6  # detectors miss a face that fills the picture
+        padded = np.asarray(cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_REPLICATE), np.uint8)
+        found = [
+            f.moved(1 / scale, -margin / scale, -margin / scale) for f in detector.detect(padded, smallest)
+        ]
+        faces = [f for f in found if _is_within(centre_of(f.box), width, height)] or faces
+        if any(side_of(face.box) * scale >= 1.5 * smallest for face in faces):
+            break
+
+    def prominence(face: Detection) -> float:
+        x, y = centre_of(face.box)
+        return (
+            side_of(face.box)
+            * (1 - math.hypot(x - width / 2, y - height / 2) / math.hypot(width, height)) ** 2
+        )
+
+    return sorted(faces, key=prominence, reverse=True)
+
+
+def _is_within(point: Point, width: int, height: int) -> bool:
+    return 0 <= point[0] < width and 0 <= point[1] < height

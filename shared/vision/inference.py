@@ -1,0 +1,53 @@
+"""Runs an ONNX file on one thread: with OpenVINO if the `fast` extra is installed, else with OpenCV."""
+
+import importlib.util
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from shared.vision.read import Picture
+
+Network = Callable[[Picture], NDArray[np.float32]]
+
+
+def engine() -> Literal["opencv", "openvino"]:
+    """FACEGATE_ENGINE=opencv chooses OpenCV even where OpenVINO is installed."""
+    if os.environ.get("FACEGATE_ENGINE") == "opencv" or importlib.util.find_spec("openvino") is None:
+        return "opencv"
+    return "openvino"
+
+
+def open_network(path: Path, input_name: str, side: int) -> Network:
+    """A function from a picture, `side` pixels square, to the network's output. For one thread at a time."""
+    run = (_on_openvino if engine() == "openvino" else _on_opencv)(path, input_name, side)
+    return lambda picture: np.array(run(cv2.dnn.blobFromImage(picture)), np.float32).ravel()
+
+
+def _on_opencv(path: Path, input_name: str, _side: int) -> Callable[[cv2.typing.MatLike], object]:
+    network = cv2.dnn.readNet(str(path))
+
+    def run(blob: cv2.typing.MatLike) -> object:
+        network.setInput(blob, input_name)
+        return network.forward()
+
+    return run
+
+
+def _on_openvino(path: Path, input_name: str, side: int) -> Callable[[cv2.typing.MatLike], object]:
+    # OpenVINO reports usage while importing its model converter, and carries on if that import fails.
+    for reporter in ("openvino.tools.ovc", "openvino_telemetry"):
+        sys.modules[reporter] = None  # type: ignore[assignment]
+    import openvino
+
+    core = openvino.Core()
+    model = core.read_model(path)
+    model.reshape({input_name: [1, 3, side, side]})
+    settings = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+    request = core.compile_model(model, "CPU", settings).create_infer_request()
+    return lambda blob: request.infer({input_name: blob})[0]
