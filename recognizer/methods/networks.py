@@ -5,6 +5,8 @@ from typing import Protocol, Self
 
 from recognizer.methods.anfis import Anfis
 from recognizer.methods.arrays import Floats
+from recognizer.methods.fuzzy_rbf import FuzzyRbf
+from recognizer.methods.prbf import Prbf
 from shared.methods import Method
 
 
@@ -32,4 +34,4 @@ class Network(Protocol):
 
 
 # The defaults of each suit the door: a few inputs, one output and many weighted rows.
-NETWORKS: dict[Method, type[Network]] = {"anfis": Anfis}
+NETWORKS: dict[Method, type[Network]] = {"anfis": Anfis, "prbf": Prbf, "fuzzy-rbf": FuzzyRbf}
