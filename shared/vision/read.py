@@ -30,6 +30,7 @@ _TOO_MANY_PIXELS = (
 
 # Pictures are small and services run side by side, so OpenCV's thread pool only adds CPU time.
 cv2.setNumThreads(1)
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # loading YuNet always warns, harmlessly
 # Pillow warns of sizes and odd metadata, which are either harmless or refused below.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 

@@ -1,0 +1,1 @@
+"""From a face crop to the numbers that are matched."""

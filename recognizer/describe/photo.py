@@ -1,0 +1,94 @@
+"""Reads faces from photos by the live door's own steps, and checks those that are to be enrolled."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from recognizer.describe.describer import Describer, surroundings_of
+from recognizer.describe.description import Description
+from shared.errors import Refusal
+from shared.vision.crop import FaceCrop, crop_face
+from shared.vision.detect import faces_in_photo, open_detector
+from shared.vision.model_files import ModelFiles
+from shared.vision.read import read_photo
+from shared.vision.scaling import side_of
+
+SMALLEST_FACE = 40  # pixels wide
+LEAST_SHARPNESS = 0.25
+MOST_YAW = 40  # degrees
+LEAST_FIT = 0.25
+_RIVAL_SIZE = 0.8  # of the main face; anything smaller is a bystander
+
+
+class SeveralFaces(Refusal):
+    def __init__(self, crops: list[FaceCrop]) -> None:
+        super().__init__("the photo shows several faces of similar size: crop it to the one person")
+        self.crops = crops  # an index into these chooses one in `for_enrolment`
+
+
+class PhotoReader:
+    """For one thread at a time. A refusal gives the cause; the caller knows the photo's name."""
+
+    def __init__(self, models: ModelFiles | None) -> None:
+        self._detector = open_detector(models)
+        self._describer = Describer(models)
+        self.feature_set = self._describer.feature_set
+
+    def faces(self, source: Path | BinaryIO) -> list[FaceCrop]:
+        """At least one face, the main one first."""
+        picture = read_photo(source)
+        faces = faces_in_photo(self._detector, picture)
+        rows, columns = picture.shape[:2]
+        if not faces and min(rows, columns) < 2 * SMALLEST_FACE:
+            raise Refusal(
+                f"the photo is too small ({columns}×{rows} pixels) to show a face: use a larger one"
+            )
+        if not faces:
+            raise Refusal("no face was found: use an upright, well-lit photo taken from the front")
+        return [crop_face(picture, face) for face in faces]
+
+    def describe(self, crop: FaceCrop) -> Description:
+        return self._describer.describe(crop)
+
+    def for_enrolment(self, source: Path | BinaryIO, face: int | None = None) -> tuple[FaceCrop, Description]:
+        crops = self.faces(source)
+        if face is None and any(_size(other) >= _RIVAL_SIZE * _size(crops[0]) for other in crops[1:]):
+            raise SeveralFaces(crops)
+        if face is not None and not 0 <= face < len(crops):
+            raise Refusal("the chosen face is not in this photo: choose again")
+        crop = crops[face or 0]
+        description = self.describe(crop)
+        check_for_enrolment(description)
+        return crop, description
+
+    def reread(self, stored: FaceCrop) -> tuple[FaceCrop, Description]:
+        """Describes a crop that another detector cut, as this one would have cut it."""
+        surroundings = surroundings_of(stored)
+        face = self._detector.detect_near(surroundings, stored.box)
+        crop = stored
+        if face:
+            # The stored JPEG is kept as it is, since encoding it again would lose detail.
+            grey = crop_face(surroundings, face).grey
+            width = round(stored.width * face.box[2] / stored.box[2])
+            crop = msgspec.structs.replace(stored, grey=grey, box=face.box, points=face.points, width=width)
+        return crop, self.describe(crop)
+
+
+def _size(crop: FaceCrop) -> float:
+    return side_of(crop.box) * crop.width / crop.box[2]
+
+
+def check_for_enrolment(description: Description) -> None:
+    """Refuses a face with too little of its own to show, which would match visitors."""
+    if description.width < SMALLEST_FACE:
+        raise Refusal(
+            f"the face is too small ({description.width} pixels wide, at least {SMALLEST_FACE} are needed): "
+            "move closer or use a larger photo"
+        )
+    if description.sharpness < LEAST_SHARPNESS:
+        raise Refusal("the face is blurred: hold the camera still, focus on the face and add light")
+    if abs(description.yaw) > MOST_YAW:
+        raise Refusal("the head is turned too far: look straight at the camera")
+    if description.fit < LEAST_FIT:
+        raise Refusal("the eyes, nose and mouth cannot be made out: uncover the face and light it evenly")

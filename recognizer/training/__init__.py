@@ -1,0 +1,1 @@
+"""Fits the shipped parameters, and adapts them to a site."""
