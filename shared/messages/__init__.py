@@ -1,0 +1,1 @@
+"""Every message between Facegate's services, and the sealed way they travel."""

@@ -1,0 +1,70 @@
+"""Asks the recognizer a question and waits for its answer."""
+
+import itertools
+import queue
+import threading
+import time
+from typing import Self, TypeVar
+
+from shared.errors import Refusal
+from shared.home import Home
+from shared.messages.line import Line
+from shared.messages.sealing import Welcome, identity_of
+from shared.messages.staff import STAFF, Question, Refused, Reply, Request, Response, ToStaff
+from shared.settings import read_settings
+
+Expected = TypeVar("Expected", bound=Response)
+
+
+class RecognizerDown(Refusal):
+    pass
+
+
+class Desk:
+    """The staff's end of the line. Use it as a context manager; any thread may ask."""
+
+    def __init__(self, home: Home) -> None:
+        self._line = Line(identity_of(home, read_settings(home).broker, STAFF), ToStaff, self._receive)
+        self._numbers = itertools.count()
+        self._waiting: dict[int, queue.SimpleQueue[Response]] = {}
+        self._welcomed = threading.Condition()
+
+    def __enter__(self) -> Self:
+        self._line.bus.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._line.bus.stop()
+
+    def ask(self, question: Question, expected: type[Expected], wait: float = 5.0) -> Expected:
+        """Never asks twice: an unanswered unlock must not come true later."""
+        deadline = time.monotonic() + wait
+        self._greet(deadline)
+        number = next(self._numbers)
+        answers = self._waiting[number] = queue.SimpleQueue()
+        try:
+            self._line.send(Request(number, question))
+            response = answers.get(timeout=max(deadline - time.monotonic(), 1.0))
+        except queue.Empty:
+            raise RecognizerDown("the recognizer did not answer in time") from None
+        finally:
+            del self._waiting[number]
+        if isinstance(response, Refused):
+            raise Refusal(response.why)
+        assert isinstance(response, expected)
+        return response
+
+    def _greet(self, deadline: float) -> None:
+        with self._welcomed:
+            while time.monotonic() < deadline:
+                self._line.greet()
+                if self._welcomed.wait(0.25):
+                    return
+        raise RecognizerDown("the recognizer is not running or cannot be reached: start `facegate run`")
+
+    def _receive(self, message: Welcome | Reply) -> None:
+        if isinstance(message, Welcome):
+            with self._welcomed:
+                self._welcomed.notify_all()
+        elif answers := self._waiting.get(message.request):
+            answers.put(message.response)

@@ -1,0 +1,95 @@
+"""What camera nodes and the recognizer say to each other."""
+
+import hashlib
+from typing import Annotated, Literal
+
+import msgspec
+
+from shared.messages.health import CameraState, DoorState
+from shared.messages.sealing import Count, Hello, Message, Seconds, Welcome
+from shared.vision.crop import FaceCrop
+from shared.wiring import Camera, Wiring
+
+HEARTBEAT_SECONDS = 2.0
+
+Text = Annotated[str, msgspec.Meta(max_length=300)]
+ReportKind = Literal[
+    "unlocked", "lock failed", "lock stuck", "opened", "not opened",
+    "forced open", "held open", "shut", "exit request",
+]  # fmt: skip
+
+
+class Face(Message, frozen=True):
+    track: Count
+    crop: FaceCrop
+    waited: Seconds = 0.0  # from the frame's capture until this was sent
+
+
+class VisitEnded(Message, frozen=True):
+    track: Count
+
+
+class Heartbeat(Message, frozen=True):
+    camera: CameraState
+    door: DoorState | None  # None from a node that does not own the lock
+    settings: Text  # the digest of the settings in force, so that newer ones can be sent
+
+
+class Report(Message, frozen=True):
+    """Something that happened at the door. Sent again until its receipt comes, and logged once."""
+
+    id: Text
+    kind: ReportKind
+    at: Annotated[float, msgspec.Meta(ge=0, le=1e10)] | None  # by the recognizer's clock, if it was known
+    grant: Count | None = None  # the event whose unlock this is about
+    detail: Text = ""
+
+
+class Snapshot(Message, frozen=True):
+    request: Count
+    jpeg: bytes  # empty when the camera has no picture
+
+
+class Verdict(Message, frozen=True):
+    """Answers each face: send this track's next one after the pause."""
+
+    track: Count
+    pause: Seconds
+
+
+class Unlock(Message, frozen=True):
+    grant: Count  # the committed event behind it
+
+
+class Hold(Message, frozen=True):
+    """Stay unlocked for this long unless renewed; zero ends the hold."""
+
+    seconds: Annotated[float, msgspec.Meta(ge=0, le=10)]
+
+
+class Signal(Message, frozen=True):
+    """For the LED and buzzer. A grant is signalled by its unlock."""
+
+    result: Literal["denied", "waiting"]
+
+
+class NodeSettings(Message, frozen=True):
+    camera: Camera
+    wiring: Wiring | None  # None for a node that does not own the door's lock
+    lockdown: bool
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.msgpack.encode(self)).hexdigest()[:16]
+
+
+class Receipt(Message, frozen=True):
+    report: Text
+
+
+class SnapshotRequest(Message, frozen=True):
+    request: Count
+
+
+FromNode = Hello | Face | VisitEnded | Heartbeat | Report | Snapshot
+ToNode = Welcome | Verdict | Unlock | Hold | Signal | NodeSettings | Receipt | SnapshotRequest

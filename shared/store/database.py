@@ -1,0 +1,113 @@
+"""A connection to the site's database: transactions, and rows as typed values."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
+
+import msgspec
+import sqlite_utils
+
+from shared.errors import Refusal
+from shared.home import Home
+
+Row = TypeVar("Row")
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+sqlite3.register_converter("JSON", json.loads)
+sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
+
+
+class Store:
+    """For one thread at a time. A process's first one comes from `open_store`, which migrates."""
+
+    def __init__(self, home: Home, wait: float = 15.0) -> None:
+        self.home = home
+        connection = sqlite3.connect(
+            f"{home.database_file.as_uri()}?mode=rw",
+            uri=True,
+            timeout=wait,
+            isolation_level=None,
+            detect_types=sqlite3.PARSE_DECLTYPES,
+            check_same_thread=False,
+        )
+        self.db = sqlite_utils.Database(connection, execute_plugins=False)
+        # A grant's row must outlive a power cut, and an erased face must not linger in a free page.
+        connection.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA journal_size_limit = 8000000;"
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """A transaction that holds the write lock from its start, so what it reads stays true. It nests."""
+        if self.db.conn.in_transaction:
+            with self.db.atomic():
+                yield
+            return
+        self.db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.db.commit()
+        finally:
+            self.db.rollback()
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.db.conn.execute(sql, parameters)
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.execute(sql, parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    def each(self, kind: type[Row], sql: str, parameters: Parameters = ()) -> Iterator[Row]:
+        cursor = self.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        return (msgspec.convert(dict(zip(names, row, strict=True)), kind) for row in cursor)
+
+    def all(self, kind: type[Row], sql: str, parameters: Parameters = ()) -> list[Row]:
+        return list(self.each(kind, sql, parameters))
+
+    def first(self, kind: type[Row], sql: str, parameters: Parameters = ()) -> Row | None:
+        return next(iter(self.all(kind, sql, parameters)), None)
+
+    def insert(self, table: str, row: Mapping[str, Any]) -> int:
+        # sqlite-utils' own insert inspects the table each time, which costs more than a grant may.
+        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        return self.execute(sql, [storable(value) for value in row.values()]).lastrowid or 0
+
+    def update(self, table: str, row_id: int | str, changes: Mapping[str, Any]) -> None:
+        sql = f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in changes)} WHERE id = ?"
+        if not self.execute(sql, [*map(storable, changes.values()), row_id]).rowcount:
+            raise Refusal("that no longer exists")
+
+
+def columns_of(record: msgspec.Struct, *without: str) -> dict[str, Any]:
+    return {name: value for name, value in msgspec.structs.asdict(record).items() if name not in without}
+
+
+def storable(value: Any) -> Any:
+    plain = msgspec.to_builtins(value, builtin_types=(bytes,))
+    return json.dumps(plain) if isinstance(plain, dict | list | tuple) else plain
+
+
+def checked(record: Row) -> Row:
+    """The record, if its fields keep to their declared types and limits."""
+    try:
+        return msgspec.convert(msgspec.to_builtins(record), type(record))
+    except msgspec.ValidationError as error:
+        problem, _, field = str(error).partition(" - at `$.")
+        raise Refusal(f"{field.rstrip('`')}: {problem}" if field else problem) from error
