@@ -4,40 +4,70 @@ import cv2
 import numpy as np
 from scipy.spatial import Delaunay
 
-from recognizer.describe.gradients import directed_gradients
-from recognizer.describe.shape import POINTS, Shape, Vector, as_pairs
+from recognizer.describe.gradients import DIRECTIONS, directed_gradients
+from recognizer.describe.shape import OUTER_EYE_CORNERS, POINTS, Shape, Vector, as_pairs
 from shared.vision.read import Picture
 
-_SIDE = 70
-_CELL = 5
+_COLUMNS, _ROWS, _CELL = 70, 90, 5
+_JAW_POINTS = 17
+_TEMPLES_AND_BROWS = [0, 17, 19, 21, 22, 24, 26, 16]
+_FOREHEAD = 0.2  # above the brows, in distances between the outer eye corners
+_WIDTH_KEPT = 0.82  # the edges of the cheeks vanish as soon as the head turns
+_MIRRORED_DIRECTIONS = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 
 
 class TextureReader:
     def __init__(self, mean: Shape) -> None:
-        corners = as_pairs(mean) - as_pairs(mean).min(axis=0)
-        mesh = Delaunay(corners * (_SIDE - 1) / corners.max(axis=0))
-        pixels = np.mgrid[:_SIDE, :_SIDE][::-1].reshape(2, -1).T
+        self._to_corners = _mesh_corners(mean)
+        corners = as_pairs(self._to_corners @ mean)
+        half_width = np.abs(corners[:, 0]).max() * _WIDTH_KEPT
+        origin, size = (-half_width, corners[:, 1].min()), (2 * half_width, np.ptp(corners[:, 1]))
+        mesh = Delaunay((corners - origin) / size * (_COLUMNS - 1, _ROWS - 1))
+        pixels = np.mgrid[:_ROWS, :_COLUMNS][::-1].reshape(2, -1).T
         triangles = mesh.find_simplex(pixels)
         affine = mesh.transform[triangles]
         shares = np.einsum("pij,pj->pi", affine[:, :2], pixels - affine[:, 2])
-        # Each pixel of the warped face is a fixed blend of three of the fitted points.
-        self._blend = np.zeros((len(pixels), POINTS), np.float32)
-        np.put_along_axis(
-            self._blend, mesh.simplices[triangles], np.c_[shares, 1 - shares.sum(axis=1)], axis=1
-        )
-        inside = (triangles >= 0).reshape(_SIDE, _SIDE).astype(np.float32)
-        self._inside = cv2.erode(inside, np.ones((3, 3), np.uint8))[..., None]
+        # Each pixel of the warped face is a fixed blend of three corners of the mesh.
+        self._blend = np.zeros((len(pixels), len(corners)), np.float32)
+        np.put_along_axis(self._blend, mesh.simplices[triangles], np.c_[shares, 1 - shares.sum(axis=1)], 1)
+
+        inside = (triangles >= 0).reshape(_ROWS, _COLUMNS)
+        mask = cv2.erode((inside & inside[:, ::-1]).astype(np.float32), np.ones((3, 3), np.uint8))
+        self._inside = np.repeat(mask[..., None], DIRECTIONS, axis=2)
+        self._left_cells = _cell_centres(cv2.blur(mask, (_CELL, _CELL))) > 0.3
+        self._left_cells[:, _COLUMNS // _CELL // 2 :] = False
 
     def warp(self, grey: Picture, shape: Shape) -> Vector:
-        places = (self._blend @ as_pairs(shape)).reshape(_SIDE, _SIDE, 2)
+        places = (self._blend @ as_pairs(self._to_corners @ shape)).reshape(_ROWS, _COLUMNS, 2)
         face = cv2.remap(grey.astype(np.float32), places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         return np.asarray(face, np.float32)
 
     def read(self, grey: Picture, shape: Shape) -> Vector:
-        """Gradient directions of the log-image, pooled in cells and normalised locally. Of length 1."""
-        face = cv2.GaussianBlur(np.log(self.warp(grey, shape) + 30), (3, 3), 0)
-        pooled = cv2.GaussianBlur(directed_gradients(face) * self._inside, (7, 7), 2.5)
-        cells = pooled[_CELL // 2 :: _CELL, _CELL // 2 :: _CELL]
-        local = cv2.blur(cells.sum(axis=2), (3, 3))
-        texture = np.sqrt(cells / (local[..., None] + 1e-3)).ravel()
+        """Gradient directions of the log-image, pooled in cells and normalised locally. Of length 1.
+
+        The two halves of the face are added up: what differs between them is mostly light and pose.
+        """
+        face = cv2.GaussianBlur(np.log(self.warp(grey, shape) + 30), (5, 5), 0.6)
+        cells = _cell_centres(cv2.GaussianBlur(directed_gradients(face) * self._inside, (11, 11), 2.2))
+        nearby = cv2.blur(cells.sum(axis=2), (3, 3))
+        strengths = np.sqrt(cells / (nearby[..., None] + 0.01))
+        texture = (strengths + strengths[:, ::-1, _MIRRORED_DIRECTIONS])[self._left_cells].ravel()
         return np.asarray(texture / (np.linalg.norm(texture) + 1e-6), np.float32)
+
+
+def _cell_centres(picture: cv2.typing.MatLike) -> Vector:
+    return np.asarray(picture[_CELL // 2 :: _CELL, _CELL // 2 :: _CELL], np.float32)
+
+
+def _mesh_corners(mean: Shape) -> Shape:
+    """The matrix that takes a fitted shape to the corners of the warp: its own points, then a forehead.
+
+    The points go only half way from the mean shape, posed like the face, to where they were fitted. That
+    halves the fit's noise, and keeps some of the face's own proportions in its texture.
+    """
+    plane = np.c_[as_pairs(mean), np.ones(POINTS)]
+    posed_mean = np.c_[np.zeros((POINTS, _JAW_POINTS)), plane @ np.linalg.pinv(plane[_JAW_POINTS:])]
+    points = (np.eye(POINTS) + posed_mean) / 2
+    left, right = points[list(OUTER_EYE_CORNERS)]
+    forehead = points[_TEMPLES_AND_BROWS] + 1j * _FOREHEAD * (left - right)
+    return np.asarray(np.r_[points, forehead], np.complex64)
