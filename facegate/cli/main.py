@@ -25,7 +25,7 @@ SECTIONS = {
     },
     "Doors": {},
     "Upkeep": {},
-    "Research": {},
+    "Research": {"fit-asm": "fit_asm", "measure-asm": "fit_asm"},
 }  # fmt: skip
 MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
 

@@ -7,12 +7,22 @@ from recognizer.describe.asm import shipped_asm
 from recognizer.describe.description import Description
 from recognizer.describe.learned import LearnedReader
 from recognizer.describe.median import adaptive_median
-from recognizer.describe.shape import as_pairs, as_shape, five_points, into_grey, out_of_grey, yaw_of
+from recognizer.describe.shape import (
+    as_matrix,
+    as_pairs,
+    as_shape,
+    five_points,
+    into_grey,
+    out_of_grey,
+    pose_between,
+    yaw_of,
+)
 from recognizer.describe.texture import TextureReader
 from shared.errors import Refusal
 from shared.vision.crop import GREY_SIDE, FaceCrop
 from shared.vision.model_files import ModelFiles, feature_set_of
 from shared.vision.read import Picture, decode_jpeg
+from shared.vision.scaling import warped
 
 _LARGEST_SURROUNDINGS = 1024  # pixels a side; a camera node sends about 300 × 400
 
@@ -35,9 +45,9 @@ class Describer:
         embedding = liveness = None
         if self._learned:
             surroundings = surroundings_of(crop)
-            embedding = self._learned.embedding(
-                surroundings, five_points(outline) if points is None else points
-            )
+            # The detector and the ASM err differently, so halfway between them aligns a face best.
+            anchors = five_points(outline) if points is None else (five_points(outline) + points) / 2
+            embedding = self._learned.embedding(surroundings, np.asarray(anchors, np.complex64))
             liveness = self._learned.liveness(surroundings, crop.box)
         return Description(
             feature_set=self.feature_set,
@@ -47,7 +57,7 @@ class Describer:
             outline=as_pairs(outline),
             yaw=yaw_of(fit.shape),
             fit=fit.quality,
-            sharpness=sharpness_of(grey),
+            sharpness=sharpness_of(grey, *pose_between(self._asm.shapes.mean, fit.shape)),
             width=crop.width,
             liveness=liveness,
         )
@@ -57,10 +67,11 @@ def surroundings_of(crop: FaceCrop) -> Picture:
     return decode_jpeg(crop.surroundings, _LARGEST_SURROUNDINGS**2)
 
 
-def sharpness_of(grey: Picture) -> float:
+def sharpness_of(grey: Picture, factor: complex, centre: complex) -> float:
     """The share of the face's edge strength that a blur takes away, across or down, whichever is less."""
-    edge = GREY_SIDE // 4
-    face = cv2.GaussianBlur(grey[edge:-edge, edge:-edge].astype(np.float32), (3, 3), 0)  # noise is no detail
+    pixel = factor / 56  # the face is judged at one size, with 56 pixels between the outer eye corners
+    middle = warped(grey, as_matrix(pixel, centre - pixel * (32 + 38j)), 64, 68)
+    face = cv2.GaussianBlur(middle.astype(np.float32), (3, 3), 0)  # noise is no detail
     shares = []
     for lines in (face, face.T):
         sharp, blurred = (np.diff(levels, axis=1) for levels in (lines, cv2.blur(lines, (9, 1))))

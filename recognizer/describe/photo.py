@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
+import numpy as np
 
 from recognizer.describe.describer import Describer, surroundings_of
 from recognizer.describe.description import Description
@@ -15,9 +16,10 @@ from shared.vision.read import read_photo
 from shared.vision.scaling import side_of
 
 SMALLEST_FACE = 40  # pixels wide
-LEAST_SHARPNESS = 0.25
+# Faces this wide must be this sharp. A small face has less detail to show however well it is focused.
+LEAST_SHARPNESS = (80, 120), (0.37, 0.44)
 MOST_YAW = 40  # degrees
-LEAST_FIT = 0.25
+LEAST_FIT = 0.12  # low, because beards and dark skin lower the fit of good photos too
 _RIVAL_SIZE = 0.8  # of the main face; anything smaller is a bystander
 
 
@@ -86,7 +88,7 @@ def check_for_enrolment(description: Description) -> None:
             f"the face is too small ({description.width} pixels wide, at least {SMALLEST_FACE} are needed): "
             "move closer or use a larger photo"
         )
-    if description.sharpness < LEAST_SHARPNESS:
+    if description.sharpness < np.interp(description.width, *LEAST_SHARPNESS):
         raise Refusal("the face is blurred: hold the camera still, focus on the face and add light")
     if abs(description.yaw) > MOST_YAW:
         raise Refusal("the head is turned too far: look straight at the camera")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recognizer.describe.shape import POINTS, Shape, Vector
+from recognizer.describe.shape import Shape, Vector
 
 LENGTH = 9  # derivatives in each of a profile's parallel lines
 SPACING = 0.025  # between samples, in distances between the outer eye corners
@@ -63,7 +63,6 @@ class ProfileModel:
         cost = self.distances(profiles) / _TEMPER + (_SHIFTS / _STAY) ** 2 / 2
         belief = np.exp(cost.min(axis=1, keepdims=True) - cost)
         shifts = belief @ _SHIFTS / belief.sum(axis=1)
-        agreement = np.vdot(profiles[:, _REACH], self.means) / np.vdot(self.means, self.means)
-        return np.asarray(shape + steps * shifts, np.complex64).reshape(POINTS), float(
-            np.clip(agreement, 0, 1)
-        )
+        here = profiles[:, _REACH]
+        agreement = np.vdot(here, self.means) / (np.linalg.norm(here) * np.linalg.norm(self.means) + 1e-6)
+        return np.asarray(shape + steps * shifts, np.complex64), max(0.0, float(agreement))

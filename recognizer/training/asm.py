@@ -1,6 +1,6 @@
 """Fits the active shape model to photos with 68 marked points."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -19,31 +19,33 @@ from recognizer.describe.shape import (
     pose_between,
 )
 from recognizer.training.asm_faces import MarkedFace
+from shared.errors import Refusal
 from shared.vision.crop import GREY_SIDE
 from shared.vision.scaling import resized, scaled
 
-KEPT_VARIANCE = 0.99
+KEPT_VARIANCE = 0.997
+_FEWEST_FACES = 20
+_STARTS = 6  # jittered starts for each face
 _RIDGE = 0.003  # per example
 _BATCH = 2000
 
 
-def fit_asm(
-    faces: Sequence[MarkedFace], starts: int = 6, progress: Callable[[], object] = lambda: None, seed: int = 0
-) -> Asm:
-    """Learns from each face and its mirror image, `starts` times each. Reports after each regression step."""
+def fit_asm(faces: Sequence[MarkedFace], progress: Callable[[Sequence[int]], Iterable[int]] = iter) -> Asm:
+    """Learns from each face and its mirror image. `progress` wraps the loop over the regression steps."""
+    if len(faces) < _FEWEST_FACES:
+        raise Refusal(f"only {len(faces)} marked faces were found, and at least {_FEWEST_FACES} are needed")
     faces = [*faces, *(face.mirrored() for face in faces)]
     shapes = fit_shapes(np.array([face.shape for face in faces]))
     factor, shift = np.mean([pose_between(shapes.mean, face.shape) for face in faces], axis=0)
     in_box = (shapes.mean * factor + shift).astype(np.complex64)
 
-    random = np.random.default_rng(seed)
-    examples = [_worsened(face, random) for face in faces for _ in range(starts)]
+    random = np.random.default_rng(0)
+    examples = [_worsened(face, random) for face in faces for _ in range(_STARTS)]
     estimates = np.array([_jittered_start(face, shapes, in_box, random) for face in examples])
     regressors = []
-    for scale in STEP_SCALES:
+    for scale in progress(STEP_SCALES):
         regressor, estimates = _fit_step(examples, estimates, shapes, scale)
         regressors.append(regressor)
-        progress()
     return Asm(shapes, fit_profiles(faces, shapes), in_box, np.array(regressors))
 
 
