@@ -1,0 +1,95 @@
+"""Frames from a video file, an image folder, a webcam or a network camera."""
+
+import logging
+import math
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shared.errors import Refusal
+from shared.sources import is_url
+from shared.vision.read import Picture, files_under, read_photo
+
+log = logging.getLogger(__name__)
+
+Frames = Iterator[tuple[float, Picture]]  # each with its seconds from the start
+
+FOLDER_FRAMES_PER_SECOND = 10.0
+OPEN_SECONDS = 8  # FFmpeg waits for a key frame
+READ_SECONDS = 4
+
+# OpenCV takes these only from the environment. FFmpeg's messages can quote a URL with its password.
+os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp")
+# Otherwise one lock covers every opening, and a camera that is gone holds up the others.
+os.environ.setdefault("OPENCV_FFMPEG_IS_THREAD_SAFE", "true")
+
+# Each further decoding thread holds back a frame.
+_ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]
+
+
+def clip_frames(path: Path) -> Frames:
+    """The frames of a video file or image folder. A refusal gives the cause, not the name."""
+    if not path.exists():
+        raise Refusal("there is no such file or folder")
+    empty = True
+    for frame in _folder_frames(path) if path.is_dir() else _file_frames(path):
+        empty = False
+        yield frame
+    if empty:
+        raise Refusal("the folder holds no photos" if path.is_dir() else "the file is not a readable video")
+
+
+def live_frames(source: str) -> Iterator[Picture]:
+    """Until the camera stops answering. A capture never recovers from that, so the caller starts anew."""
+    if is_url(source):
+        limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_SECONDS * 1000]
+        limits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, READ_SECONDS * 1000]
+        return _pictures_of(cv2.VideoCapture(source, cv2.CAP_FFMPEG, limits + _ONE_THREAD))
+    if source.isdecimal():
+        return _pictures_of(cv2.VideoCapture(int(source)))
+    return _pictures_of(cv2.VideoCapture(source, cv2.CAP_V4L2))
+
+
+def _pictures_of(capture: cv2.VideoCapture) -> Iterator[Picture]:
+    try:
+        while (picture := capture.read()[1]) is not None:
+            yield np.asarray(picture, np.uint8)
+    finally:
+        capture.release()
+
+
+def _file_frames(path: Path) -> Frames:
+    # Given as a stream, so that FFmpeg takes no part of a file's name for a protocol or a pattern.
+    if not path.is_file() or not os.access(path, os.R_OK):
+        raise Refusal("the file cannot be read")
+    with path.open("rb") as file:
+        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, _ONE_THREAD)
+        rate = capture.get(cv2.CAP_PROP_FPS)
+        step = 1 / rate if 0 < rate <= 240 else 1 / 25
+        seconds = -math.inf
+        for picture in _pictures_of(capture):
+            stamped = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            seconds = stamped if stamped > seconds else seconds + step  # raw streams carry no times
+            yield seconds, picture
+
+
+def _folder_frames(folder: Path) -> Frames:
+    shown = 0
+    for file in sorted(files_under([folder]), key=_in_counting_order):
+        try:
+            picture = read_photo(file)
+        except Refusal as cause:
+            log.warning("Passing over %r: %s", file.name, cause)
+            continue
+        yield shown / FOLDER_FRAMES_PER_SECOND, picture
+        shown += 1
+
+
+def _in_counting_order(file: Path) -> str:
+    """Puts 2.jpg before 10.jpg."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file))

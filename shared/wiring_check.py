@@ -1,0 +1,81 @@
+"""Tidies a door's wiring as it was typed, or says what is wrong with it, before it reaches a lock."""
+
+import re
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from shared.errors import Refusal
+from shared.relays import PRESETS, RELAY_FIELDS
+from shared.settings import Broker
+from shared.wiring import Wiring, is_topic
+
+_OUTPUTS = ("green_led", "red_led", "buzzer")
+_INPUTS = ("contact", "exit_request")
+
+
+def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
+    """The wiring to store. Fields that its kind of lock does not use are emptied."""
+    if wiring.lock not in PRESETS:
+        raise Refusal(f"the lock is one of: {', '.join(PRESETS)}")
+    preset = PRESETS[wiring.lock]
+    unused = RELAY_FIELDS - preset.needs.keys() - preset.allows.keys()
+    texts = {
+        name: value for name in wiring.__struct_fields__ if isinstance(value := getattr(wiring, name), str)
+    }
+    if not all(text.strip().isprintable() for text in texts.values()):
+        raise Refusal("the wiring has control characters in it")
+    wiring = replace(wiring, **{name: text.strip() for name, text in texts.items() if name != "password"})
+    wiring = replace(wiring, **{name: getattr(Wiring(), name) for name in unused})
+    for name, hint in preset.needs.items():
+        if not getattr(wiring, name):
+            raise Refusal(f"this lock needs its {name.replace('_', ' ')}: {hint}")
+    if preset.transport == "http":
+        wiring = _with_checked_requests(wiring)
+    _check_topics(wiring, broker)
+    return _with_checked_pins(wiring)
+
+
+def _with_checked_requests(wiring: Wiring) -> Wiring:
+    try:
+        url = urlsplit(wiring.address if "://" in wiring.address else f"http://{wiring.address}")
+        usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        usable = usable and re.fullmatch(r"[\w.:\[\]-]+/?", url.netloc + url.path + url.query + url.fragment)
+    except ValueError:
+        usable = False
+    if not usable:
+        raise Refusal("the address is a host such as 192.168.1.40 or relay.lan:8080, with no path or login")
+    if PRESETS[wiring.lock].first_channel.isdecimal() and not re.fullmatch(r"[0-9]{0,2}", wiring.channel):
+        raise Refusal(f"the channel is {PRESETS[wiring.lock].allows['channel']}")
+    for command in (wiring.preset.on, wiring.preset.off):
+        if not re.match(r"(GET|POST|PUT) /", command):
+            raise Refusal("an HTTP command is GET, POST or PUT, a space, and a path that starts with /")
+    return replace(wiring, address=f"{url.scheme}://{url.netloc}")
+
+
+def _check_topics(wiring: Wiring, broker: Broker) -> None:
+    topics = wiring.topics_written + wiring.topics_read
+    if topics and broker.embedded:
+        raise Refusal(
+            "devices cannot reach Facegate's own broker: name theirs under [broker] in facegate.toml"
+        )
+    for topic in topics:
+        if re.search(r"[#+]|^\$|^facegate/", topic):
+            raise Refusal(f"the topic {topic} must not have # or + in it, nor start with $ or facegate/")
+        if topics.count(topic) > 1:
+            raise Refusal(f"the topic {topic} is used for two things")
+
+
+def _with_checked_pins(wiring: Wiring) -> Wiring:
+    names = [*_OUTPUTS, *(name for name in _INPUTS if not is_topic(getattr(wiring, name)))]
+    names += ["address"] if wiring.lock == "gpio" else []
+    pins: dict[str, str] = {}
+    for name in (name for name in names if getattr(wiring, name)):
+        found = re.fullmatch(r"(?:gpio|bcm)? ?([0-9]{1,2})", getattr(wiring, name), re.IGNORECASE)
+        if not found or int(found[1]) > 27:
+            other = ", or an MQTT topic with a / in it" if name in _INPUTS else ""
+            raise Refusal(f"the {name.replace('_', ' ')} is a pin from GPIO0 to GPIO27{other}")
+        if (pin := f"GPIO{int(found[1])}") in pins.values():
+            raise Refusal(f"{pin} is used for two things")
+        pins[name] = pin
+    return replace(wiring, **pins)
