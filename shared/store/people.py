@@ -1,6 +1,7 @@
 """People, their groups, and their PINs and badges."""
 
 import hashlib
+import secrets
 import time
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -14,6 +15,7 @@ from shared.messages.staff import CodeKind
 from shared.store import audit
 from shared.store.database import Store, columns_of
 from shared.store.names import clean_name, folded
+from shared.store.site import read_site
 
 LONGEST_CONSENT = 2000
 PIN_DIGITS = range(6, 13)
@@ -48,6 +50,14 @@ def people_named(store: Store, name: str) -> list[Person]:
     return store.all(Person, "SELECT * FROM people WHERE folded_name = ? ORDER BY id", [folded(name)])
 
 
+def person_with_staff_id(store: Store, staff_id: str) -> Person | None:
+    return store.first(Person, "SELECT * FROM people WHERE staff_id = ?", [clean_name(staff_id)])
+
+
+def people_with_staff_ids(store: Store) -> list[Person]:
+    return store.all(Person, "SELECT * FROM people WHERE staff_id IS NOT NULL ORDER BY folded_name")
+
+
 def pick_person(store: Store, typed: str) -> Person:
     """By name, by staff id, or by "#" and their number."""
     found = people_named(store, typed) or store.all(
@@ -70,20 +80,36 @@ def names_of(store: Store, people: Iterable[int | None]) -> dict[int | None, str
 
 def save_person(store: Store, person: Person, actor: str) -> Person:
     """Adds a person who has no id, and changes one who has. Read and change inside one `store.write()`."""
-    person = _tidied(person)
     with store.write():
         before = get_person(store, person.id) if person.id else None
-        _refuse_clashes(store, person)
+        person = check_person(store, person)
         if before is None or before.consent != person.consent:
             person = replace(person, consent_at=time.time())
         row = {**columns_of(person, "id"), "folded_name": folded(person.name)}
         if before is None:
-            person = replace(person, id=store.insert("people", row))
+            person = replace(person, id=store.insert("people", {**row, "mark": secrets.token_hex(16)}))
         else:
             store.update("people", person.id, row)
         if person != before:
             detail = audit.changed_fields(before, person, "suspended", "declines_face", "starts", "ends")
             audit.record(store, actor, "changed" if before else "added", "person", person.id, detail)
+    return person
+
+
+def add_person(store: Store, person: Person, groups: Collection[int] | None, actor: str) -> Person:
+    """With None for their groups, they join the site's default group."""
+    with store.write():
+        if groups is None:
+            groups = store.column("SELECT id FROM groups WHERE id = ?", [read_site(store).default_group])
+        person = save_person(store, replace(person, id=0), actor)
+        set_groups(store, person.id, groups, actor)
+    return person
+
+
+def check_person(store: Store, person: Person) -> Person:
+    """The person as they would be saved, or the refusal that saving them would bring."""
+    person = _tidied(person)
+    _refuse_clashes(store, person)
     return person
 
 

@@ -22,6 +22,7 @@ class StoredSample(msgspec.Struct, frozen=True, kw_only=True):
     taken_at: float
     features: FeatureSet
     description: bytes | None  # None when these features could not be read from the crop
+    digest: bytes | None = None  # of the file that an enrolment photo came from
 
 
 def add_sample(store: Store, sample: StoredSample, crop: bytes, actor: str) -> int:
@@ -53,6 +54,21 @@ def described_samples(
         f" {'AND person = :person' if person else ''} ORDER BY person",
         {"features": features, "person": person},
     )
+
+
+def samples_of(store: Store, person: int) -> list[StoredSample]:
+    """Oldest first, also those that the features in use could not read."""
+    return store.all(
+        StoredSample,
+        "SELECT id, person, origin, event, taken_at, features, description, digest FROM samples"
+        " WHERE person = ? ORDER BY id",
+        [person],
+    )
+
+
+def owner_of_photo(store: Store, digest: bytes) -> int | None:
+    owner: int | None = store.value("SELECT person FROM samples WHERE digest = ?", [digest])
+    return owner
 
 
 def crop_of(store: Store, sample: int) -> bytes | None:

@@ -1,0 +1,123 @@
+"""Enrolling people from photos, and importing them from a spreadsheet."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from facegate.cli.output import current_store, emit, json_option, progress
+from shared.errors import Refusal
+
+if TYPE_CHECKING:
+    from recognizer.people.enrol import Enrolment
+    from recognizer.people.photos import Refused
+    from shared.store.database import Store
+
+group_option = click.option(
+    "--group", "groups", multiple=True, help="A group to join; may be repeated. Default: the site's first."
+)
+
+
+def chosen_groups(store: "Store", typed: Sequence[str]) -> list[int] | None:
+    from shared.store.access import all_groups
+    from shared.store.names import pick
+
+    return [pick(all_groups(store), name, "group").id for name in typed] or None
+
+
+def counted(number: int, thing: str, things: str = "") -> str:
+    return f"{number} {thing if number == 1 else things or thing + 's'}"
+
+
+@click.command()
+@click.argument("paths", metavar="FOLDER | PHOTO...", nargs=-1, required=True, type=Path)
+@click.option("--name", help="Enrol one person, from these photos.")
+@click.option("--consent", required=True, metavar="NOTE", help="How they agreed, such as 'signed form'.")
+@click.option("--staff-id", help="With --name. Tells people of one name apart.")
+@group_option
+@json_option
+def enroll(
+    paths: Sequence[Path],
+    name: str | None,
+    consent: str,
+    staff_id: str | None,
+    groups: Sequence[str],
+    as_json: bool,
+) -> None:
+    """Enrol people from photos.
+
+    FOLDER holds one sub-folder per person, named after them. Each photo that cannot be used is named with
+    its cause, and the rest are kept. Photos that are enrolled already are passed over.
+    """
+    from recognizer.people.enrol import Enroller, Enrolment
+    from recognizer.people.photos import Refused, read_albums
+    from shared.store.audit import COMMAND_LINE
+    from shared.store.people import Person, check_person, people_named
+    from shared.vision.read import files_under
+
+    if staff_id and name is None:
+        raise Refusal("--staff-id needs --name; for many people with staff ids, use `facegate import`")
+    folders, loose = ([], []) if name is not None else _folders_of_people(paths)
+    albums = [(folder.name, [folder]) for folder in folders] or [(name or "", list(paths))]
+    store = current_store()
+    check_person(store, Person(name="anyone" if name is None else name, consent=consent))
+    joining = chosen_groups(store, groups)
+    enroller = Enroller(store, COMMAND_LINE)
+    for file in loose:
+        _report_refusal(as_json, None, Refused(str(file), "it is not in a person's sub-folder"))
+
+    enrolled = 0
+    read = read_albums(enroller.models, (files_under(sources) for _, sources in albums))
+    for (called, sources), album in zip(albums, progress(read, "Enrolling", len(albums)), strict=True):
+        given = Person(name=called, consent=consent, staff_id=(staff_id or "").strip() or None)
+        try:
+            if not album.photos and not album.refused:
+                raise Refusal("there are no photos in it")
+            enrolment = enroller.enrol_by_name(given, album.photos, joining)
+        except Refusal as refusal:
+            enrolment = Enrolment(None, refused=[Refused(str(sources[0]), str(refusal))])
+        for refused in album.refused + enrolment.refused:
+            _report_refusal(as_json, called, refused)
+        _report_person(
+            as_json, called, enrolment, len(people_named(store, called)) if enrolment.is_new else 1
+        )
+        enrolled += enrolment.person is not None
+    if not enrolled:
+        raise Refusal("nobody was enrolled")
+    if name is None and not as_json:
+        click.echo(f"Enrolled {enrolled} of {counted(len(albums), 'person', 'people')}.")
+
+
+def _folders_of_people(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The sub-folders, and the files that lie beside them."""
+    from shared.vision.read import is_system_file
+
+    for path in paths:
+        if not path.is_dir():
+            hint = "to enrol one person from photos, add --name" if path.exists() else "it does not exist"
+            raise Refusal(f"{path} is not a folder: {hint}")
+    entries = [entry for path in paths for entry in sorted(path.iterdir()) if not is_system_file(entry.name)]
+    folders = [entry for entry in entries if entry.is_dir()]
+    if not folders:
+        raise Refusal(f"{paths[0]} has no sub-folders: make one per person, or add --name for one person")
+    return folders, [entry for entry in entries if not entry.is_dir()]
+
+
+def _report_refusal(as_json: bool, name: str | None, refused: "Refused") -> None:
+    record = {"name": name, "file": refused.label, "refused": refused.cause}
+    emit(as_json, record, f"Refused {refused.label}: {refused.cause}")
+
+
+def _report_person(as_json: bool, name: str, enrolment: "Enrolment", namesakes: int) -> None:
+    person = enrolment.person
+    if person is None:
+        text = "not enrolled"
+    elif enrolment.is_new:
+        text = f"enrolled with {counted(enrolment.added, 'photo')}"
+        text += f", as #{person.id}: the face differs from others of this name" * (namesakes > 1)
+    else:
+        text = f"{counted(enrolment.added, 'photo')} added, {enrolment.already} there already"
+    record = {"name": person.name if person else name, "enrolled": bool(person), "id": person and person.id}
+    record |= {"new": enrolment.is_new, "added": enrolment.added, "already": enrolment.already}
+    emit(as_json, record, f"{name}: {text}")

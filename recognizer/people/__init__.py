@@ -1,0 +1,1 @@
+"""Enrolling, reviewing, importing, exporting and erasing people."""

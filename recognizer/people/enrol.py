@@ -1,0 +1,176 @@
+"""Enrolment: photos become a person's samples if they show that one person, and nobody else enrolled."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+from msgspec.structs import replace
+
+from recognizer.describe.description import Description
+from recognizer.match.likeness import DuplicateFinder, is_unlike, odd_ones_out
+from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, Refused
+from recognizer.site import site_model, site_models, site_samples
+from shared.errors import Refusal
+from shared.store import people, samples
+from shared.store.database import Store
+from shared.store.names import folded
+from shared.store.people import Person
+from shared.vision.model_files import FeatureSet, feature_set_of
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    person: Person | None  # None when nobody was enrolled
+    is_new: bool = False
+    added: int = 0
+    already: int = 0  # photos that the person had before
+    refused: list[Refused] = field(default_factory=list)
+
+
+@dataclass
+class Vetting:
+    kept: list[Photo]
+    already: int = 0
+    refused: list[Refused] = field(default_factory=list)
+
+    def refuse(self, photos: Sequence[Photo], cause: str) -> None:
+        self.refused += [Refused(photo.label, cause) for photo in photos]
+        gone = {photo.digest for photo in photos}
+        self.kept = [photo for photo in self.kept if photo.digest not in gone]
+
+
+def enrolled_faces(store: Store, features: FeatureSet, person: int) -> list[Description]:
+    """Enrolment photos alone: were reviewed captures to count, small errors could add up to another face."""
+    known = site_samples(store, features, person)
+    return [sample.description for sample in known if sample.origin == "enrolment"]
+
+
+class Enroller:
+    """For one request or one bulk enrolment. It reads everyone's faces once, when it first needs them."""
+
+    def __init__(self, store: Store, actor: str) -> None:
+        self.store, self.actor = store, actor
+        self.models = site_models(store)
+        self.features = feature_set_of(self.models)
+        self._previewed: dict[int, str] = {}
+
+    def enrol(
+        self, person: Person, photos: Sequence[Photo], groups: Collection[int] | None = None
+    ) -> Enrolment:
+        """Adds a person who has no id, and adds photos to one who has."""
+        if not person.id:
+            people.check_person(self.store, person)
+        vetting = self.vet(person, photos)
+        if not vetting.kept and not vetting.already:
+            return Enrolment(None, refused=vetting.refused)
+        is_new = not person.id
+        with self.store.write():
+            if is_new:
+                person = people.add_person(self.store, person, groups, self.actor)
+            self.add_photos(person.id, vetting.kept)
+        return Enrolment(person, is_new, len(vetting.kept), vetting.already, vetting.refused)
+
+    def enrol_by_name(
+        self, given: Person, photos: Sequence[Photo], groups: Collection[int] | None = None
+    ) -> Enrolment:
+        """Adds to the person whom the name and photos mean, who joins any groups given, or adds a new one."""
+        known = self.known_as(given, photos)
+        if known is None:
+            return self.enrol(given, photos, groups)
+        if folded(known.name) != folded(given.name):
+            raise Refusal(f'the staff id "{known.staff_id}" belongs to {known.name}')
+        enrolment = self.enrol(known, photos)
+        if enrolment.person is None:
+            return enrolment
+        with self.store.write():
+            known = people.get_person(self.store, known.id)
+            known = replace(known, staff_id=known.staff_id or given.staff_id)
+            known = people.save_person(self.store, known, self.actor)
+            joined = {*people.groups_of(self.store, known.id), *(groups or ())}
+            people.set_groups(self.store, known.id, joined, self.actor)
+        return Enrolment(known, False, enrolment.added, enrolment.already, enrolment.refused)
+
+    def known_as(self, given: Person, photos: Sequence[Photo]) -> Person | None:
+        """Who has this staff id, or else has this name and may have this face."""
+        if given.staff_id and (holder := people.person_with_staff_id(self.store, given.staff_id)):
+            return holder
+        namesakes = people.people_named(self.store, given.name)
+        namesakes = [person for person in namesakes if not (given.staff_id and person.staff_id)]
+        faces = {person.id: enrolled_faces(self.store, self.features, person.id) for person in namesakes}
+        owners = {samples.owner_of_photo(self.store, photo.digest) for photo in photos}
+        alike = [person for person in namesakes if faces[person.id] and _show(photos, faces[person.id])]
+        unproven = [person for person in namesakes if not (photos and faces[person.id])]
+        meant = [person for person in namesakes if person.id in owners] or alike or unproven
+        if len(meant) > 1:
+            raise Refusal(f'{len(meant)} people are named "{given.name}": tell them apart by staff id')
+        return meant[0] if meant else None
+
+    def vet(self, person: Person, photos: Sequence[Photo]) -> Vetting:
+        """Sorts the photos by what enrolling would do with them, and changes nothing."""
+        vetting = Vetting(list({photo.digest: photo for photo in reversed(photos)}.values())[::-1])
+        if person.declines_face:
+            vetting.refuse(vetting.kept, "this person has declined face recognition")
+        self._drop_known_files(vetting, person)
+        faces = enrolled_faces(self.store, self.features, person.id) if person.id and vetting.kept else []
+        vetting.refuse(vetting.kept[max(0, MOST_PHOTOS - len(faces)) :], TOO_MANY_PHOTOS)
+        if faces:
+            unlike = [photo for photo in vetting.kept if is_unlike(photo.description, faces)]
+            vetting.refuse(unlike, "the face is not the one enrolled for this person: check the name")
+        if vetting.kept:
+            odd = odd_ones_out(faces + _faces_in(vetting.kept))
+            others = [vetting.kept[index - len(faces)] for index in odd if index >= len(faces)]
+            vetting.refuse(others, "the photos do not all show one person: keep only this person's")
+        if vetting.kept:
+            holder = self._duplicates.duplicate_of(_faces_in(vetting.kept))
+            if holder not in (None, person.id):
+                vetting.refuse(vetting.kept, self._enrolled_as(holder))
+        return vetting
+
+    def add_photos(self, person: int, vetted: Sequence[Photo]) -> None:
+        for photo in vetted:
+            sample = samples.StoredSample(
+                person=person,
+                origin="enrolment",
+                taken_at=time.time(),
+                features=photo.description.feature_set,
+                description=photo.description.to_bytes(),
+                digest=photo.digest,
+            )
+            samples.add_sample(self.store, sample, msgspec.msgpack.encode(photo.crop), self.actor)
+        if vetted:
+            self._duplicates.add(person, _faces_in(vetted))
+
+    def preview_photos(self, person: Person, vetted: Sequence[Photo]) -> None:
+        """Stores nothing, but vets later photos as if these had been added."""
+        if vetted:
+            stand_in = person.id or -1 - len(self._previewed)
+            self._previewed[stand_in] = person.name
+            self._duplicates.add(stand_in, _faces_in(vetted))
+
+    @cached_property
+    def _duplicates(self) -> DuplicateFinder:
+        return DuplicateFinder(site_model(self.store), site_samples(self.store, self.features))
+
+    def _drop_known_files(self, vetting: Vetting, person: Person) -> None:
+        for photo in list(vetting.kept):
+            owner = samples.owner_of_photo(self.store, photo.digest)
+            if owner == person.id:
+                vetting.already += 1
+                vetting.kept.remove(photo)
+            elif owner:
+                vetting.refuse([photo], self._enrolled_as(owner))
+
+    def _enrolled_as(self, holder: int | None) -> str:
+        name = self._previewed.get(holder or 0) or people.names_of(self.store, [holder]).get(holder)
+        return f'this face is already enrolled as "{name}": add the photos to that person instead'
+
+
+def _faces_in(photos: Sequence[Photo]) -> list[Description]:
+    return [photo.description for photo in photos]
+
+
+def _show(photos: Sequence[Photo], faces: Sequence[Description]) -> bool:
+    """Whether at least half of the photos may show this face."""
+    return 2 * sum(not is_unlike(photo.description, faces) for photo in photos) >= max(1, len(photos))

@@ -1,0 +1,199 @@
+"""Staff say who a visit showed. Their labels feed retraining, and never give a stranger access."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from recognizer.decide.visit import PHOTO_BELOW
+from recognizer.describe.description import Description
+from recognizer.describe.photo import check_for_enrolment
+from recognizer.match.continuity import surely_one_face
+from recognizer.match.likeness import is_unlike
+from recognizer.people.enrol import Enroller, Enrolment, enrolled_faces
+from recognizer.people.photos import Photo, unpacked
+from shared.errors import Refusal
+from shared.reasons import Reason
+from shared.store import reviews, samples
+from shared.store.database import Store
+from shared.store.events import Capture, Event, find_capture, find_event
+from shared.store.people import Person, get_person
+from shared.store.site import read_site
+
+VISITS_PER_PAGE = 60
+
+
+@dataclass(frozen=True)
+class Case:
+    visits: list[Event]  # of one face, newest first
+
+
+@dataclass(frozen=True)
+class Queue:
+    cases: list[Case]
+    next_before: int | None  # asks for the next page
+
+
+@dataclass(frozen=True)
+class _Sighting:
+    event: Event
+    capture: Capture
+    face: Description
+
+    @property
+    def may_be_photo(self) -> bool:
+        flat = self.face.liveness is not None and self.face.liveness < PHOTO_BELOW
+        return flat or self.event.reason is Reason.SUSPECTED_PHOTO
+
+    def belongs_with(self, other: "_Sighting") -> bool:
+        if self.may_be_photo != other.may_be_photo or self.face.feature_set != other.face.feature_set:
+            return False
+        if self.event.person or other.event.person:
+            return self.event.person == other.event.person
+        return surely_one_face(self.face, other.face)
+
+
+def review_queue(store: Store, before: int | None = None) -> Queue:
+    """A page of denied and borderline visits, those of one face together."""
+    with store.db.atomic():
+        visits = reviews.doubtful_visits(store, before, VISITS_PER_PAGE + 1)
+        sightings = [_sighting(store, visit.id) for visit in visits[:VISITS_PER_PAGE]]
+    cases: list[tuple[_Sighting, Case]] = []
+    for sighting in sightings:
+        # Each is compared with a case's first face only, so that a case cannot creep to another face.
+        case = next((case for first, case in cases if sighting.belongs_with(first)), None)
+        if case:
+            case.visits.append(sighting.event)
+        else:
+            cases.append((sighting, Case([sighting.event])))
+    more = len(visits) > VISITS_PER_PAGE
+    return Queue([case for _, case in cases], sightings[-1].event.id if more else None)
+
+
+def confirm(store: Store, event: int, person: int, actor: str) -> bool:
+    """Says "This is…". False if the label is kept, but the picture is too poor to learn from."""
+    with store.write():
+        sighting = _live_sighting(store, event)
+        named = get_person(store, person)
+        faces = enrolled_faces(store, sighting.face.feature_set, person)
+        if not faces:
+            raise Refusal(f"{named.name} has no enrolment photo to compare with: enrol one first")
+        if is_unlike(sighting.face, faces):
+            raise Refusal(f"this face is quite unlike the photos of {named.name}: check the name")
+        useful = _is_clear(sighting.face)
+        _label(store, sighting, "confirmed", person, actor, useful)
+    return useful
+
+
+def reject(store: Store, event: int, actor: str, person: int | None = None) -> None:
+    """Says "Not this person" of the one given, or else of the one whom the door took it for."""
+    with store.write():
+        sighting = _sighting(store, event)
+        person = person or sighting.event.person or sighting.event.candidate
+        if person is None:
+            raise Refusal("this visit was not taken for anyone")
+        named = get_person(store, person)
+        # A photo of someone does have their face, and training must not be told otherwise.
+        useful = _is_current(store, sighting) and not sighting.may_be_photo and not named.declines_face
+        _label(store, sighting, "rejected", person, actor, useful)
+
+
+def confirm_all(store: Store, events: Iterable[int], actor: str, person: int | None = None) -> dict[int, str]:
+    """Confirms each visit as this person, or as the one recognized. Returns the causes of those refused."""
+    refused = {}
+    for event in events:
+        try:
+            shown = person or _sighting(store, event).event.person
+            if shown is None:
+                raise Refusal("nobody was recognized: say who this is")
+            confirm(store, event, shown, actor)
+        except Refusal as refusal:
+            refused[event] = str(refusal)
+    return refused
+
+
+def dismiss(store: Store, events: Collection[int], actor: str) -> None:
+    """Takes visits off the queue, and teaches nothing."""
+    for event in events:
+        with store.write():
+            if find_event(store, event) and not reviews.reviews_of(store, [event]):
+                reviews.save_review(store, event, "dismissed", None, actor)
+
+
+def undo(store: Store, event: int, actor: str) -> None:
+    with store.write():
+        _refuse_if_enrolled(store, event)
+        reviews.remove_review(store, event, actor)
+
+
+def enrol_from_capture(
+    store: Store, event: int, person: Person, groups: Collection[int], actor: str
+) -> Enrolment:
+    """For administrators only. A new person gets no default group here: access has to be chosen."""
+    if not person.id and not groups:
+        raise Refusal("choose a group for this person")
+    enroller = Enroller(store, actor)
+    sighting = _live_sighting(store, event)
+    check_for_enrolment(sighting.face)
+    crop = sighting.capture.crop
+    photo = Photo(f"event {event}", unpacked(crop), sighting.face, hashlib.sha256(crop).digest())
+    enrolment = enroller.enrol(person, [photo], groups)
+    if enrolment.person is None:
+        raise Refusal(enrolment.refused[0].cause)
+    reviews.save_review(store, event, "enrolled", enrolment.person.id, actor)
+    return enrolment
+
+
+def _sighting(store: Store, event: int) -> _Sighting:
+    found, capture = find_event(store, event), find_capture(store, event)
+    if found is None or capture is None:
+        raise Refusal("this event has no picture, or no longer")
+    return _Sighting(found, capture, Description.from_bytes(capture.description))
+
+
+def _live_sighting(store: Store, event: int) -> _Sighting:
+    sighting = _sighting(store, event)
+    if sighting.may_be_photo:
+        raise Refusal("this may be a photo held up to the camera, so it cannot stand for anyone")
+    if not _is_current(store, sighting):
+        raise Refusal("this picture was read with features that the site no longer uses")
+    return sighting
+
+
+def _is_current(store: Store, sighting: _Sighting) -> bool:
+    return read_site(store).features_in_use in (None, sighting.face.feature_set)
+
+
+def _is_clear(face: Description) -> bool:
+    try:
+        check_for_enrolment(face)
+    except Refusal:
+        return False
+    return True
+
+
+def _refuse_if_enrolled(store: Store, event: int) -> None:
+    review = reviews.reviews_of(store, [event]).get(event)
+    if review and review.verdict == "enrolled" and review.person:
+        raise Refusal("someone was enrolled from this picture: remove the photo or erase them instead")
+
+
+def _label(
+    store: Store, sighting: _Sighting, origin: reviews.Label, person: int, actor: str, useful: bool
+) -> None:
+    event = sighting.event
+    _refuse_if_enrolled(store, event.id)
+    # A face is one person, but there are many whom it is not.
+    for sample, labelled, earlier in reviews.labels_of(store, event.id):
+        if labelled == person or earlier == origin == "confirmed":
+            samples.remove_sample(store, sample, actor)
+    if useful:
+        stored = samples.StoredSample(
+            person=person,
+            origin=origin,
+            event=event.id,
+            taken_at=event.at,
+            features=sighting.face.feature_set,
+            description=sighting.capture.description,
+        )
+        samples.add_sample(store, stored, sighting.capture.crop, actor)
+    reviews.save_review(store, event.id, origin, person, actor)

@@ -1,0 +1,57 @@
+"""Lists and searches people, a page at a time."""
+
+import msgspec
+
+from shared.store.database import Store
+from shared.store.names import LONGEST_NAME, folded
+from shared.store.people import Person
+
+_MOST_WORDS = 8
+_LAST_PAGE = 1_000_000
+
+
+class ListedPerson(msgspec.Struct, frozen=True):
+    person: Person
+    groups: list[str]
+    photos: int  # enrolment photos
+    portrait: int | None  # the first of them
+
+
+class PeoplePage(msgspec.Struct, frozen=True):
+    people: list[ListedPerson]
+    more: bool
+
+
+def count_people(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM people"))
+
+
+def search_people(
+    store: Store, text: str = "", group: int | None = None, page: int = 1, per_page: int = 50
+) -> PeoplePage:
+    """In order of name: those whose name holds every word typed, and whoever has that staff id."""
+    words = folded(text[:LONGEST_NAME]).split()[:_MOST_WORDS]
+    holds_all = " AND ".join(["instr(folded_name, ?)"] * len(words)) or "1"
+    # The index alone answers this, so that people who are not shown are never read.
+    found = store.column(
+        "SELECT id FROM people INDEXED BY people_by_name"
+        f" WHERE ({holds_all} OR id = (SELECT id FROM people WHERE staff_id = ?))"
+        " AND (? IS NULL OR EXISTS (SELECT 1 FROM memberships WHERE person = id AND group_id = ?))"
+        " ORDER BY folded_name, id LIMIT ? OFFSET ?",
+        [*words, text.strip(), group, group, per_page + 1, (min(max(page, 1), _LAST_PAGE) - 1) * per_page],
+    )
+    shown = store.all(
+        Person,
+        "SELECT * FROM people WHERE id IN (SELECT value FROM json_each(?)) ORDER BY folded_name, id",
+        [str(found[:per_page])],
+    )
+    return PeoplePage([listed(store, person) for person in shown], len(found) > per_page)
+
+
+def listed(store: Store, person: Person) -> ListedPerson:
+    groups = store.column(
+        "SELECT name FROM memberships JOIN groups ON id = group_id WHERE person = ? ORDER BY name",
+        [person.id],
+    )
+    photos = store.column("SELECT id FROM samples WHERE person = ? AND origin = 'enrolment'", [person.id])
+    return ListedPerson(person, groups, len(photos), min(photos, default=None))
