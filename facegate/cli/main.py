@@ -24,6 +24,10 @@ SECTIONS = {
         "models": "training",
     },
     "Doors": {},
+    "Other systems": {
+        "screen": "integrations", "webhook": "integrations", "home-assistant": "integrations",
+        "token": "integrations",
+    },
     "Upkeep": {},
     "Research": {"fit-asm": "fit_asm", "measure-asm": "fit_asm"},
 }  # fmt: skip

@@ -1,0 +1,1 @@
+"""Tells other systems what happens at the doors. It follows the log, so it cannot delay a door."""

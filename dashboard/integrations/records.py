@@ -1,0 +1,122 @@
+"""Events and doors as other systems see them: over the API, in webhooks and in Home Assistant."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from shared.messages.health import CameraState
+from shared.messages.staff import Status
+from shared.reasons import Reason, Result
+from shared.store.database import Store
+from shared.store.doors import Door, Mode, all_nodes, door_names
+from shared.store.events import Event, find_capture
+from shared.store.lockdown import is_locked_down
+from shared.store.open_alarms import open_alarms_by_door
+from shared.store.people import names_of
+
+
+class Named(msgspec.Struct, frozen=True):
+    id: int
+    name: Annotated[str | None, Meta(description="Null for a person who was erased.")]
+
+
+class EventRecord(msgspec.Struct, frozen=True):
+    id: int
+    at: datetime
+    door: Named | None
+    result: Result
+    reason: Reason
+    rule: Annotated[str, Meta(description="The rule that decided, or the fault, in words.")]
+    alarm: bool
+    assured: Annotated[bool, Meta(description="A grant that was enough for a real lock.")]
+    person: Annotated[Named | None, Meta(description="Only once identified.")]
+    score: Annotated[float | None, Meta(description="Z of the best match.")]
+    omega: Annotated[float | None, Meta(description="The threshold that Z had to reach.")]
+    follows: Annotated[int | None, Meta(description="The event that this one answers or is about.")]
+
+
+class CameraRecord(msgspec.Struct, frozen=True):
+    name: str
+    state: CameraState
+
+
+class DoorRecord(msgspec.Struct, frozen=True):
+    id: int
+    name: str
+    mode: Mode
+    online: Annotated[bool, Meta(description="The recognizer and the node that owns the lock both answer.")]
+    lock: Literal["locked", "unlocked", "held", "fault"] | None
+    open: Annotated[bool | None, Meta(description="Null with no door contact, or while offline.")]
+    lockdown: bool
+    alarms: Annotated[int, Meta(description="Those that nobody has acknowledged.")]
+    cameras: list[CameraRecord]
+
+
+def utc(at: float) -> datetime:
+    return datetime.fromtimestamp(at, UTC)
+
+
+def event_records(store: Store, events: Sequence[Event]) -> list[EventRecord]:
+    doors, people = door_names(store), names_of(store, (event.person for event in events))
+    return [
+        EventRecord(
+            id=event.id,
+            at=utc(event.at),
+            door=Named(event.door, doors.get(event.door)) if event.door else None,
+            result=event.result,
+            reason=event.reason,
+            rule=event.rule,
+            alarm=event.alarm,
+            assured=event.assured,
+            person=Named(event.person, people.get(event.person)) if event.person else None,
+            score=event.score,
+            omega=event.omega,
+            follows=event.follows,
+        )
+        for event in events
+    ]
+
+
+def announcement(store: Store, event: Event) -> EventRecord:
+    """Receivers open things on "granted", so it is kept for what could have opened a real lock."""
+    [record] = event_records(store, [event])
+    if event.result is Result.GRANTED and not event.assured:
+        return msgspec.structs.replace(record, result=Result.RECOGNIZED)
+    return record
+
+
+def picture_of_event(store: Store, event: int) -> bytes | None:
+    from recognizer.people.photos import picture_of
+
+    capture = find_capture(store, event)
+    return picture_of(capture.crop) if capture else None
+
+
+def door_records(store: Store, doors: Sequence[Door], status: Status | None) -> list[DoorRecord]:
+    """`status` is None while the recognizer does not answer."""
+    heard = status.nodes if status else {}
+    alarms = open_alarms_by_door(store)
+    cameras: dict[int, list[CameraRecord]] = {}
+    for node in all_nodes(store):
+        camera = CameraRecord(node.name, heard[node.id].camera if node.id in heard else "offline")
+        cameras.setdefault(node.door, []).append(camera)
+
+    def record(door: Door) -> DoorRecord:
+        health = heard.get(door.lock_node or "")
+        state = health.door if health else None
+        return DoorRecord(
+            id=door.id,
+            name=door.name,
+            mode=door.mode,
+            online=health is not None,
+            lock=state.lock if state else None,
+            open=state.open if state else None,
+            lockdown=is_locked_down(store.home, door.id),
+            alarms=alarms.get(door.id, 0),
+            cameras=cameras.get(door.id, []),
+        )
+
+    return [record(door) for door in doors]

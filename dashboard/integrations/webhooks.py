@@ -1,0 +1,117 @@
+"""Sends the queue of each webhook, signed as Standard Webhooks lays down."""
+
+import secrets
+import time
+from datetime import UTC, datetime
+from http import HTTPStatus
+
+import msgspec
+import requests
+from standardwebhooks.webhooks import Webhook as Signer
+
+from dashboard.integrations.records import announcement, picture_of_event, utc
+from shared.errors import Refusal
+from shared.home import Home
+from shared.messages.sealing import site_name
+from shared.store import webhooks
+from shared.store.database import Store
+from shared.store.events import Event, find_event
+from shared.store.webhooks import Kind, Webhook
+
+ANSWER_SECONDS = 10
+IDLE_SECONDS = 0.25
+LONGEST_PAUSE = 30  # between tries at an endpoint that is down
+LONGEST_POSTPONEMENT = 3600  # of a message that an endpoint rejects
+
+_BUSY = (
+    HTTPStatus.REQUEST_TIMEOUT,
+    HTTPStatus.TOO_MANY_REQUESTS,
+    HTTPStatus.BAD_GATEWAY,
+    HTTPStatus.SERVICE_UNAVAILABLE,
+    HTTPStatus.GATEWAY_TIMEOUT,
+)
+
+
+class EndpointDown(Refusal):
+    """No message would get through now."""
+
+
+class Rejected(Refusal):
+    """The endpoint is there, and may well take other messages."""
+
+
+class Courier:
+    """Works through one webhook's queue."""
+
+    def __init__(self, webhook: Webhook) -> None:
+        self._webhook = webhook
+        self._pause = 0.0
+
+    def deliver_next(self, store: Store) -> float:
+        """Says how many seconds to wait before the next call."""
+        webhook, now = self._webhook, time.time()
+        delivery = webhooks.next_delivery(store, webhook.id, now)
+        if delivery is None or (event := find_event(store, delivery.event)) is None:
+            return IDLE_SECONDS
+        # The time keeps it unique after a restore, when event numbers come round again.
+        message = f"msg_{site_name(store.home)}_{delivery.kind}_{event.id}_{round(event.at * 1000)}"
+        try:
+            post(store.home, webhook, message, _body(store, webhook, delivery.kind, event))
+        except EndpointDown as fault:
+            webhooks.note_fault(store, webhook.id, str(fault))
+            self._pause = min(LONGEST_PAUSE, 2 * self._pause or 1)
+            return self._pause
+        except Rejected as fault:
+            webhooks.note_fault(store, webhook.id, str(fault))
+            webhooks.postpone(store, delivery.id, now + min(LONGEST_POSTPONEMENT, 2 * 2**delivery.rejections))
+            return IDLE_SECONDS
+        self._pause = 0.0
+        webhooks.note_delivered(store, webhook.id, delivery.id, time.time())
+        return 0.0
+
+
+def send_test(home: Home, webhook: Webhook) -> None:
+    body = {"type": "test", "timestamp": datetime.now(UTC), "data": {}}
+    post(home, webhook, f"msg_test_{secrets.token_hex(8)}", msgspec.json.encode(body))
+
+
+def post(home: Home, webhook: Webhook, message: str, body: bytes) -> None:
+    now = datetime.now(UTC)
+    headers = {
+        "content-type": "application/json",
+        "user-agent": "Facegate",
+        "webhook-id": message,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": Signer(webhooks.signing_secret(home, webhook)).sign(message, now, body.decode()),
+    }
+    # The library's own words are not passed on: they repeat the address, which may hold a password.
+    try:
+        status = requests.post(
+            webhook.url,
+            body,
+            headers=headers,
+            timeout=ANSWER_SECONDS,
+            allow_redirects=False,
+            hooks={"response": lambda answer, **_: answer.close()},  # its body, of any size, stays unread
+            stream=True,
+        ).status_code
+    except requests.exceptions.SSLError:
+        raise EndpointDown(f"{webhook.host} has no trusted certificate, or does not speak HTTPS") from None
+    except requests.Timeout:
+        raise EndpointDown(f"{webhook.host} did not answer within {ANSWER_SECONDS} seconds") from None
+    except (OSError, ValueError):
+        raise EndpointDown(f"{webhook.host} cannot be reached") from None
+    if status in _BUSY:
+        raise EndpointDown(f"{webhook.host} answered {status}")
+    if not 200 <= status < 300:
+        hint = ", a redirect, which is never followed: give the final address" * (300 <= status < 400)
+        raise Rejected(f"{webhook.host} answered {status}{hint}")
+
+
+def _body(store: Store, webhook: Webhook, kind: Kind, event: Event) -> bytes:
+    record = announcement(store, event)
+    data = msgspec.structs.asdict(record)
+    if webhook.pictures:
+        data["picture"] = picture_of_event(store, event.id)
+    types = {"event": f"event.{record.result}", "alarm": "alarm.raised", "escalation": "alarm.escalated"}
+    return msgspec.json.encode({"type": types[kind], "timestamp": utc(event.at), "data": data})

@@ -1,0 +1,271 @@
+"""Webhooks, Home Assistant, API tokens and door screens."""
+
+from typing import Any
+
+import click
+
+from facegate.cli.output import current_store, emit, emit_table, json_option
+
+pictures_option = click.option("--pictures", is_flag=True, help="Send the picture of each visit too.")
+
+
+@click.group()
+def webhook() -> None:
+    """Send signed events and alarms to other systems."""
+
+
+@webhook.command("add")
+@click.argument("name")
+@click.argument("url")
+@click.option(
+    "--sends",
+    type=click.Choice(["events", "alarms", "escalations"], case_sensitive=False),
+    default="events",
+    show_default=True,
+    help="Each includes those after it.",
+)
+@pictures_option
+@json_option
+def add_webhook(name: str, url: str, sends: Any, pictures: bool, as_json: bool) -> None:
+    """Add a webhook, and print its signing secret."""
+    from shared.store import audit, webhooks
+
+    store = current_store()
+    wanted = webhooks.Webhook(name=name, url=url, sends=sends, pictures=pictures)
+    added = webhooks.add_webhook(store, wanted, audit.COMMAND_LINE)
+    secret = webhooks.signing_secret(store.home, added)
+    emit(as_json, {"name": added.name, "secret": secret}, f"Added. Its signing secret: {secret}")
+
+
+@webhook.command("list")
+@json_option
+def list_webhooks(as_json: bool) -> None:
+    """Show each webhook, and how its deliveries are going."""
+    from shared.store import webhooks
+
+    store = current_store()
+    rows = [
+        {
+            "name": one.name,
+            "host": one.host,
+            "sends": one.sends,
+            "pictures": one.pictures,
+            "waiting": webhooks.waiting_deliveries(store, one.id),
+            "given_up": one.given_up,
+            "fault": one.fault,
+        }
+        for one in webhooks.all_webhooks(store)
+    ]
+    emit_table(as_json, rows, "No webhooks.")
+
+
+@webhook.command("test")
+@click.argument("name")
+def test_webhook(name: str) -> None:
+    """Send a signed test message now."""
+    from dashboard.integrations.webhooks import send_test
+    from shared.store import names, webhooks
+
+    store = current_store()
+    send_test(store.home, names.pick(webhooks.all_webhooks(store), name, "webhook"))
+    click.echo("The endpoint took the test message.")
+
+
+@webhook.command("remove")
+@click.argument("name")
+def remove_webhook(name: str) -> None:
+    """Remove a webhook, with whatever it still had to be sent."""
+    from shared.store import audit, names, webhooks
+
+    store = current_store()
+    chosen = names.pick(webhooks.all_webhooks(store), name, "webhook")
+    webhooks.remove_webhook(store, chosen.id, audit.COMMAND_LINE)
+    click.echo("Removed.")
+
+
+@webhook.command("escalate-after")
+@click.argument("minutes", type=int, required=False)
+def escalate_after(minutes: int | None) -> None:
+    """Show or set how long an alarm may go unacknowledged."""
+    from shared.store import audit, webhooks
+
+    store = current_store()
+    if minutes is not None:
+        webhooks.set_escalation_minutes(store, minutes, audit.COMMAND_LINE)
+    click.echo(f"Alarms that nobody acknowledges escalate after {webhooks.escalation_minutes(store)} min.")
+
+
+@click.group("home-assistant")
+def home_assistant() -> None:
+    """Show doors and events in Home Assistant, over MQTT."""
+
+
+@home_assistant.command("on")
+@click.option("--host", default="", help="Home Assistant's broker. Default: the one in facegate.toml.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: 1883, or 8883 with --tls.")
+@click.option("--username", default="")
+@click.option(
+    "--password", envvar="FACEGATE_MQTT_PASSWORD", help="Or FACEGATE_MQTT_PASSWORD; else it is asked."
+)
+@click.option("--tls", is_flag=True)
+@click.option("--ca-file", type=click.Path(exists=True, dir_okay=False, resolve_path=True))
+@click.option("--prefix", default="homeassistant", show_default=True, help="The discovery prefix.")
+@pictures_option
+@click.option(
+    "--unlock-button",
+    "unlock_doors",
+    metavar="DOOR",
+    multiple=True,
+    help="Add an unlock button. Whoever can read and publish on the broker can then open DOOR.",
+)
+def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **broker: Any) -> None:
+    """Switch it on, with exactly these settings."""
+    from shared.settings import Broker
+    from shared.store import audit, doors, names
+    from shared.store.home_assistant import HomeAssistant, save_home_assistant
+
+    if broker["username"] and broker["password"] is None:
+        broker["password"] = click.prompt("The broker's password", hide_input=True, err=True)
+    store = current_store()
+    buttons = [names.pick(doors.all_doors(store), door, "door") for door in unlock_doors]
+    settings = HomeAssistant(
+        on=True,
+        broker=Broker(**{name: value for name, value in broker.items() if value}),
+        prefix=prefix,
+        pictures=pictures,
+        unlock_doors=tuple(door.id for door in buttons),
+    )
+    save_home_assistant(store, settings, audit.COMMAND_LINE)
+    click.echo("Switched on. The doors appear in Home Assistant while Facegate's dashboard runs.")
+    for door in buttons:
+        emit(False, {}, f"Whoever can read and publish on that broker can now unlock {door.name}.")
+
+
+@home_assistant.command("off")
+def switch_off() -> None:
+    """Switch it off, and forget the broker's login."""
+    from shared.store import audit
+    from shared.store.home_assistant import HomeAssistant, save_home_assistant
+
+    save_home_assistant(current_store(), HomeAssistant(), audit.COMMAND_LINE)
+    click.echo("Switched off.")
+
+
+@home_assistant.command("show")
+@json_option
+def show_home_assistant(as_json: bool) -> None:
+    """Show the settings, and how the link last was."""
+    from shared.store import doors
+    from shared.store.home_assistant import link_state, read_home_assistant
+
+    store = current_store()
+    settings = read_home_assistant(store)
+    row = {
+        "link": link_state(store),
+        "broker": settings.broker.host or "the site's own",
+        "prefix": settings.prefix,
+        "pictures": settings.pictures,
+        "unlock_buttons": [door.name for door in doors.all_doors(store) if door.id in settings.unlock_doors],
+    }
+    emit_table(as_json, [row])
+
+
+@click.group()
+def token() -> None:
+    """Make and revoke tokens for the JSON API."""
+
+
+@token.command("add")
+@click.argument("name")
+@click.argument("scopes", nargs=-1)
+@json_option
+def add_token(name: str, scopes: tuple[str, ...], as_json: bool) -> None:
+    """Make a token with these scopes, and print it this once."""
+    from shared.store import audit, tokens
+
+    typed = " ".join(scopes).lower().replace(",", " ").split()
+    added, secret = tokens.add_token(current_store(), name, typed, audit.COMMAND_LINE)
+    emit(as_json, {"id": added.id, "name": added.name, "scopes": added.scopes, "token": secret}, secret)
+
+
+@token.command("scopes")
+@json_option
+def list_scopes(as_json: bool) -> None:
+    """Show what each scope allows."""
+    from shared.store.tokens import SCOPES
+
+    emit_table(as_json, [{"scope": scope, "allows": allows} for scope, allows in SCOPES.items()])
+
+
+@token.command("list")
+@json_option
+def list_tokens(as_json: bool) -> None:
+    """Show the tokens, without their secrets."""
+    from shared.store.tokens import all_tokens
+
+    rows = [{"id": one.id, "name": one.name, "scopes": one.scopes} for one in all_tokens(current_store())]
+    emit_table(as_json, rows, "No tokens.")
+
+
+@token.command("revoke")
+@click.argument("name")
+def revoke_token(name: str) -> None:
+    """Stop a token from working, at once."""
+    from shared.store import audit, names, tokens
+
+    store = current_store()
+    tokens.revoke_token(store, names.pick(tokens.all_tokens(store), name, "token").id, audit.COMMAND_LINE)
+    click.echo("Revoked.")
+
+
+@click.group()
+def screen() -> None:
+    """Pair tablets as door screens, with a PIN pad and a call button."""
+
+
+@screen.command("add")
+@click.argument("door")
+@click.option("--name", default="", help="Default: after the door.")
+@json_option
+def add_screen(door: str, name: str, as_json: bool) -> None:
+    """Print a link that pairs one tablet with DOOR, once, within an hour."""
+    from shared.settings import read_settings
+    from shared.store import audit, doors, names, screens
+
+    store = current_store()
+    web = read_settings(store.home).dashboard
+    at = names.pick(doors.all_doors(store), door, "door")
+    added, code = screens.add_screen(store, at.id, name, audit.COMMAND_LINE)
+    path = f"/screen/pair?code={code}"
+    text = (
+        f"On the tablet, open the dashboard's address followed by {path}\n"
+        f"On this machine that is {'https' if web.certificate else 'http'}://localhost:{web.port}{path}"
+    )
+    emit(as_json, {"name": added.name, "door": at.name, "code": code, "path": path}, text)
+
+
+@screen.command("list")
+@json_option
+def list_screens(as_json: bool) -> None:
+    """Show the screens and their doors."""
+    from shared.store import doors, screens
+
+    store = current_store()
+    door_names = doors.door_names(store)
+    rows = [
+        {"name": one.name, "door": door_names[one.door], "state": one.state}
+        for one in screens.all_screens(store)
+    ]
+    emit_table(as_json, rows, "No screens.")
+
+
+@screen.command("revoke")
+@click.argument("name")
+def revoke_screen(name: str) -> None:
+    """Unpair a screen, at once."""
+    from shared.store import audit, names, screens
+
+    store = current_store()
+    chosen = names.pick(screens.all_screens(store), name, "screen")
+    screens.revoke_screen(store, chosen.id, audit.COMMAND_LINE)
+    click.echo("Revoked.")
