@@ -27,6 +27,7 @@ class Reason(StrEnum):
     # Waiting
     CODE_NEEDED = "PIN or badge needed"
     PIN_NEEDED = "PIN needed after the badge"
+    FACE_NEEDED = "face needed after the badge"
     LIVENESS_UNKNOWN = "liveness cannot be judged"
     GUARD_NEEDED = "guard's approval needed"
     CALL = "call button"
@@ -53,6 +54,7 @@ class Reason(StrEnum):
     HOLIDAY = "holiday"
     WATCH_ONLY = "watch only"
     LOCK_OFFLINE = "the lock's node is offline"
+    REVOKED = "the camera was revoked"
     TOO_LATE = "decided too late"
     NOT_LOGGED = "the log could not be written"
 
@@ -66,6 +68,7 @@ class Reason(StrEnum):
     LOCK_SILENT = "granted, but the lock did not answer"
     LOCK_STUCK = "the lock did not switch off"
     REPEATED_FAILURES = "repeated failures"
+    RECOGNIZER_FAULT = "faces cannot be recognized"
     NODE_OFFLINE = "camera node offline"
     CAMERA_OFFLINE = "camera offline"
     CAMERA_FROZEN = "camera frozen"

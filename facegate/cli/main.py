@@ -23,6 +23,10 @@ SECTIONS = {
         "identify": "identify", "replay": "identify", "train": "training", "rollback": "training",
         "models": "training",
     },
+    "Access": {
+        "group": "access", "schedule": "access", "holiday": "access", "rule": "access", "why": "access",
+        "lockdown": "guard", "unlock": "guard", "events": "guard", "set": "guard",
+    },
     "Doors": {},
     "Other systems": {
         "screen": "integrations", "webhook": "integrations", "home-assistant": "integrations",

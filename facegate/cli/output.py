@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 
+COMMAND_LINE = "command line"  # who the audit trail says did it
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON lines.")
 
 

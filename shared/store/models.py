@@ -108,10 +108,18 @@ def save_run(store: Store, run: TrainingRun) -> None:
     store.update("training_runs", run.id, columns_of(run, "id"))
 
 
+def unfinished_run(store: Store) -> int | None:
+    run: int | None = store.value("SELECT max(id) FROM training_runs WHERE state = 'running'")
+    return run
+
+
 def fail_unfinished_runs(store: Store) -> None:
     """For the holder of the training lock, who knows that nothing is running."""
-    if store.value("SELECT 1 FROM training_runs WHERE state = 'running'"):
-        store.execute(
-            "UPDATE training_runs SET state = 'failed', finished = ?, verdict = ? WHERE state = 'running'",
-            [time.time(), "Training was interrupted. The model in use is unchanged."],
-        )
+    store.execute(
+        "UPDATE training_runs SET state = 'failed', finished = ?, verdict = ? WHERE state = 'running'",
+        [time.time(), "Training was interrupted. The model in use is unchanged."],
+    )
+
+
+def all_samples_remain(store: Store, samples: Collection[int]) -> bool:
+    return set(samples) <= set(store.column("SELECT id FROM samples INDEXED BY samples_by_features"))

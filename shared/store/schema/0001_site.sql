@@ -105,3 +105,4 @@ CREATE TABLE training_runs (
     figures JSON TEXT NOT NULL,
     model INTEGER
 );
+CREATE INDEX training_runs_unfinished ON training_runs (id) WHERE state = 'running';

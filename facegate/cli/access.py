@@ -1,0 +1,209 @@
+"""Who may use which door when."""
+
+from datetime import datetime
+
+import click
+
+from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+
+
+@click.group()
+def group() -> None:
+    """Groups of people, which rules are about."""
+
+
+@group.command("list")
+@json_option
+def list_groups(as_json: bool) -> None:
+    """List the groups."""
+    from shared.store.access import all_groups
+
+    emit_table(as_json, [{"id": one.id, "name": one.name} for one in all_groups(current_store())])
+
+
+@group.command("add")
+@click.argument("name")
+def add_group(name: str) -> None:
+    """Add a group. It may use no door until a rule says so."""
+    from shared.store import access
+
+    click.echo(
+        f'Added the group "{access.save_group(current_store(), access.Group(name=name), COMMAND_LINE).name}".'
+    )
+
+
+@group.command("remove")
+@click.argument("name")
+def remove_group(name: str) -> None:
+    """Remove a group and its rules. Its people stay."""
+    from shared.store import access
+    from shared.store.names import pick
+
+    store = current_store()
+    access.remove_group(store, pick(access.all_groups(store), name, "group").id, COMMAND_LINE)
+    click.echo("Removed.")
+
+
+@click.group()
+def schedule() -> None:
+    """Weekly hours, in the site's time zone."""
+
+
+@schedule.command("list")
+@json_option
+def list_schedules(as_json: bool) -> None:
+    """List the schedules."""
+    from shared.schedules import format_hours
+    from shared.store.access import all_schedules
+
+    rows = [
+        {"id": one.id, "name": one.name, "hours": format_hours(one.windows), "on_holidays": one.on_holidays}
+        for one in all_schedules(current_store())
+    ]
+    emit_table(as_json, rows)
+
+
+@schedule.command("set")
+@click.argument("name")
+@click.argument("hours", nargs=-1, required=True)
+@click.option("--on-holidays", is_flag=True, help="Keep these hours on holidays too.")
+def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
+    """Add or change a schedule. HOURS are like: mon-fri 08:00-18:00, sat 22:00-06:00"""
+    from shared.schedules import Schedule, format_hours, parse_hours
+    from shared.store import access
+    from shared.store.names import folded
+
+    store = current_store()
+    known = next((one.id for one in access.all_schedules(store) if folded(one.name) == folded(name)), 0)
+    wanted = Schedule(id=known, name=name, windows=parse_hours(" ".join(hours)), on_holidays=on_holidays)
+    saved = access.save_schedule(store, wanted, COMMAND_LINE)
+    click.echo(f"{saved.name}: {format_hours(saved.windows)}")
+
+
+@schedule.command("remove")
+@click.argument("name")
+def remove_schedule(name: str) -> None:
+    """Remove a schedule that no rule or door uses."""
+    from shared.store import access
+    from shared.store.names import pick
+
+    store = current_store()
+    access.remove_schedule(store, pick(access.all_schedules(store), name, "schedule").id, COMMAND_LINE)
+    click.echo("Removed.")
+
+
+@click.group()
+def holiday() -> None:
+    """Days on which schedules stay closed."""
+
+
+@holiday.command("list")
+@json_option
+def list_holidays(as_json: bool) -> None:
+    """List the holidays."""
+    from shared.store.access import all_holidays
+
+    emit_table(as_json, [{"day": day, "name": name} for day, name in all_holidays(current_store()).items()])
+
+
+@holiday.command("add")
+@click.argument("day")
+@click.argument("name", default="Holiday")
+def add_holiday(day: str, name: str) -> None:
+    """Make DAY, such as 2030-12-25, a holiday."""
+    from shared.dates import parse_day
+    from shared.store import access
+
+    access.add_holiday(current_store(), parsed := parse_day(day), name, COMMAND_LINE)
+    click.echo(f"{parsed:%A %Y-%m-%d} is a holiday.")
+
+
+@holiday.command("remove")
+@click.argument("day")
+def remove_holiday(day: str) -> None:
+    """Make DAY an ordinary day again."""
+    from shared.dates import parse_day
+    from shared.store import access
+
+    access.remove_holiday(current_store(), parse_day(day), COMMAND_LINE)
+    click.echo("Removed.")
+
+
+@click.group()
+def rule() -> None:
+    """Rules, each of which lets a group use a door."""
+
+
+@rule.command("list")
+@json_option
+def list_rules(as_json: bool) -> None:
+    """List the rules."""
+    from shared.store.access import all_rules
+    from shared.store.doors import door_names
+
+    store = current_store()
+    doors = door_names(store)
+    rows = [
+        {
+            "id": one.id,
+            "group": one.group.name,
+            "door": doors[one.door],
+            "schedule": one.schedule.name if one.schedule else "any time",
+        }
+        for one in all_rules(store)
+    ]
+    emit_table(as_json, rows, "None, so nobody gets in.")
+
+
+@rule.command("add")
+@click.argument("group_name", metavar="GROUP")
+@click.argument("door")
+@click.option("--schedule", "hours", help="Only during this schedule. Default: at any time, holidays too.")
+def add_rule(group_name: str, door: str, hours: str | None) -> None:
+    """Let GROUP use DOOR."""
+    from shared.store import access
+    from shared.store.doors import all_doors
+    from shared.store.names import pick
+
+    store = current_store()
+    who, where = pick(access.all_groups(store), group_name, "group"), pick(all_doors(store), door, "door")
+    when = pick(access.all_schedules(store), hours, "schedule") if hours is not None else None
+    access.add_rule(store, who.id, where.id, when.id if when else None, COMMAND_LINE)
+    # Rules add up, so show them all: an older "any time" would make a new schedule pointless.
+    for one in access.all_rules(store):
+        if (one.group.id, one.door) == (who.id, where.id):
+            click.echo(f"Rule {one.id} at {where.name} admits {one}")
+
+
+@rule.command("remove")
+@click.argument("number", type=click.IntRange(1, 2**53))
+def remove_rule(number: int) -> None:
+    """Remove the rule with this id."""
+    from shared.store import access
+
+    access.remove_rule(current_store(), number, COMMAND_LINE)
+    click.echo("Removed.")
+
+
+@click.command()
+@click.argument("person")
+@click.argument("door")
+@click.argument("when", nargs=-1, metavar="[TIME]")
+@json_option
+def why(person: str, door: str, when: tuple[str, ...], as_json: bool) -> None:
+    """Say whether PERSON would get in at DOOR, now or at TIME, and why."""
+    from recognizer.why import explain_access
+    from shared.dates import parse_moment
+    from shared.store.doors import all_doors
+    from shared.store.names import pick
+    from shared.store.people import pick_person
+    from shared.store.site import read_site
+
+    store = current_store()
+    who, where = pick_person(store, person), pick(all_doors(store), door, "door")
+    now = datetime.now(read_site(store).zone)
+    moment = parse_moment(" ".join(when), now) if when else now
+    ruling = explain_access(store, who, where, moment.timestamp())
+    record = {"person": who.name, "door": where.name, "time": moment.isoformat(timespec="seconds")}
+    text = f"{who.name} at {where.name}, {moment:%a %Y-%m-%d %H:%M %Z}: {ruling.result}, {ruling.reason}"
+    emit(as_json, record | ruling._asdict(), f"{text} ({ruling.rule})" if ruling.rule else text)

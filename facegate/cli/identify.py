@@ -1,0 +1,77 @@
+"""Tries photos and clips against the enrolled people, without touching a lock or the log."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from facegate.cli.output import current_store, emit, json_option, progress
+from shared.errors import Refusal
+
+paths_argument = click.argument(
+    "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH..."
+)
+
+
+@click.command()
+@paths_argument
+@json_option
+def identify(paths: tuple[Path, ...], as_json: bool) -> None:
+    """Say who is in each photo, or folder of photos."""
+    from recognizer.describe.photo import PhotoReader
+    from recognizer.rehearsal import identification_of, match_photo
+    from recognizer.site import Recognition
+    from shared.parallel import in_order
+
+    files, store = _files_in(paths), current_store()
+    recognition = Recognition.load(store)
+    matcher = recognition.matcher
+    matches = in_order(
+        partial(PhotoReader, recognition.models),
+        lambda reader, file: match_photo(reader, matcher, file),
+        files,
+    )
+    for file, found in progress(zip(files, matches, strict=True), "Identifying", len(files)):
+        line = identification_of(store, found, matcher.omega)
+        said = line["match"] or f"no match, {line['reason']}"
+        figures = _figures(line["score"], line["omega"], None if line["match"] else line["candidate"])
+        emit(as_json, {"file": str(file), **line}, f"{file}: {said}{figures}")
+
+
+@click.command()
+@paths_argument
+@click.option("--no-liveness", is_flag=True, help="Decide on recognition and the door's rules alone.")
+@json_option
+def replay(paths: tuple[Path, ...], no_liveness: bool, as_json: bool) -> None:
+    """Play clips through the first door's whole decision."""
+    from facegate.replay import Replayer
+    from recognizer.site import Recognition
+    from shared.parallel import in_order
+
+    files, store = _files_in(paths), current_store()
+    replayer = partial(Replayer, store.home, Recognition.load(store), not no_liveness)
+    clips = zip(files, in_order(replayer, Replayer.replay, files), strict=True)
+    for file, decisions in progress(clips, "Replaying", len(files)):
+        for line in decisions:
+            said = ", ".join(
+                filter(None, ["granted" if line["granted"] else "denied", line["person"], line["reason"]])
+            )
+            figures = _figures(line["score"], line["omega"], None if line["person"] else line["candidate"])
+            frames = f" after {line['frames']} frames" if line["frames"] else ""
+            emit(as_json, {"file": str(file), **line}, f"{file}: {said}{figures}{frames}")
+
+
+def _files_in(paths: tuple[Path, ...]) -> list[Path]:
+    from shared.vision.read import files_under
+
+    if not any(path.exists() for path in paths):
+        raise Refusal(f"there is no file or folder {paths[0]}")
+    if not (files := files_under(paths)):
+        raise Refusal(f"there are no files in {', '.join(map(str, paths))}")
+    return files
+
+
+def _figures(score: float | None, omega: float, nearest: str | None) -> str:
+    if score is None:
+        return ""
+    return f" ({f'nearest {nearest}, ' if nearest else ''}Z {score:.3f}, ω {omega:.3f})"

@@ -1,0 +1,104 @@
+"""Retraining, rolling back, and the learned models."""
+
+import sys
+from typing import get_args
+
+import click
+
+from facegate.cli.output import COMMAND_LINE, current_store, emit, json_option
+from shared.errors import Refusal
+from shared.methods import Method
+
+
+@click.command()
+@click.option(
+    "--method", type=click.Choice(get_args(Method), case_sensitive=False), help="Switch to this network."
+)
+@json_option
+def train(method: Method | None, as_json: bool) -> None:
+    """Retrain now, as every night. A worse model never goes live."""
+    import msgspec
+    from tqdm import tqdm
+
+    from recognizer.site import site_model
+    from recognizer.training.job import train_now
+
+    store = current_store()
+    with tqdm(total=1.0, bar_format="{l_bar}{bar}|", leave=False, disable=not sys.stderr.isatty()) as bar:
+
+        def show(done: float, step: str) -> None:
+            bar.n = done
+            bar.set_description(step)
+
+        run = train_now(store, method, COMMAND_LINE, show)
+    in_use = site_model(store).method
+    if method and method != in_use:
+        raise Refusal(f"the door stays with {in_use}. {run.verdict}")
+    emit(as_json, msgspec.to_builtins(run), run.verdict)
+
+
+@click.command()
+@click.argument("model", type=click.IntRange(min=0, max=2**53), required=False)
+@json_option
+def rollback(model: int | None, as_json: bool) -> None:
+    """Go back to the model before this one, or to MODEL (0: shipped)."""
+    from shared.store.models import roll_back
+
+    model = roll_back(current_store(), COMMAND_LINE, model)
+    emit(as_json, {"model": model}, f"{_name_of(model).capitalize()} is in use.")
+
+
+@click.command()
+@json_option
+def models(as_json: bool) -> None:
+    """Show what recognition uses, and fetch the learned models."""
+    import os
+
+    from recognizer.site import Recognition
+    from shared.store.models import all_models
+    from shared.store.site import read_site
+    from shared.vision.inference import engine
+    from shared.vision.model_files import download_models, feature_set_of
+
+    store = current_store()
+    folder, note = store.home.models_folder, ""
+    if read_site(store).features == "built-in":
+        note = "The site is set to the built-in features. To change that: facegate set features learned"
+    elif not os.environ.get("FACEGATE_MODELS"):
+        try:
+            download_models(folder)
+        except Refusal as refusal:
+            raise Refusal(
+                f"{refusal}. With no internet, copy the three model files into {folder}"
+            ) from refusal
+    recognition = Recognition.load(store)
+    if not recognition.models and not note:
+        note = (
+            "FACEGATE_MODELS is set, so nothing is downloaded: copy the three model files into that folder."
+        )
+    files = [file.name for file in vars(recognition.models).values()] if recognition.models else []
+    record = {
+        "features": feature_set_of(recognition.models),
+        "folder": str(folder),
+        "files": files,
+        "engine": engine() if recognition.models else None,
+        "model": recognition.model_id,
+        "method": recognition.method,
+        "people": recognition.matcher.people,
+        "omega": recognition.matcher.omega,
+        "stored_models": [stored.id for stored in all_models(store)],
+    }
+    lines = [
+        f"Features  {record['features']}"
+        + (f", run by {engine()}" if recognition.models else ", no liveness check"),
+        f"Folder    {folder}",
+        *(f"          {file}, SHA-256 checked" for file in files),
+        f"Scorer    {recognition.method}, {_name_of(recognition.model_id)}",
+        f"ω         {recognition.matcher.omega:.3f}, for {recognition.matcher.people} enrolled",
+        note,
+    ]
+    emit(as_json, record, "\n".join(filter(None, lines)))
+
+
+def _name_of(model: int) -> str:
+    return f"model {model}" if model else "the shipped model"

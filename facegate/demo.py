@@ -1,0 +1,111 @@
+"""A made-up site for `facegate demo`: ORL's people, enrolled and walked past three cameras."""
+
+import io
+import itertools
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, timedelta
+
+import cv2
+import numpy as np
+from msgspec.structs import replace
+
+from facegate.local_cameras import Frames
+from recognizer.describe.photo import PhotoReader
+from recognizer.people.enrol import Enroller
+from recognizer.people.photos import read_for_enrolment
+from recognizer.site import site_models
+from shared.orl import orl_photo
+from shared.schedules import Schedule, parse_hours
+from shared.store import access, doors, people
+from shared.store.database import Store
+from shared.store.site import change_site
+from shared.vision.read import Picture, encode_jpeg
+
+DEMO = "demo"
+ENROLLED, STRANGERS = range(1, 31), range(31, 41)
+ENROLMENT_PHOTOS, WALKING_PHOTOS = range(1, 6), range(6, 11)
+SUSPENDED, LEFT = 29, 30
+CONSENT = "Sample face from the ORL Database of Faces, AT&T Laboratories Cambridge"
+
+WIDTH, HEIGHT, FRAME_RATE = 640, 480, 10
+IN_VIEW_SECONDS = 2.0
+
+
+def furnish(store: Store) -> Mapping[str, Frames]:
+    """Fills a new site, and returns what each of its cameras will see."""
+    change_site(store, DEMO, features="built-in", keep_backups=0)
+    everyone = access.all_groups(store)[0].id
+    engineers = access.save_group(store, access.Group(name="Engineers"), DEMO).id
+    hours = Schedule(name="Office hours", windows=parse_hours("mon-fri 07:00-19:00"))
+    office_hours = access.save_schedule(store, hours, DEMO).id
+    access.add_holiday(store, date(date.today().year + 1, 1, 1), "New Year's Day", DEMO)  # noqa: DTZ011
+
+    workshop = _add_door(store, doors.Door(name="Workshop"))
+    access.add_rule(store, engineers, workshop.door, None, DEMO)
+    access.add_rule(store, everyone, workshop.door, office_hours, DEMO)
+    server_room = _add_door(store, doors.Door(name="Server room", mode="guard"))
+    access.add_rule(store, engineers, server_room.door, None, DEMO)
+
+    _enrol(store, everyone, engineers)
+    return {
+        doors.all_nodes(store)[0].id: walk_past(_visitors(seed=1), lead_in=0.3, gap=1.8),
+        workshop.id: walk_past(_visitors(seed=2), lead_in=6, gap=13),
+        server_room.id: walk_past(((person, 6) for person in itertools.cycle([3, 9, 15])), lead_in=8, gap=70),
+    }
+
+
+def walk_past(visitors: Iterable[tuple[int, int]], lead_in: float, gap: float) -> Frames:
+    """Video of each (person, photo) of ORL stepping up to a camera in a hallway, with the frames' times."""
+    return zip(
+        (number / FRAME_RATE for number in itertools.count()), _scenes(visitors, lead_in, gap), strict=False
+    )
+
+
+def _add_door(store: Store, door: doors.Door) -> doors.Node:
+    door = doors.save_door(store, door, DEMO)
+    return doors.save_node(store, doors.Node(door=door.id, name=f"{door.name} camera"), DEMO)
+
+
+def _enrol(store: Store, everyone: int, engineers: int) -> None:
+    reader, enroller = PhotoReader(site_models(store)), Enroller(store, DEMO)
+    for number in ENROLLED:
+        photos = [
+            read_for_enrolment(reader, str(photo), io.BytesIO(encode_jpeg(orl_photo(number, photo), 98)))
+            for photo in ENROLMENT_PHOTOS
+        ]
+        person = people.Person(name=f"Sample person {number:02}", staff_id=f"S{number:03}", consent=CONSENT)
+        if number == LEFT:
+            person = replace(person, ends=date.today() - timedelta(days=3))  # noqa: DTZ011
+        groups = [everyone] if number % 3 else [everyone, engineers]
+        enroller.enrol(replace(person, suspended=number == SUSPENDED), photos, groups)
+
+
+def _visitors(seed: int) -> Iterator[tuple[int, int]]:
+    """Every third is a stranger, and no photo was enrolled."""
+    chance = random.Random(seed)
+    for crowd in itertools.cycle([ENROLLED, STRANGERS, ENROLLED]):
+        yield chance.choice(crowd), chance.choice(WALKING_PHOTOS)
+
+
+def _scenes(visitors: Iterable[tuple[int, int]], lead_in: float, gap: float) -> Iterator[Picture]:
+    halls = itertools.cycle(_hallways())
+    yield from itertools.islice(halls, round(lead_in * FRAME_RATE))
+    for person, photo in visitors:
+        portrait = cv2.cvtColor(orl_photo(person, photo), cv2.COLOR_GRAY2BGR)
+        for nearness in np.linspace(0, 1, round(IN_VIEW_SECONDS * FRAME_RATE)):
+            size, across = 1.8 + 0.4 * nearness, 190 + 30 * nearness
+            placing = np.array([[size, 0, across], [0, size, 120]])
+            frame = next(halls).copy()
+            cv2.warpAffine(portrait, placing, (WIDTH, HEIGHT), frame, cv2.INTER_CUBIC, cv2.BORDER_TRANSPARENT)
+            yield frame
+        yield from itertools.islice(halls, round(gap * FRAME_RATE))
+
+
+def _hallways() -> list[Picture]:
+    """A few, apart only by sensor noise, without which the camera would look frozen."""
+    hall = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+    hall[:] = np.linspace((120, 104, 88), (76, 62, 50), HEIGHT)[:, None]
+    hall[400:], hall[90:400, 40:150], hall[110:220, 500:600] = (52, 70, 92), (44, 58, 84), (190, 176, 150)
+    noise = np.random.default_rng(0)
+    return [hall + noise.integers(0, 4, (HEIGHT, WIDTH, 1), np.uint8) for _ in range(3)]

@@ -1,0 +1,90 @@
+"""Starts the services, each alone or all in one process. Each imports only what it needs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from facegate.lifetime import Lifetime, only_one
+from shared.home import Home
+from shared.settings import read_settings
+
+if TYPE_CHECKING:
+    from facegate.local_cameras import Frames, LocalCameras
+    from shared.store.database import Store
+    from shared.store.events import Event
+
+
+@contextmanager
+def recognizer_service(home: Home) -> Iterator[None]:
+    """With the embedded broker, unless the settings name another."""
+    from recognizer.service import Recognizer
+
+    broker = read_settings(home).broker
+    with only_one(home, "recognizer"), ExitStack() as running:
+        if broker.embedded:
+            from facegate.broker import embedded_broker
+
+            running.enter_context(embedded_broker(broker))
+        running.enter_context(Recognizer(home))
+        yield
+
+
+@contextmanager
+def camera_service(
+    home: Home, source: str | None = None, frames: "Mapping[str, Frames] | None" = None
+) -> "Iterator[LocalCameras]":
+    from facegate.local_cameras import LocalCameras
+    from shared.store.opening import open_store
+
+    with only_one(home, "camera"), open_store(home) as store, LocalCameras(store, source, frames) as cameras:
+        yield cameras
+
+
+@contextmanager
+def dashboard_service(home: Home, port: int | None, demo: bool = False) -> Iterator[str]:
+    """Yields the address to open."""
+    from dashboard.server import serving
+
+    with serving(home, port, _try_clip, demo) as address:
+        yield address
+
+
+def run_site(
+    home: Home,
+    *,
+    port: int | None,
+    on_ready: Callable[[str], None],
+    on_event: "Callable[[Store, Event], None]",
+    source: str | None = None,
+    demo_frames: "Mapping[str, Frames] | None" = None,
+    seconds: float | None = None,
+) -> None:
+    from shared.store import events
+    from shared.store.opening import open_store
+
+    lifetime = Lifetime()
+    with open_store(home) as store:
+        told = events.newest_event_id(store)
+        with (
+            recognizer_service(home),
+            dashboard_service(home, port, demo=demo_frames is not None) as address,
+            camera_service(home, source, demo_frames) as cameras,
+        ):
+
+            def each_round() -> None:
+                nonlocal told
+                cameras.keep_up()
+                for event in events.events_after(store, told):
+                    on_event(store, event)
+                    told = event.id
+
+            on_ready(address)
+            lifetime.wait(each_round, seconds)
+
+
+def _try_clip(store: "Store", clip: Path) -> list[dict[str, Any]]:
+    from facegate.replay import Replayer
+    from recognizer.site import Recognition
+
+    return [dict(decision) for decision in Replayer(store.home, Recognition.load(store)).replay(clip)]

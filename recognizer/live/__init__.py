@@ -1,0 +1,1 @@
+"""The running recognizer's parts: messages in, a committed log row, an unlock out."""

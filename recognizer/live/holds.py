@@ -1,0 +1,54 @@
+"""Keeps doors unlocked during their schedule, by a short lease that lapses if the recognizer does."""
+
+import sqlite3
+import time
+from collections.abc import Iterable
+
+from recognizer.live.exchange import Exchange
+from recognizer.live.logbook import Logbook, notice
+from shared.messages.node import Hold
+from shared.reasons import Reason
+from shared.store import access, events
+from shared.store.database import Store
+from shared.store.doors import Door, all_doors
+from shared.store.lockdown import is_locked_down
+from shared.store.site import read_site
+
+LEASE_SECONDS = 6.0
+RENEW_SECONDS = 2.0
+
+
+class Holds:
+    def __init__(self, store: Store, exchange: Exchange, logbook: Logbook) -> None:
+        self._store, self._exchange, self._logbook = store, exchange, logbook
+        self._renewed: dict[int, float] = {}
+
+    def keep_up(self, doors: Iterable[Door], now: float) -> None:
+        for door in doors:
+            schedule, held = self._holding_schedule(door), door.id in self._renewed
+            if held and not schedule:
+                del self._renewed[door.id]
+                self._exchange.send(door.lock_node, Hold(0))
+                self._logbook.note(notice(door.id, Reason.HOLD_ENDED))
+            elif schedule and (now - self._renewed[door.id] >= RENEW_SECONDS if held else self._begin(door)):
+                self._renewed[door.id] = now
+                self._exchange.send(door.lock_node, Hold(LEASE_SECONDS))
+
+    def _begin(self, door: Door) -> bool:
+        try:
+            with self._store.write():
+                schedule = self._holding_schedule(door) if door in all_doors(self._store) else None
+                if schedule:
+                    events.add_event(self._store, notice(door.id, Reason.HELD_UNLOCKED, schedule))
+        except sqlite3.Error:
+            return False
+        return bool(schedule)
+
+    def _holding_schedule(self, door: Door) -> str | None:
+        if door.unlocked_during is None or door.mode == "watch" or not self._exchange.reaches(door.lock_node):
+            return None
+        schedule = access.find_schedule(self._store, door.unlocked_during)
+        if schedule is None or is_locked_down(self._store.home, door.id):
+            return None
+        moment = read_site(self._store).local(time.time())
+        return schedule.name if schedule.covers(moment, access.all_holidays(self._store)) else None

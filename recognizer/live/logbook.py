@@ -1,0 +1,108 @@
+"""Writes the events that open nothing: merges repeats, and keeps what the database cannot take yet."""
+
+import logging
+import sqlite3
+import time
+from collections import deque
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from recognizer.describe.description import Description
+from recognizer.match.continuity import surely_one_face
+from shared.reasons import Reason, Result
+from shared.store import events
+from shared.store.database import Store
+from shared.store.events import Capture, Event
+
+log = logging.getLogger(__name__)
+
+REPEAT_SECONDS = 120.0
+BACKLOG = 1000
+RECENT_PER_DOOR = 16
+
+# Each wrong code is counted, and each hold is what stands behind an open door.
+_NEVER_MERGED = {Reason.WRONG_PIN, Reason.WRONG_BADGE, Reason.HELD_UNLOCKED, Reason.HOLD_ENDED}
+
+
+def notice(door: int | None, reason: Reason, rule: str = "", alarm: bool = False) -> Event:
+    return Event(at=time.time(), door=door, result=Result.NOTICE, reason=reason, rule=rule, alarm=alarm)
+
+
+@dataclass
+class _Recent:
+    event: Event
+    face: Description | None
+    last_at: float
+
+    def is_repeated_by(self, event: Event, face: Description | None) -> bool:
+        same = all(getattr(self.event, name) == getattr(event, name) for name in ("reason", "person", "node"))
+        one_face = face is None or self.face is None or surely_one_face(self.face, face)
+        return same and one_face and 0 <= event.at - self.last_at < REPEAT_SECONDS
+
+
+class Logbook:
+    def __init__(self, store: Store) -> None:
+        self.fault = ""
+        self._store = store
+        self._recent: dict[int | None, deque[_Recent]] = {}
+        self._backlog: deque[Event] = deque(maxlen=BACKLOG)
+
+    def note(self, event: Event, capture: Capture | None = None, face: Description | None = None) -> Event:
+        """Never fails. With a `face`, only that same face counts as a repeat."""
+        try:
+            with self._store.write():
+                written = self.write(event, capture, face)
+        except sqlite3.Error as error:
+            self.keep_for_later(event, error)
+            return event
+        return written
+
+    def write(self, event: Event, capture: Capture | None = None, face: Description | None = None) -> Event:
+        """The same, inside the caller's transaction."""
+        recent = self._recent.setdefault(event.door, deque(maxlen=RECENT_PER_DOOR))
+        if earlier := self._earlier(event, face, recent):
+            events.add_repeat(self._store, earlier, event.at)
+            return replace(event, id=earlier)
+        written = events.add_event(self._store, event, capture)
+        if not event.alarm:
+            recent.append(_Recent(written, face, event.at))
+        return written
+
+    def keep_for_later(self, event: Event, error: sqlite3.Error) -> None:
+        if not self.fault:
+            log.error("The log cannot be written, so doors stay locked: %s", error)
+        self.fault = f"the log cannot be written: {error}"
+        self._recent.clear()  # may name rows that were rolled back
+        self._backlog.append(event)
+
+    def catch_up(self, now: float) -> None:
+        for recent in self._recent.values():
+            while recent and now - recent[0].last_at > REPEAT_SECONDS:
+                recent.popleft()
+        if not self._backlog:
+            return
+        try:
+            with self._store.write():
+                for event in self._backlog:
+                    self.write(event)
+        except sqlite3.Error:
+            self._recent.clear()
+            return
+        self._backlog.clear()
+        self.fault = ""
+        log.warning("The log can be written again.")
+
+    def _earlier(self, event: Event, face: Description | None, recent: deque[_Recent]) -> int | None:
+        if event.reason in _NEVER_MERGED or event.follows or event.actor or event.report:
+            return None
+        if event.alarm:
+            alarm = events.find_event(
+                self._store, events.open_alarm(self._store, event.door, event.node, event.reason)
+            )
+            return alarm.id if alarm and alarm.person == event.person else None
+        for candidate in reversed(recent):
+            if candidate.is_repeated_by(event, face):
+                candidate.last_at = event.at
+                return candidate.event.id
+        return None

@@ -1,0 +1,89 @@
+"""The site's doors and nodes as the recognizer knows them: their settings, and whether they are well."""
+
+import time
+
+from msgspec.structs import replace
+
+from recognizer.live.exchange import Exchange
+from recognizer.live.logbook import Logbook, notice
+from shared.messages.freshness import SILENCE_SECONDS
+from shared.messages.health import NodeHealth
+from shared.messages.node import Heartbeat, NodeSettings
+from shared.messages.sealing import Welcome
+from shared.reasons import Reason
+from shared.store import audit
+from shared.store.database import Store
+from shared.store.doors import Door, Node, all_doors, all_nodes
+from shared.store.lockdown import ALL, locked_down
+
+MISSED_SECONDS = 20.0  # long enough for a restart
+
+_CAMERA_TROUBLE = {
+    "offline": Reason.CAMERA_OFFLINE,
+    "frozen": Reason.CAMERA_FROZEN,
+    "covered": Reason.CAMERA_COVERED,
+    "grey": Reason.CAMERA_GREY,
+}
+
+
+class Roster:
+    def __init__(self, store: Store, exchange: Exchange, logbook: Logbook) -> None:
+        self.doors: dict[int, Door] = {}
+        self.nodes: dict[str, Node] = {}
+        self._store, self._exchange, self._logbook = store, exchange, logbook
+        self._known_state: object = None
+        self._settings: dict[str, NodeSettings] = {}
+        self._heard: dict[str, float] = {}
+        self._health: dict[str, NodeHealth] = {}
+        self._trouble: dict[str, Reason | None] = {}
+
+    def follow_changes(self, now: float) -> None:
+        lockdown = locked_down(self._store.home)
+        state = (audit.revision(self._store), lockdown)
+        if state == self._known_state:
+            return
+        with self._store.db.atomic():
+            self.doors = {door.id: door for door in all_doors(self._store)}
+            self.nodes = {node.id: node for node in all_nodes(self._store)}
+        self._known_state = state
+        self._exchange.listen_to(self.nodes)
+        for node in self.nodes.values():
+            door = self.doors[node.door]
+            wiring = door.wiring if door.lock_node == node.id else None
+            settings = NodeSettings(node.camera, wiring, not lockdown.isdisjoint((ALL, str(door.id))))
+            self._heard.setdefault(node.id, now)
+            if self._settings.get(node.id) != settings:
+                self._settings[node.id] = settings
+                if self._exchange.reaches(node.id):
+                    self._exchange.send(node.id, settings)
+
+    def heartbeat(self, node: Node, beat: Heartbeat, now: float) -> None:
+        self._exchange.send(node.id, Welcome(time.time()))
+        if beat.settings != self._settings[node.id].digest:
+            self._exchange.send(node.id, self._settings[node.id])
+        self._heard[node.id], self._health[node.id] = now, NodeHealth(beat.camera, beat.door)
+        if beat.camera != "starting":
+            self._note_trouble(node, _CAMERA_TROUBLE.get(beat.camera))
+
+    def notice_silence(self, now: float) -> None:
+        for node in self.nodes.values():
+            wiring = self._settings[node.id].wiring
+            has_work = node.camera.source or (wiring and wiring.real_lock)
+            if has_work and now - self._heard[node.id] > MISSED_SECONDS:
+                self._note_trouble(node, Reason.NODE_OFFLINE)
+
+    def online(self, now: float) -> dict[str, NodeHealth]:
+        return {
+            node: health
+            for node, health in self._health.items()
+            if node in self.nodes and now - self._heard[node] < SILENCE_SECONDS
+        }
+
+    def _note_trouble(self, node: Node, trouble: Reason | None) -> None:
+        if trouble is self._trouble.get(node.id):
+            return
+        self._trouble[node.id] = trouble
+        alarm = trouble not in (None, Reason.CAMERA_GREY)  # night cameras turn grey every evening
+        self._logbook.note(
+            replace(notice(node.door, trouble or Reason.CAMERA_WORKING, alarm=alarm), node=node.id)
+        )

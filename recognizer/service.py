@@ -1,0 +1,201 @@
+"""The running recognizer. Faces are described on all cores; one thread decides, in order."""
+
+import contextlib
+import itertools
+import logging
+import queue
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Self
+
+from recognizer.decide.track import Sight
+from recognizer.live.describers import Describers
+from recognizer.live.doorkeeper import Doorkeeper
+from recognizer.live.exchange import Arrival, Exchange
+from recognizer.live.holds import Holds
+from recognizer.live.inbox import TrackKey, WaitingFace
+from recognizer.live.logbook import Logbook, notice
+from recognizer.live.reports import log_report, raise_silent_locks
+from recognizer.live.requests import Requests
+from recognizer.live.roster import Roster
+from recognizer.live.visits import Visits
+from recognizer.site import Recognition
+from recognizer.training.child import TrainingChild
+from shared.errors import Refusal
+from shared.home import Home
+from shared.messages import node as nodes
+from shared.messages import staff
+from shared.reasons import Reason
+from shared.settings import read_settings
+from shared.store.database import Store
+from shared.store.opening import open_store
+from shared.vision.model_files import feature_set_of
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 0.2
+WRITE_WAIT_SECONDS = 1.0
+TASKS_WAITING = 2000
+SNAPSHOTS_WAITING = 50
+
+
+class Recognizer:
+    """Runs while it is entered. Its owner holds the home's "recognizer" lock."""
+
+    def __init__(self, home: Home) -> None:
+        with open_store(home) as store:
+            self._describers = Describers(home, Recognition.load(store), self._on_sight, self._on_fault)
+        self._store = store = Store(home, wait=WRITE_WAIT_SECONDS)
+        self._exchange = exchange = Exchange(home, read_settings(home).broker, self._on_arrival)
+        self._logbook = logbook = Logbook(store)
+        doorkeeper = Doorkeeper(store, exchange, logbook)
+        self._roster = Roster(store, exchange, logbook)
+        self._visits = Visits(store, exchange, logbook, doorkeeper)
+        self._requests = Requests(store, doorkeeper)
+        self._holds = Holds(store, exchange, logbook)
+        self._training = TrainingChild(store)
+        self._snapshot_numbers = itertools.count()
+        self._snapshots: dict[tuple[str, int], Arrival] = {}
+        self._tasks: queue.Queue[Callable[[], object]] = queue.Queue(TASKS_WAITING)
+        self._stopping = threading.Event()
+        self._decider = threading.Thread(target=self._decide, name="decider")
+
+    def __enter__(self) -> Self:
+        self._roster.follow_changes(time.monotonic())
+        self._exchange.bus.start()
+        self._describers.start()
+        self._decider.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._decider.join()
+        self._describers.stop()
+        self._exchange.bus.stop()
+        self._training.stop()
+        self._store.close()
+
+    def _on_arrival(self, arrival: Arrival) -> None:
+        message, node = arrival.message, self._roster.nodes.get(arrival.device)
+        if isinstance(message, nodes.Face) and node:
+            key = TrackKey(node.door, node.id, message.track)
+            ahead = key in self._visits.favoured
+            self._visits.favoured.discard(key)
+            self._describers.inbox.put(WaitingFace(key, message.crop, arrival.sent - message.waited), ahead)
+        else:
+            self._later(
+                partial(self._from_staff if arrival.device == staff.STAFF else self._from_node, arrival)
+            )
+
+    def _on_sight(self, key: TrackKey, sight: Sight) -> None:
+        self._later(partial(self._visits.see, key, sight))
+
+    def _on_fault(self, fault: str) -> None:
+        self._later(partial(self._logbook.note, notice(None, Reason.RECOGNIZER_FAULT, fault, alarm=True)))
+
+    def _later(self, task: Callable[[], object]) -> None:
+        try:
+            self._tasks.put_nowait(task)
+        except queue.Full:
+            self._exchange.dropped["overload"] += 1
+
+    def _decide(self) -> None:
+        next_tick = 0.0
+        while not self._stopping.is_set():
+            with contextlib.suppress(queue.Empty):
+                _attempt(self._tasks.get(timeout=max(next_tick - time.monotonic(), 0)))
+            if (now := time.monotonic()) >= next_tick:
+                self._tick(now)
+                next_tick = time.monotonic() + TICK_SECONDS
+
+    def _tick(self, now: float) -> None:
+        _attempt(lambda: self._roster.follow_changes(now))
+        _attempt(lambda: self._holds.keep_up(self._roster.doors.values(), now))
+        _attempt(lambda: self._visits.forget_old(now))
+        self._exchange.unmute_due(now)
+        self._roster.notice_silence(now)
+        self._logbook.catch_up(time.time())
+        _attempt(lambda: raise_silent_locks(self._store))
+        _attempt(self._training.look_after)
+
+    def _from_node(self, arrival: Arrival) -> None:
+        node = self._roster.nodes.get(arrival.device)
+        if node is None:
+            return
+        match arrival.message:
+            case nodes.Heartbeat() as beat:
+                self._roster.heartbeat(node, beat, time.monotonic())
+            case nodes.VisitEnded(track):
+                self._visits.end(TrackKey(node.door, node.id, track))
+            case nodes.Report() as report:
+                log_report(self._store, node, report)
+                self._exchange.send(node.id, nodes.Receipt(report.id))
+            case nodes.Snapshot(number, jpeg) if asker := self._snapshots.pop((node.id, number), None):
+                self._reply(
+                    asker, staff.Picture(jpeg) if jpeg else staff.Refused("the camera has no picture")
+                )
+
+    def _from_staff(self, arrival: Arrival) -> None:
+        try:
+            response = self._respond(arrival)
+        except (Refusal, sqlite3.Error) as error:
+            response = staff.Refused(str(error))
+        if response:
+            self._reply(arrival, response)
+
+    def _reply(self, arrival: Arrival, response: staff.Response) -> None:
+        self._exchange.send(staff.STAFF, staff.Reply(arrival.message.id, response), arrival.peer)
+
+    def _respond(self, arrival: Arrival) -> staff.Response | None:
+        question: staff.Question = arrival.message.question
+        match question:
+            case staff.GetStatus():
+                return self._status()
+            case staff.Retrain(actor):
+                self._training.start(actor)
+                return staff.TrainingStarted()
+            case staff.TakeSnapshot(node):
+                self._ask_for_snapshot(node, arrival)
+                return None
+            case staff.UnlockDoor():
+                event = self._requests.unlock(question, arrival.sent)
+            case staff.Answer():
+                event = self._requests.answer(question, arrival.sent)
+            case staff.EnterCode():
+                event = self._requests.code(question, arrival.sent)
+            case staff.Call():
+                event = self._requests.call(question, arrival.sent)
+        return staff.Decided(event.id, event.result, event.reason)
+
+    def _ask_for_snapshot(self, node: str, asker: Arrival) -> None:
+        if node not in self._roster.nodes or not self._exchange.reaches(node):
+            raise Refusal("the camera is offline")
+        if len(self._snapshots) >= SNAPSHOTS_WAITING:
+            del self._snapshots[next(iter(self._snapshots))]
+        number = next(self._snapshot_numbers)
+        self._snapshots[node, number] = asker
+        self._exchange.send(node, nodes.SnapshotRequest(number))
+
+    def _status(self) -> staff.Status:
+        describers, recognition = self._describers, self._describers.recognition
+        return staff.Status(
+            nodes=self._roster.online(time.monotonic()),
+            features=feature_set_of(recognition.models),
+            method=recognition.method,
+            model=recognition.model_id,
+            omega=recognition.matcher.omega,
+            people=recognition.matcher.people,
+            counts={**describers.counts, **self._exchange.dropped, "shed": describers.inbox.shed},
+            fault=self._logbook.fault or describers.fault,
+        )
+
+
+def _attempt(task: Callable[[], object]) -> None:
+    """A locked or full database, or a door removed meanwhile, costs one task. Anything else is a fault."""
+    try:
+        task()
+    except (Refusal, sqlite3.Error) as error:
+        log.info("Left undone: %s", error)

@@ -1,0 +1,144 @@
+"""What a site recognizes with: its model files, its live model, and everyone's samples."""
+
+import logging
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from recognizer.describe.description import Description
+from recognizer.describe.photo import PhotoReader
+from recognizer.match.matcher import Matcher
+from recognizer.match.model import Model, shipped_model
+from recognizer.match.sample import Sample
+from shared.errors import Refusal
+from shared.methods import Method
+from shared.store import audit, samples
+from shared.store.database import Store
+from shared.store.models import SHIPPED, model_arrays
+from shared.store.site import Site, change_site, read_site
+from shared.vision.crop import FaceCrop
+from shared.vision.model_files import FeatureSet, ModelFiles, download_models, feature_set_of, find_models
+
+log = logging.getLogger(__name__)
+
+ITSELF = "Facegate"
+REREAD = "read the photos again"
+_REREAD_BATCH = 50
+
+
+def site_models(store: Store) -> ModelFiles | None:
+    """The learned models, or None for the built-in features. Stored photos are brought in line with them."""
+    site = read_site(store)
+    models = _learned_models(store, site) if site.features == "learned" else None
+    features = feature_set_of(models)
+    if site.features_in_use != features or samples.samples_read_with(store, _other_than(features)):
+        with store.home.lock("features"):
+            _adopt(store, models)
+    return models
+
+
+def site_model(store: Store) -> Model:
+    return _model_of(store, read_site(store))
+
+
+def site_samples(store: Store, features: FeatureSet, person: int | None = None) -> Iterator[Sample]:
+    for stored in samples.described_samples(store, features, person):
+        description = Description.from_bytes(stored.description or b"")
+        yield Sample(stored.id, stored.person, description, stored.origin, stored.taken_at)
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """The site as it stood at one revision. A newer one replaces it whole, so a frame never sees a mix."""
+
+    models: ModelFiles | None
+    matcher: Matcher
+    model_id: int
+    method: Method
+    revision: int
+    basis: tuple[object, ...]
+
+    @classmethod
+    def load(cls, store: Store) -> "Recognition":
+        models = site_models(store)
+        with store.db.atomic():
+            site = read_site(store)
+            model = _model_of(store, site)
+            if model.feature_set != feature_set_of(models):
+                raise Refusal("the site's features changed just now: try again")
+            matcher = Matcher(model, site_samples(store, model.feature_set), site.false_grant_rate)
+            return cls(models, matcher, site.model, model.method, audit.revision(store), _basis(site))
+
+    def refreshed(self, store: Store) -> "Recognition":
+        changes = audit.changes_since(store, self.revision)
+        if not changes:
+            return self
+        if _basis(read_site(store)) != self.basis or any(change.action == REREAD for change in changes):
+            return self.load(store)
+        features = feature_set_of(self.models)
+        people = {int(change.subject_id) for change in changes if change.subject == "face"}
+        changed = {person: list(site_samples(store, features, person)) for person in people}
+        matcher = self.matcher.updated(changed) if changed else self.matcher
+        return replace(self, matcher=matcher, revision=changes[-1].id)
+
+
+def _basis(site: Site) -> tuple[object, ...]:
+    return site.features, site.features_in_use, site.model, site.one_stranger_in
+
+
+def _model_of(store: Store, site: Site) -> Model:
+    features = site.features_in_use or "built-in"
+    arrays = model_arrays(store, site.model, features)
+    return Model.from_bytes(arrays) if arrays else shipped_model(features)
+
+
+def _learned_models(store: Store, site: Site) -> ModelFiles | None:
+    folder = store.home.models_folder
+    models = find_models(folder)
+    # A site that had to do without them tries again only when `facegate models` asks.
+    if models is None and site.features_in_use != "built-in" and not os.environ.get("FACEGATE_MODELS"):
+        try:
+            with store.home.lock("features"):
+                models = download_models(folder)
+        except Refusal as refusal:
+            if site.features_in_use is None:
+                log.warning(
+                    "Using the built-in features (%s). To add the models later: facegate models", refusal
+                )
+    if models is None and site.features_in_use == "learned":
+        raise Refusal(
+            f"this site uses the learned models, which are not in {folder}: run `facegate models`,"
+            " or give them up with `facegate set features built-in`"
+        )
+    return models
+
+
+def _adopt(store: Store, models: ModelFiles | None) -> None:
+    features = feature_set_of(models)
+    outdated = samples.samples_read_with(store, _other_than(features))
+    if outdated:
+        log.warning("Reading %d stored photos again, with the %s features.", len(outdated), features)
+        reader = PhotoReader(models)
+        for start in range(0, len(outdated), _REREAD_BATCH):
+            batch = {one: _reread(store, reader, one) for one in outdated[start : start + _REREAD_BATCH]}
+            with store.write():
+                for sample, description in batch.items():
+                    samples.save_rereading(store, sample, features, description)
+        audit.record(store, ITSELF, REREAD, "site", detail=f"{len(outdated)} photos, {features}")
+    if read_site(store).features_in_use != features:
+        change_site(store, ITSELF, features_in_use=features, model=SHIPPED)
+
+
+def _reread(store: Store, reader: PhotoReader, sample: int) -> bytes | None:
+    crop = samples.crop_of(store, sample)
+    try:
+        return reader.reread(msgspec.msgpack.decode(crop, type=FaceCrop))[1].to_bytes() if crop else None
+    except Refusal as refusal:
+        log.warning("Stored photo %d is kept, but cannot be used: %s", sample, refusal)
+        return None
+
+
+def _other_than(features: FeatureSet) -> FeatureSet:
+    return "learned" if features == "built-in" else "built-in"
