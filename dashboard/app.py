@@ -1,0 +1,48 @@
+"""Puts the dashboard's pages together."""
+
+from flask import Flask
+from jinja2 import StrictUndefined
+
+from dashboard import auth, wording
+from dashboard.context import Parts, close_store, current_site
+from dashboard.navigation import menu
+from dashboard.pages import PAGES
+from dashboard.replies import answer_errors
+from dashboard.security import secure
+from shared.settings import read_settings
+from shared.store.sessions import LONGEST_SECONDS
+
+
+def create_app(parts: Parts) -> Flask:
+    """The site's database must have been opened once, by `open_store`."""
+    app = Flask("dashboard")
+    app.extensions["facegate"] = parts
+    app.config.update(
+        SECRET_KEY=parts.home.secret("cookies"),
+        # Browsers share cookies between ports, so two sites on one machine need two names.
+        SESSION_COOKIE_NAME=f"facegate-{parts.home.secret('cookie name').hex()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=LONGEST_SECONDS,
+        MAX_CONTENT_LENGTH=auth.LARGEST_FORM,
+        WTF_CSRF_CHECK_DEFAULT=False,  # `check_access` does it, once it knows who is asking
+        WTF_CSRF_TIME_LIMIT=None,  # a wall screen stays on one page for weeks
+        WTF_CSRF_SSL_STRICT=False,  # that check needs a Referer, which we ask browsers not to send
+    )
+    secure(app, read_settings(parts.home).dashboard)
+    auth.csrf.init_app(app)
+    app.before_request(auth.check_access)
+    app.teardown_appcontext(close_store)
+    answer_errors(app)
+    _furnish_templates(app, parts)
+    for blueprint in PAGES:
+        app.register_blueprint(blueprint)
+    return app
+
+
+def _furnish_templates(app: Flask, parts: Parts) -> None:
+    app.jinja_env.undefined = StrictUndefined
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(may_use=auth.may_use, menu=menu, site=current_site, demo=parts.demo)
+    for function in wording.FILTERS:
+        app.add_template_filter(function)

@@ -1,0 +1,64 @@
+"""What a view works with: the site's parts, and this request's database connection and account."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from flask import current_app, g
+
+from dashboard.status import StatusWatch
+from shared.home import Home
+from shared.messages.desk import Desk
+from shared.store.accounts import Account
+from shared.store.database import Store
+from shared.store.sessions import Session
+from shared.store.site import Site, read_site
+
+TryClip = Callable[[Store, Path], list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Parts:
+    home: Home
+    desk: Desk
+    watch: StatusWatch
+    try_clip: TryClip
+    link_token: str  # of the set-up link, or of the demo's sign-in link
+    demo: bool = False
+
+
+def parts() -> Parts:
+    return cast(Parts, current_app.extensions["facegate"])
+
+
+def current_store() -> Store:
+    if "store" not in g:
+        g.store = Store(parts().home)
+    return cast(Store, g.store)
+
+
+def close_store(_error: BaseException | None) -> None:
+    if store := g.pop("store", None):
+        store.close()
+
+
+def current_site() -> Site:
+    """As it was when this request first asked."""
+    if "site" not in g:
+        g.site = read_site(current_store())
+    return cast(Site, g.site)
+
+
+def current_session() -> Session:
+    """Only for routes that need a role."""
+    return cast(Session, g.signed_in)
+
+
+def current_account() -> Account:
+    return current_session().owner
+
+
+def actor() -> str:
+    """For the audit trail."""
+    return current_session().name

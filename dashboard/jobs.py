@@ -1,0 +1,80 @@
+"""The nightly work. Each minute asks what is due, so clock changes and downtime need no cases of their own."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, timedelta
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from shared.errors import Refusal
+from shared.home import Home
+from shared.messages.desk import Desk, RecognizerDown
+from shared.messages.staff import Retrain, TrainingStarted
+from shared.store.database import Store
+from shared.store.nightly import TaskRecord, save_task_record, task_records
+from shared.store.site import Site, read_site
+
+log = logging.getLogger(__name__)
+
+NIGHTLY = "nightly job"
+DAY = timedelta(days=1)
+
+Task = Callable[[Store], object]
+
+
+@contextmanager
+def nightly_jobs(home: Home, desk: Desk) -> Iterator[None]:
+    tasks: dict[str, Task] = {
+        "retraining": lambda _: desk.ask(Retrain(NIGHTLY), TrainingStarted),
+    }
+
+    def look() -> None:
+        with Store(home) as store:
+            run_due_tasks(store, tasks, time.time())
+
+    scheduler = BackgroundScheduler(timezone=UTC)
+    soon = datetime.now(UTC) + timedelta(seconds=10)  # lets the recognizer start first
+    scheduler.add_job(look, "interval", minutes=1, next_run_time=soon, misfire_grace_time=None)
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.shutdown(wait=False)
+
+
+def due_at(site: Site, night: date) -> float:
+    """A night runs from noon to noon, and goes by the date of its evening."""
+    return datetime.combine(night + DAY * (site.nightly_at.hour < 12), site.nightly_at, site.zone).timestamp()
+
+
+def last_night(site: Site, now: float) -> date:
+    """The latest one whose time has come."""
+    night = site.local(now).date()
+    while due_at(site, night) > now:
+        night -= DAY
+    return night
+
+
+def run_due_tasks(store: Store, tasks: Mapping[str, Task], now: float) -> None:
+    night, records = last_night(read_site(store), now), task_records(store)
+    for name, task in tasks.items():
+        record = records.get(name)
+        if record is None:  # a new site has missed nothing
+            save_task_record(store, TaskRecord(name, night))
+        # A later hour or another zone can put the last run ahead by a day or two. More was a wrong clock.
+        elif not night <= record.night <= night + 2 * DAY:
+            fault, try_again = _run(name, task, store)
+            save_task_record(store, TaskRecord(name, record.night if try_again else night, now, fault))
+
+
+def _run(name: str, task: Task, store: Store) -> tuple[str, bool]:
+    try:
+        task(store)
+    except RecognizerDown as error:
+        return str(error), True
+    except Exception as error:  # one task's failure must not stop the others
+        log.error("The nightly %s failed: %s", name, error, exc_info=not isinstance(error, Refusal))
+        return str(error) or type(error).__name__, False
+    return "", False

@@ -1,0 +1,90 @@
+"""Signing in and out, the link that makes the first administrator, and the demo's link."""
+
+import hmac
+import re
+import secrets
+
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from dashboard import forms
+from dashboard.auth import allow, sign_in
+from dashboard.context import actor, current_session, current_store, parts
+from dashboard.replies import done
+from shared.errors import Refusal
+from shared.store import accounts
+from shared.store.sessions import end_session
+
+blueprint = Blueprint("signing_in", __name__)
+
+SET_UP_LINK = "set-up link"
+
+
+@blueprint.get("/sign-in")
+@allow("anyone")
+def form() -> str:
+    return render_template("sign_in.html", is_set_up=accounts.has_administrator(current_store()))
+
+
+@blueprint.post("/sign-in")
+@allow("anyone")
+def enter() -> ResponseReturnValue:
+    password, address = request.form.get("password", ""), request.remote_addr or ""
+    sign_in(accounts.check_password(current_store(), forms.text("name"), password, address))
+    # Browsers read "//x" and "/\x" as another site.
+    ours = re.fullmatch(r"/(?![/\\])[!-~]*", forms.text("next"))
+    return done("", ours[0] if ours else url_for("live.page"))
+
+
+@blueprint.post("/sign-out")
+@allow("read-only")
+def leave() -> ResponseReturnValue:
+    end_session(current_store(), current_session().id, actor())
+    session.clear()
+    return done("", url_for(".form"))
+
+
+@blueprint.get("/set-up/<token>")
+@allow("anyone")
+def set_up_form(token: str) -> ResponseReturnValue:
+    if accounts.has_administrator(current_store()):
+        return redirect(url_for("live.page"))
+    _check_link(token)
+    return render_template("set_up.html")
+
+
+@blueprint.post("/set-up/<token>")
+@allow("anyone")
+def set_up(token: str) -> ResponseReturnValue:
+    _check_link(token)
+    store = current_store()
+    with store.write():
+        if accounts.has_administrator(store):
+            abort(403, "This link has been used. Sign in instead.")
+        sign_in(accounts.add_account(store, forms.text("name"), "administrator", new_password(), SET_UP_LINK))
+    return done("", url_for("live.page"))
+
+
+@blueprint.get("/demo/<token>")
+@allow("anyone")
+def enter_demo(token: str) -> ResponseReturnValue:
+    if not parts().demo:
+        abort(404)
+    _check_link(token)
+    store = current_store()
+    with store.write():
+        account = accounts.account_named(store, "demo")
+        sign_in(account or accounts.add_account(store, "demo", "administrator", secrets.token_hex(), "demo"))
+    return redirect(url_for("live.page"))
+
+
+def new_password() -> str:
+    password = request.form.get("password", "")
+    if password != request.form.get("password_again"):
+        raise Refusal("the two passwords differ: type them again")
+    return password
+
+
+def _check_link(token: str) -> None:
+    if not hmac.compare_digest(token.encode(), parts().link_token.encode()):
+        abort(403, "This link is out of date. Use the one that Facegate printed when it last started.")

@@ -1,0 +1,74 @@
+"""How an action ends. Pages send their forms by script, so that a refusal loses nothing that was typed."""
+
+import logging
+import sqlite3
+
+from flask import Flask, flash, jsonify, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.http import HTTP_STATUS_CODES
+from werkzeug.wrappers import Response
+
+from dashboard.wording import sentence
+from shared.errors import Refusal
+from shared.messages.desk import RecognizerDown
+from shared.store.accounts import TooManyTries
+
+log = logging.getLogger(__name__)
+
+
+def from_script() -> bool:
+    return "X-Script" in request.headers
+
+
+def done(message: str, location: str) -> Response:
+    """Goes on to a page, which shows the message. A form marked `data-stay` shows it where it is."""
+    if request.headers.get("X-Script") == "stay":
+        return jsonify(message=message)
+    if message:
+        flash(message)
+    return jsonify(location=location) if from_script() else redirect(location, 303)
+
+
+def answer_errors(app: Flask) -> None:
+    app.register_error_handler(Refusal, _refused)
+    app.register_error_handler(HTTPException, _not_served)
+    app.register_error_handler(sqlite3.OperationalError, _database_failed)
+    app.register_error_handler(OverflowError, lambda _: _problem("That number is too large.", 400))
+
+
+def _refused(refusal: Refusal) -> ResponseReturnValue:
+    return _problem(sentence(refusal), {RecognizerDown: 503, TooManyTries: 429}.get(type(refusal), 422))
+
+
+def _database_failed(error: sqlite3.OperationalError) -> ResponseReturnValue:
+    log.error("The database cannot be used: %s", error)
+    return _problem(f"The database cannot be used just now ({error}). Try again.", 503)
+
+
+def _not_served(error: HTTPException) -> ResponseReturnValue:
+    message = error.description or ""
+    if error.code == 401 and not _wants_json():
+        wanted = request.full_path.rstrip("?") if request.method == "GET" and request.path != "/" else None
+        return redirect(url_for("signing_in.form", next=wanted), 303)
+    if isinstance(error, CSRFError):
+        message = "This page is out of date. Reload it and try again."
+    elif isinstance(error, RequestEntityTooLarge):
+        message = f"That is too much to send at once: the limit is {request.max_content_length:,} bytes."
+    elif error.code == 404:
+        message = "There is nothing here. It may have expired or been erased."
+    elif error.code == 500:
+        message = "Something went wrong in the dashboard. Its log has the details."
+    return _problem(message, error.code or 500)
+
+
+def _wants_json() -> bool:
+    return from_script() or request.path.startswith("/api/")
+
+
+def _problem(message: str, status: int) -> ResponseReturnValue:
+    if _wants_json():
+        return jsonify(error=message), status
+    title = "That did not work" if status == 422 else HTTP_STATUS_CODES[status].capitalize()
+    return render_template("error.html", title=title, message=message), status

@@ -1,0 +1,95 @@
+// Sends forms without leaving the page, so that a refusal appears beside what was typed.
+
+export function toast(message, tone = "") {
+  const line = Object.assign(document.createElement("p"), { className: `toast ${tone}`, textContent: message });
+  document.getElementById("toasts").append(line);
+}
+
+// Resolves to the server's JSON, or to { html }. Rejects with a message for people.
+export async function ask(url, { body, stay } = {}) {
+  const options = { method: body ? "POST" : "GET", body, headers: { "X-Script": stay ? "stay" : "go" } };
+  const response = await fetch(url, options).catch(() => {
+    throw new Error("Facegate did not answer. Check the connection, and whether this went through.");
+  });
+  if (response.status === 401) location.reload();
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  const answer = isJson ? await response.json() : { html: await response.text() };
+  if (!response.ok) throw new Error(answer.error ?? `The server answered ${response.status}.`);
+  return answer;
+}
+
+function confirmed(question, button) {
+  const dialog = document.getElementById("confirmation");
+  dialog.querySelector("p").textContent = question;
+  const yes = dialog.querySelector("[value=yes]");
+  yes.textContent = (button.querySelector("span") ?? button).textContent;
+  yes.classList.toggle("danger", button.classList.contains("danger"));
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+function showRefusal(form, message) {
+  if (form.matches(".action") || !form.isConnected) return toast(message, "bad");
+  const line = Object.assign(document.createElement("p"), { className: "note bad refusal", role: "alert" });
+  line.textContent = message;
+  form.append(line);
+  line.scrollIntoView({ block: "nearest" });
+}
+
+async function send(form, button) {
+  const { stay, into } = form.dataset;
+  const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  const answer = await ask(url, { body: new FormData(form, button), stay: stay !== undefined });
+  if (answer.location) return go(answer.location);
+  if (answer.html !== undefined) {
+    if (!into) return show(answer.html);
+    document.querySelector(into).innerHTML = answer.html;
+    return document.querySelector(into).scrollIntoView({ block: "nearest" });
+  }
+  form.reset();
+  form.closest("dialog")?.close();
+  if (answer.message) toast(answer.message);
+  dispatchEvent(new Event("changed"));
+}
+
+function go(address) {
+  const wanted = new URL(address, location);
+  const samePage = wanted.pathname === location.pathname && wanted.search === location.search;
+  if (samePage) location.reload();
+  else location.assign(wanted);
+}
+
+function show(page) {
+  const main = new DOMParser().parseFromString(page, "text/html").querySelector("main");
+  document.querySelector("main").replaceWith(main);
+  scrollTo(0, 0);
+}
+
+addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.getAttribute("method") !== "post" || event.submitter?.hasAttribute("data-download")) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  if (form.dataset.confirm && !(await confirmed(form.dataset.confirm, event.submitter))) return;
+  form.querySelector(".refusal")?.remove();
+  form.ariaBusy = "true";
+  await send(form, event.submitter).catch((error) => showRefusal(form, error.message));
+  form.ariaBusy = null;
+});
+
+addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-opens]");
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  target.closest("[data-closes]")?.closest("dialog").close();
+});
+
+addEventListener("animationend", ({ target, animationName }) => animationName === "leave" && target.remove());
+
+// Suggests people as a name is typed.
+addEventListener("input", async ({ target }) => {
+  if (!target.dataset.suggest || target.value.includes(" #")) return;
+  const typed = target.value;
+  const { names } = await ask(`${target.dataset.suggest}?q=${encodeURIComponent(typed)}`);
+  if (typed === target.value) target.list.replaceChildren(...names.map((name) => new Option("", name)));
+});
