@@ -19,9 +19,10 @@ CREATE TABLE sign_in_tries (name BLOB NOT NULL, address TEXT NOT NULL, at REAL N
 
 CREATE TABLE nightly_tasks (task TEXT PRIMARY KEY, night TEXT NOT NULL, at REAL, fault TEXT NOT NULL);
 
--- Each mix of the log's filters has an index, so that a rare match never means reading the whole log.
+-- With these, a filter that seldom matches never means reading the whole log.
 CREATE INDEX events_by_door_result ON events (door, result, at);
 CREATE INDEX events_by_person_door ON events (person, door, at) WHERE person IS NOT NULL;
-CREATE INDEX events_by_person_result ON events (person, result, door, at) WHERE person IS NOT NULL;
+CREATE INDEX events_by_person_result ON events (person, result, at) WHERE person IS NOT NULL;
 CREATE INDEX events_by_alarm ON events (at) WHERE alarm;
+CREATE INDEX events_by_door_alarm ON events (door, at) WHERE alarm;
 CREATE INDEX audit_by_subject_age ON audit (subject);
