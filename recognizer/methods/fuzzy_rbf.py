@@ -103,17 +103,18 @@ class OutputWeights:
     """The error by the (rules, outputs) weights. All outputs share one Jacobian: the rules' strengths."""
 
     def __init__(self, rows: Rows, centres: Floats, log_widths: Floats) -> None:
-        self._rows, self._centres, self._log_widths = rows, centres, log_widths
-        self._strengths = _strengths(rows.inputs, centres, log_widths)
-        weighted = self._strengths.T * rows.weights
-        self._curvature, self._aim = weighted @ self._strengths, weighted @ rows.targets
+        self._centres, self._log_widths = centres, log_widths
+        strengths = _strengths(rows.inputs, centres, log_widths)
+        weighted = strengths.T * rows.weights
+        self._curvature, self._aim = weighted @ strengths, weighted @ rows.targets
+        self._first_error = rows.error(np.zeros_like(rows.targets))
         self.start: Floats = np.zeros_like(self._aim)
 
     def split(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:
         return self._centres, self._log_widths, parameters
 
     def error(self, parameters: Floats) -> float:
-        return self._rows.error(self._strengths @ parameters)
+        return self._first_error + float(np.vdot(parameters, self.slope(parameters) - self._aim))
 
     def slope(self, parameters: Floats) -> Floats:
         return self._curvature @ parameters - self._aim

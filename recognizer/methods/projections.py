@@ -8,7 +8,7 @@ from scipy.linalg import eigh, polar
 
 from recognizer.methods.arrays import Floats, Labels
 
-MOST_ICA_ROUNDS = 200
+MOST_ICA_ROUNDS = 100
 
 
 class Projection(Protocol):
@@ -32,7 +32,7 @@ def principal_axes(x: Floats, count: int) -> tuple[Floats, Floats]:
     )
     kept = np.flatnonzero(values > values[-1] * 10 * np.finfo(scatter.dtype).eps)[::-1][:count]
     values, vectors = values[kept], vectors[:, kept]
-    return values, _signed(x.T @ (vectors / np.sqrt(values)) if through_gram else vectors)
+    return values, x.T @ (vectors / np.sqrt(values)) if through_gram else vectors
 
 
 def _signed(axes: Floats) -> Floats:
@@ -53,7 +53,8 @@ class Pca:
 
     def fit(self, x: Floats, labels: Labels | None = None) -> Self:
         self.mean_: Floats = x.mean(axis=0, dtype=np.float64).astype(np.result_type(x, np.float32))
-        values, self.axes_ = principal_axes(x - self.mean_, min(self.components, len(x) - 1))
+        values, axes = principal_axes(x - self.mean_, min(self.components, len(x) - 1))
+        self.axes_ = _signed(axes)
         self.variances_: Floats = values / max(len(x) - 1, 1)
         return self
 

@@ -52,6 +52,7 @@ def test_levenberg_marquardt_reaches_the_least_squares_weights_long_before_back_
         for trainer in ("levenberg-marquardt", "back-propagation")
     )
     assert_allclose(quick.output_weights_, np.linalg.lstsq(quick.rule_strengths(x), y)[0], atol=1e-3)
+    assert slow.errors_[-1] == pytest.approx(((slow.predict(x) - y) ** 2).sum() / len(x))
     assert slow.errors_[10] > 2 * quick.errors_[2]
     patient = FuzzyRbf(1, False, "back-propagation", steps=2000).fit(x, y)
     assert_allclose(patient.output_weights_, quick.output_weights_, atol=1e-3)

@@ -1,0 +1,1 @@
+"""The experiments of the three papers that Facegate is built on."""
