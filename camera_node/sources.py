@@ -4,7 +4,7 @@ import logging
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 import cv2
@@ -16,7 +16,8 @@ from shared.vision.read import Picture, files_under, read_photo
 
 log = logging.getLogger(__name__)
 
-Frames = Iterator[tuple[float, Picture]]  # each with its seconds from the start
+Pictures = Generator[Picture, None, None]
+Frames = Generator[tuple[float, Picture], None, None]  # each with its seconds from the start
 
 FOLDER_FRAMES_PER_SECOND = 10.0
 OPEN_SECONDS = 8  # FFmpeg waits for a key frame
@@ -44,7 +45,7 @@ def clip_frames(path: Path) -> Frames:
         raise Refusal("the folder holds no photos" if path.is_dir() else "the file is not a readable video")
 
 
-def live_frames(source: str) -> Iterator[Picture]:
+def live_frames(source: str) -> Pictures:
     """Until the camera stops answering. A capture never recovers from that, so the caller starts anew."""
     if is_url(source):
         limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_SECONDS * 1000]
@@ -55,7 +56,7 @@ def live_frames(source: str) -> Iterator[Picture]:
     return _pictures_of(cv2.VideoCapture(source, cv2.CAP_V4L2))
 
 
-def _pictures_of(capture: cv2.VideoCapture) -> Iterator[Picture]:
+def _pictures_of(capture: cv2.VideoCapture) -> Pictures:
     try:
         while (picture := capture.read()[1]) is not None:
             yield np.asarray(picture, np.uint8)
@@ -68,7 +69,7 @@ def _file_frames(path: Path) -> Frames:
     if not path.is_file() or not os.access(path, os.R_OK):
         raise Refusal("the file cannot be read")
     with path.open("rb") as file:
-        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, _ONE_THREAD)
+        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, _ONE_THREAD)  # type: ignore[call-overload]
         rate = capture.get(cv2.CAP_PROP_FPS)
         step = 1 / rate if 0 < rate <= 240 else 1 / 25
         seconds = -math.inf

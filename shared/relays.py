@@ -22,7 +22,7 @@ class Preset(msgspec.Struct, frozen=True, kw_only=True):
     shows_on: str = ""  # patterns in an answer; with none, any answer that is no error will do
     shows_off: str = ""
     first_channel: str = ""
-    digest_login: bool = False
+    login: Literal["basic", "digest", "query"] = "basic"
     command_topic: str = "{address}"
     state_topic: str = "{state_topic}"
 
@@ -56,7 +56,7 @@ PRESETS: dict[LockKind, Preset] = {
         needs=_HOST,
         allows={"channel": "the switch's number, from 0", "password": _LOGIN["password"]},
         first_channel="0",
-        digest_login=True,
+        login="digest",
         on="GET /rpc/Switch.Set?id={channel}&on=true&toggle_after={seconds}",
         off="GET /rpc/Switch.Set?id={channel}&on=false",
         status="GET /rpc/Switch.GetStatus?id={channel}",
@@ -69,6 +69,7 @@ PRESETS: dict[LockKind, Preset] = {
         needs=_HOST,
         allows={"channel": "the relay's number, from 1", "password": _LOGIN["password"]},
         first_channel="1",
+        login="query",
         on="GET /cm?cmnd=TimedPower{channel}%20{milliseconds}",
         off="GET /cm?cmnd=Power{channel}%20OFF",
         status="GET /cm?cmnd=Power{channel}",

@@ -39,14 +39,16 @@ def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
 def _with_checked_requests(wiring: Wiring) -> Wiring:
     try:
         url = urlsplit(wiring.address if "://" in wiring.address else f"http://{wiring.address}")
-        usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
-        usable = usable and re.fullmatch(r"[\w.:\[\]-]+/?", url.netloc + url.path + url.query + url.fragment)
+        bare = re.fullmatch(r"[\w.:\[\]-]+/?", url.netloc + url.path) and not url.query + url.fragment
+        usable = bare and url.scheme in ("http", "https") and url.hostname and url.port != 0
     except ValueError:
         usable = False
     if not usable:
         raise Refusal("the address is a host such as 192.168.1.40 or relay.lan:8080, with no path or login")
-    if PRESETS[wiring.lock].first_channel.isdecimal() and not re.fullmatch(r"[0-9]{0,2}", wiring.channel):
-        raise Refusal(f"the channel is {PRESETS[wiring.lock].allows['channel']}")
+    first = wiring.preset.first_channel
+    # To Tasmota, which counts from 1, relay 0 means all of them.
+    if first.isdecimal() and (wiring.channel or first) not in map(str, range(int(first), 33)):
+        raise Refusal(f"the channel is {wiring.preset.allows['channel']}")
     for command in (wiring.preset.on, wiring.preset.off):
         if not re.match(r"(GET|POST|PUT) /", command):
             raise Refusal("an HTTP command is GET, POST or PUT, a space, and a path that starts with /")

@@ -1,0 +1,1 @@
+"""The lock, contact and exit button of one door."""

@@ -1,0 +1,104 @@
+"""One wiring at work: joins the states of lock and contact to the relay, the inputs and the indicators."""
+
+import logging
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from camera_node.door.actions import Action, Notice, RelayFault, Switch
+from camera_node.door.contact import ContactStates
+from camera_node.door.indicators import Indicators
+from camera_node.door.inputs import ContactReading, ExitRequest, Inputs, Reading
+from camera_node.door.lock import LockStates
+from camera_node.door.relays import open_relay
+from shared.messages.bus import Bus
+from shared.messages.health import DoorState
+from shared.messages.node import Hold, NodeSettings, Signal, Unlock
+from shared.wiring import Wiring
+
+log = logging.getLogger(__name__)
+
+Event = NodeSettings | Unlock | Hold | Signal | Reading | Future[None]
+
+
+class WiredDoor:
+    """For the door's thread only, which never waits for the relay: its answer is posted as an event."""
+
+    def __init__(
+        self, wiring: Wiring, bus: Bus, post: Callable[[Event], None], report: Callable[[Notice], None]
+    ) -> None:
+        self.wiring = wiring
+        self._post, self._report = post, report
+        self._lock, self._contact = LockStates(wiring), ContactStates(wiring)
+        self._relay = open_relay(wiring, bus)
+        self._relay_thread = ThreadPoolExecutor(1, "relay")
+        self._call: Future[None] | None = None
+        self._last_fault = ""
+        self._inputs = Inputs(wiring, bus, post)
+        self._indicators = Indicators(wiring)
+
+    def handle(self, event: Event, arrived: float, now: float) -> None:
+        match event:
+            case Unlock():
+                self._act(self._lock.unlock(event.grant, arrived, now), now)
+            case Hold():
+                self._act(self._lock.hold(arrived + event.seconds, now), now)
+            case NodeSettings():
+                self._act(self._lock.set_lockdown(event.lockdown, now), now)
+            case Signal():
+                self._indicators.signal(event.result)
+            case ExitRequest():
+                self._act(self._lock.exit_button(now) if event.wired else [], now)
+                self._act(self._contact.exit_requested(now), now)
+            case ContactReading() if not event.retained or self._contact.open is None:
+                self._act(self._contact.changed(event.open, now), now)
+                if self._contact.passed_through:
+                    self._act(self._lock.passed_through(now), now)
+            case Future() if event is self._call:
+                self._act(self._lock.switched(self._fault_of(event), now), now)
+        self._act(self._contact.tick(self._lock.may_open(now), now), now)
+
+    def tick(self, now: float) -> None:
+        self._inputs.poll()
+        self._act(self._lock.tick(now), now)
+        self._act(self._contact.tick(self._lock.may_open(now), now), now)
+        self._indicators.show_unlocked(self._lock.state(now) in ("unlocked", "held"))
+
+    def state(self, now: float) -> DoorState:
+        return DoorState(self._lock.state(now), self._contact.open)
+
+    def close(self) -> None:
+        """Leaves the lock switched off."""
+        for notice in self._lock.give_up("the lock's node was stopped or rewired"):
+            self._report(notice)
+        self._relay_thread.shutdown()
+        try:
+            self._relay.switch(0)
+        except RelayFault as fault:
+            if self._lock.maybe_on or fault.maybe_on:
+                self._report(Notice("lock stuck", detail=str(fault)))
+        finally:
+            self._relay.close()
+            self._inputs.close()
+            self._indicators.close()
+
+    def _act(self, actions: Iterable[Action], now: float) -> None:
+        for action in actions:
+            if isinstance(action, Switch):
+                self._call = self._relay_thread.submit(self._relay.switch, action.seconds)
+                self._call.add_done_callback(self._post)
+                continue
+            self._report(action)
+            if action.kind == "unlocked" and action.grant is not None:
+                self._indicators.signal("granted")
+                self._act(self._contact.unlocked(action.grant, now), now)
+
+    def _fault_of(self, call: Future[None]) -> RelayFault | None:
+        try:
+            call.result()
+        except RelayFault as fault:
+            if str(fault) != self._last_fault:
+                log.warning("Lock: %s", fault)
+            self._last_fault = str(fault)
+            return fault
+        self._last_fault = ""
+        return None

@@ -1,0 +1,44 @@
+"""Tells a working camera from a frozen, covered or grey one: frames and the time in, a state out."""
+
+import math
+import zlib
+
+import cv2
+import numpy as np
+
+from shared.messages.health import CameraState
+from shared.vision.read import Picture
+from shared.vision.scaling import resized, to_grey
+
+CHECK_SECONDS = 0.5
+FLAT_LEVELS = 12  # between the darkest and the brightest parts
+GREY_LEVELS = 4  # between a pixel's colours
+
+# How long a fault must last. An encoder may repeat a still scene exactly, but only up to its next key frame.
+LASTING_SECONDS: dict[CameraState, float] = {"covered": 5.0, "frozen": 30.0, "grey": 5.0}
+
+
+class PictureCheck:
+    def __init__(self) -> None:
+        self._state: CameraState = "working"
+        self._checked_at = -math.inf
+        self._digest = 0
+        self._since: dict[CameraState, float] = {}
+
+    def state(self, frame: Picture, now: float) -> CameraState:
+        if now - self._checked_at < CHECK_SECONDS:
+            return self._state
+        digest = zlib.crc32(frame[::7].tobytes())
+        thumbnail = resized(np.asarray(cv2.resize(frame, (128, 96)), np.uint8), 32, 24)
+        # Percentiles pass over a clock or a name that the camera draws on its picture.
+        darkest, brightest = np.percentile(to_grey(thumbnail), (4, 96))
+        holds: dict[CameraState, bool] = {
+            "covered": bool(brightest - darkest < FLAT_LEVELS),
+            "frozen": digest == self._digest,
+            "grey": bool(np.percentile(np.ptp(thumbnail, axis=2), 98) < GREY_LEVELS),
+        }
+        self._checked_at, self._digest = now, digest
+        self._since = {fault: self._since.get(fault, now) for fault in holds if holds[fault]}
+        lasting = (fault for fault, since in self._since.items() if now - since >= LASTING_SECONDS[fault])
+        self._state = next(lasting, "working")
+        return self._state

@@ -1,0 +1,153 @@
+"""A camera node: a camera and, if it owns them, a door's lock and sensors, on a line to the recognizer."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from camera_node.door.actions import Notice
+from camera_node.door.keeper import DoorKeeper
+from camera_node.keeping import KeptFile
+from camera_node.lookout import Lookout
+from camera_node.spool import Spool
+from shared.messages.line import Line
+from shared.messages.node import (
+    HEARTBEAT_SECONDS,
+    Heartbeat,
+    Hold,
+    NodeSettings,
+    Receipt,
+    Report,
+    Signal,
+    Snapshot,
+    SnapshotRequest,
+    ToNode,
+    Unlock,
+    Verdict,
+)
+from shared.messages.sealing import Identity, Welcome
+from shared.vision.model_files import ModelFiles
+from shared.vision.read import Picture
+
+GREETING_SECONDS = 0.5
+
+
+class CameraNode:
+    """A context manager. `source` or `frames` takes the place of the configured camera."""
+
+    def __init__(
+        self,
+        identity: Identity,
+        folder: Path,
+        models: ModelFiles | None,
+        source: str | None = None,
+        frames: Iterable[tuple[float, Picture]] | None = None,
+    ) -> None:
+        self._news, self._stopping = threading.Event(), threading.Event()
+        self._settings_file = KeptFile(folder / "settings", NodeSettings)
+        self._spool_file = KeptFile(folder / "reports", list[Report])
+        self._settings: NodeSettings | None = None
+        self._spool = Spool(self._spool_file.read() or ())
+        self._snapshot_requests: deque[int] = deque(maxlen=4)
+
+        self.line = Line(identity, ToNode, self._receive)
+        self._door = DoorKeeper(self.line.bus, self._report, self._news.set)
+        self._lookout = Lookout(self.line, models, source if frames is None else frames, self._news.set)
+        self._door_thread = threading.Thread(target=self._door.run, name="door")
+        self._link_thread = threading.Thread(target=self._keep_in_touch, name="link")
+        self._lookout_thread = threading.Thread(
+            target=self._lookout.run, args=[self._stopping], name="lookout"
+        )
+
+        self._beat: Heartbeat | None = None  # the last one sent since the line came up
+        self._beat_at = self._greeted_at = self._welcomed_at = -math.inf
+
+    def __enter__(self) -> Self:
+        # With the settings of its last run, the door works before any recognizer does.
+        if cached := self._settings_file.read():
+            self._apply(cached)
+        self.line.bus.start()
+        for thread in (self._door_thread, self._link_thread, self._lookout_thread):
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._door.post(None)  # first, since an MQTT relay needs the broker to be switched off
+        self._door_thread.join()
+        self._stopping.set()
+        self._news.set()
+        self._link_thread.join()
+        self._lookout_thread.join()
+        self.line.bus.stop()
+        self._save()
+
+    def _receive(self, message: ToNode) -> None:
+        """On the network thread, so it only hands things on."""
+        match message:
+            case Unlock() | Hold() | Signal():
+                self._door.post(message)
+                return
+            case Verdict():
+                self._lookout.heed(message)
+                return
+            case NodeSettings():
+                self._apply(message)
+            case Welcome():
+                self._welcomed_at = time.monotonic()
+                self._spool.set_clock(message.utc, self._welcomed_at)
+            case Receipt():
+                self._spool.remove(message.report)
+            case SnapshotRequest():
+                self._snapshot_requests.append(message.request)
+        self._news.set()
+
+    def _apply(self, settings: NodeSettings) -> None:
+        self._door.post(settings)
+        self._lookout.camera = settings.camera
+        self._settings = settings
+
+    def _report(self, notice: Notice) -> None:
+        self._spool.add(notice, time.monotonic())
+        self._news.set()
+
+    def _keep_in_touch(self) -> None:
+        while not self._stopping.is_set():
+            self._news.wait(0.25)
+            self._news.clear()
+            now = time.monotonic()
+            if self.line.linked:
+                self._send_heartbeat(now)
+                for report in self._spool.due(now):
+                    self.line.send(report)
+                while self._snapshot_requests:
+                    self.line.send(Snapshot(self._snapshot_requests.popleft(), self._lookout.snapshot()))
+            else:
+                self._beat = None
+            self._greet(now)
+            self._save()
+
+    def _send_heartbeat(self, now: float) -> None:
+        beat = Heartbeat(
+            self._lookout.state, self._door.state, self._settings.digest if self._settings else ""
+        )
+        if self._beat and self._beat.settings and self._welcomed_at > self._beat_at:
+            self._lookout.recognizer_ready.set()
+        if beat != self._beat or now - self._beat_at >= HEARTBEAT_SECONDS:
+            self._beat, self._beat_at = beat, now
+            self.line.send(beat)
+
+    def _greet(self, now: float) -> None:
+        # A recognizer that has restarted drops heartbeats until it has been greeted.
+        if self._welcomed_at < self._beat_at < now - GREETING_SECONDS:
+            self._beat = None
+        if now - self._greeted_at >= (HEARTBEAT_SECONDS if self._beat else GREETING_SECONDS):
+            self._greeted_at = now
+            self.line.greet()
+
+    def _save(self) -> None:
+        self._spool_file.keep(self._spool.reports())
+        if self._settings:
+            self._settings_file.keep(self._settings)
