@@ -1,19 +1,30 @@
 """Dates and times as people type them. What could mean two days is refused, not guessed."""
 
 import re
-from datetime import date, datetime
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
 
 from dateutil import parser
 
 from shared.errors import Refusal
 
+_DAY_AND_MONTH = re.compile(r"\s*(\d{1,2})([/-])(\d{1,2})\2\d{4}")
 
-def parse_day(typed: str) -> date:
+
+def parse_day(typed: str, day_first: bool | None = None) -> date:
     # Whatever the text leaves out comes from the default, so two defaults show it up.
-    days = {_parsed(typed, datetime(year, month, month)).date() for year, month in ((2000, 1), (2004, 3))}  # noqa: DTZ001
-    if len(days) > 1:
-        raise Refusal(f'"{typed}" is not a whole date: write it like 2030-12-31')
+    defaults = datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC)
+    days = {_parsed(typed, default, day_first).date() for default in defaults}
+    if len(days) > 1 or f"{min(days).year:04}" not in typed or re.fullmatch(r"\s*\d{6}\s*", typed):
+        raise Refusal(f'"{typed}" is not a whole date with a four-digit year: write it like 2030-12-31')
     return days.pop()
+
+
+def puts_day_first(typed: Iterable[str]) -> bool | None:
+    """What dates such as 25/03/2030 prove about the others in their file. None if they do not agree."""
+    pairs = [(int(found[1]), int(found[3])) for text in typed if (found := _DAY_AND_MONTH.match(text))]
+    proven = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+    return proven.pop() if len(proven) == 1 else None
 
 
 def parse_moment(typed: str, now: datetime) -> datetime:
@@ -22,12 +33,14 @@ def parse_moment(typed: str, now: datetime) -> datetime:
     return moment.astimezone(now.tzinfo)
 
 
-def _parsed(typed: str, default: datetime) -> datetime:
-    year_first = bool(re.match(r"\s*\d{4}", typed))
+def _parsed(typed: str, default: datetime, day_first: bool | None = None) -> datetime:
+    if re.match(r"\s*\d{4}", typed):
+        day_first = False
+    elif re.match(r"\s*\d{1,2}\. ?\d{1,2}\.", typed):  # nobody puts the month first with dots
+        day_first = True
+    orders = (False, True) if day_first is None else (day_first,)
     try:
-        readings = {
-            parser.parse(typed, default, dayfirst=first and not year_first) for first in (False, True)
-        }
+        readings = {parser.parse(typed, default, dayfirst=order) for order in orders}
     except (ValueError, OverflowError) as error:
         raise Refusal(
             f'"{typed}" is not a date or time: write it like 2030-12-31 or "2030-12-31 18:00"'

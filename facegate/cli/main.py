@@ -18,10 +18,10 @@ SECTIONS = {
         "demo": "services", "run": "services", "camera": "services", "recognizer": "services",
         "dashboard": "services",
     },
-    "People": {"enroll": "enroll"},
+    "People": {"enroll": "enroll", "import": "enroll", "person": "people", "erase": "people"},
     "Recognition": {
         "identify": "identify", "replay": "identify", "train": "training", "rollback": "training",
-        "models": "training",
+        "models": "training", "evaluate": "evaluate",
     },
     "Access": {
         "group": "access", "schedule": "access", "holiday": "access", "rule": "access", "why": "access",
@@ -32,8 +32,8 @@ SECTIONS = {
         "screen": "integrations", "webhook": "integrations", "home-assistant": "integrations",
         "token": "integrations",
     },
-    "Upkeep": {},
-    "Research": {"fit-asm": "fit_asm", "measure-asm": "fit_asm"},
+    "Upkeep": {"backup": "upkeep", "restore": "upkeep", "verify": "upkeep"},
+    "Research": {"reproduce": "reproduce", "fit-asm": "fit_asm", "measure-asm": "fit_asm"},
 }  # fmt: skip
 MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
 

@@ -1,15 +1,20 @@
 """Enrolment: photos become a person's samples if they show that one person, and nobody else enrolled."""
 
+import re
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from recognizer.describe.description import Description
 from recognizer.match.likeness import DuplicateFinder, is_unlike, odd_ones_out
+from recognizer.match.matcher import Matcher
+from recognizer.match.model import shipped_model
+from recognizer.match.sample import Sample
 from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, Refused
 from recognizer.site import site_model, site_models, site_samples
 from shared.errors import Refusal
@@ -18,6 +23,8 @@ from shared.store.database import Store
 from shared.store.names import folded
 from shared.store.people import Person
 from shared.vision.model_files import FeatureSet, feature_set_of
+
+_NUMBER = re.compile(r"#\d+")
 
 
 @dataclass(frozen=True)
@@ -41,10 +48,19 @@ class Vetting:
         self.kept = [photo for photo in self.kept if photo.digest not in gone]
 
 
-def enrolled_faces(store: Store, features: FeatureSet, person: int) -> list[Description]:
+def enrolled_samples(store: Store, features: FeatureSet, person: int) -> list[Sample]:
     """Enrolment photos alone: were reviewed captures to count, small errors could add up to another face."""
-    known = site_samples(store, features, person)
-    return [sample.description for sample in known if sample.origin == "enrolment"]
+    return [sample for sample in site_samples(store, features, person) if sample.origin == "enrolment"]
+
+
+def enrolled_faces(store: Store, features: FeatureSet, person: int) -> list[Description]:
+    return [sample.description for sample in enrolled_samples(store, features, person)]
+
+
+def recognizer_of(enrolled: Sequence[Sample]) -> Callable[[Description], bool]:
+    """Whether a lenient door, with only this person enrolled, would take a face for theirs."""
+    matcher = Matcher(shipped_model(enrolled[0].description.feature_set), enrolled, false_grant_rate=0.01)
+    return lambda face: face.feature_set == matcher.model.feature_set and matcher.match(face).accepted
 
 
 class Enroller:
@@ -79,7 +95,7 @@ class Enroller:
         known = self.known_as(given, photos)
         if known is None:
             return self.enrol(given, photos, groups)
-        if folded(known.name) != folded(given.name):
+        if folded(given.name) not in (folded(known.name), f"#{known.id}"):
             raise Refusal(f'the staff id "{known.staff_id}" belongs to {known.name}')
         enrolment = self.enrol(known, photos)
         if enrolment.person is None:
@@ -93,18 +109,28 @@ class Enroller:
         return Enrolment(known, False, enrolment.added, enrolment.already, enrolment.refused)
 
     def known_as(self, given: Person, photos: Sequence[Photo]) -> Person | None:
-        """Who has this staff id, or else has this name and may have this face."""
+        """Who has this number or staff id, or else this name and this face."""
+        if _NUMBER.fullmatch(given.name):
+            return people.pick_person(self.store, given.name)
         if given.staff_id and (holder := people.person_with_staff_id(self.store, given.staff_id)):
             return holder
         namesakes = people.people_named(self.store, given.name)
         namesakes = [person for person in namesakes if not (given.staff_id and person.staff_id)]
-        faces = {person.id: enrolled_faces(self.store, self.features, person.id) for person in namesakes}
         owners = {samples.owner_of_photo(self.store, photo.digest) for photo in photos}
-        alike = [person for person in namesakes if faces[person.id] and _show(photos, faces[person.id])]
-        unproven = [person for person in namesakes if not (photos and faces[person.id])]
-        meant = [person for person in namesakes if person.id in owners] or alike or unproven
+        meant = [person for person in namesakes if person.id in owners]
+        if not meant:
+            shown = {person: self._is_shown(person, photos) for person in namesakes}
+            meant = [person for person in namesakes if shown[person] == "yes"]
+            doubted = [person for person in namesakes if shown[person] == "perhaps"]
+            if not meant and doubted and not given.staff_id:
+                raise Refusal(
+                    f'the photos may or may not show the "{given.name}" who is enrolled: if they do, use'
+                    f" --name '#{doubted[0].id}'; if this is someone else, add a --staff-id"
+                )
+            meant = meant or [person for person in namesakes if shown[person] == "no faces to compare"]
         if len(meant) > 1:
-            raise Refusal(f'{len(meant)} people are named "{given.name}": tell them apart by staff id')
+            numbers = " or ".join(f"'#{person.id}'" for person in meant)
+            raise Refusal(f'{len(meant)} people are named "{given.name}": give a staff id, or {numbers}')
         return meant[0] if meant else None
 
     def vet(self, person: Person, photos: Sequence[Photo]) -> Vetting:
@@ -153,6 +179,18 @@ class Enroller:
     def _duplicates(self) -> DuplicateFinder:
         return DuplicateFinder(site_model(self.store), site_samples(self.store, self.features))
 
+    def _is_shown(
+        self, person: Person, photos: Sequence[Photo]
+    ) -> Literal["yes", "no", "perhaps", "no faces to compare"]:
+        """A name in common proves nothing: taking a namesake for them would hand over their access."""
+        enrolled = enrolled_samples(self.store, self.features, person.id)
+        if not enrolled or not photos:
+            return "no faces to compare"
+        if sum(map(recognizer_of(enrolled), _faces_in(photos))) * 2 >= len(photos):
+            return "yes"
+        faces = [sample.description for sample in enrolled]
+        return "no" if all(is_unlike(face, faces) for face in _faces_in(photos)) else "perhaps"
+
     def _drop_known_files(self, vetting: Vetting, person: Person) -> None:
         for photo in list(vetting.kept):
             owner = samples.owner_of_photo(self.store, photo.digest)
@@ -169,8 +207,3 @@ class Enroller:
 
 def _faces_in(photos: Sequence[Photo]) -> list[Description]:
     return [photo.description for photo in photos]
-
-
-def _show(photos: Sequence[Photo], faces: Sequence[Description]) -> bool:
-    """Whether at least half of the photos may show this face."""
-    return 2 * sum(not is_unlike(photo.description, faces) for photo in photos) >= max(1, len(photos))

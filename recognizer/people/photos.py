@@ -1,11 +1,7 @@
 """Photos on their way to being enrolled, and the pictures that are stored."""
 
 import hashlib
-import os
-import threading
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -15,12 +11,12 @@ import msgspec
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
 from shared.errors import Refusal
+from shared.parallel import in_order
 from shared.vision.crop import FaceCrop
 from shared.vision.model_files import ModelFiles
 
 MOST_PHOTOS = 100  # of one person
 TOO_MANY_PHOTOS = f"a person can have at most {MOST_PHOTOS} photos"
-_MOST_THREADS = 4  # each holds its own copy of the models
 
 
 @dataclass(frozen=True)
@@ -60,30 +56,19 @@ def read_for_enrolment(
 
 
 def read_albums(models: ModelFiles | None, albums: Iterable[Sequence[Path]]) -> Iterator[Album]:
-    """Reads each person's files, in order, on several cores and only a little ahead of the caller."""
-    own = threading.local()
+    """Reads each person's files, in order, on several cores."""
+    return in_order(lambda: PhotoReader(models), _read_album, albums)
 
-    def read(files: Sequence[Path]) -> Album:
-        if files and not hasattr(own, "reader"):
-            own.reader = PhotoReader(models)
-        album = Album()
-        for file in files[:MOST_PHOTOS]:
-            try:
-                album.photos.append(read_for_enrolment(own.reader, str(file), file))
-            except Refusal as refusal:
-                album.refused.append(Refused(str(file), str(refusal)))
-        album.refused.extend(Refused(str(file), TOO_MANY_PHOTOS) for file in files[MOST_PHOTOS:])
-        return album
 
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    ahead: deque[Future[Album]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for files in albums:
-            ahead.append(pool.submit(read, files))
-            if len(ahead) > 2 * threads:
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
+def _read_album(reader: PhotoReader, files: Sequence[Path]) -> Album:
+    album = Album()
+    for file in files[:MOST_PHOTOS]:
+        try:
+            album.photos.append(read_for_enrolment(reader, str(file), file))
+        except Refusal as refusal:
+            album.refused.append(Refused(str(file), str(refusal)))
+    album.refused.extend(Refused(str(file), TOO_MANY_PHOTOS) for file in files[MOST_PHOTOS:])
+    return album
 
 
 def unpacked(stored_crop: bytes) -> FaceCrop:

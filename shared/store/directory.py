@@ -1,10 +1,13 @@
 """Lists and searches people, a page at a time."""
 
+from typing import Any
+
 import msgspec
 
-from shared.store.database import Store
+from shared.store.database import Store, columns_of
 from shared.store.names import LONGEST_NAME, folded
 from shared.store.people import Person
+from shared.store.site import Site
 
 _MOST_WORDS = 8
 _LAST_PAGE = 1_000_000
@@ -55,3 +58,15 @@ def listed(store: Store, person: Person) -> ListedPerson:
     )
     photos = store.column("SELECT id FROM samples WHERE person = ? AND origin = 'enrolment'", [person.id])
     return ListedPerson(person, groups, len(photos), min(photos, default=None))
+
+
+def person_record(shown: ListedPerson, site: Site) -> dict[str, Any]:
+    """Of a PIN or badge it says only whether there is one."""
+    person = shown.person
+    return columns_of(person) | {
+        "consent_at": site.local(person.consent_at).isoformat(timespec="seconds"),
+        "pin": person.pin is not None,
+        "badge": person.badge is not None,
+        "groups": shown.groups,
+        "photos": shown.photos,
+    }

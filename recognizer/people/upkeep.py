@@ -1,0 +1,98 @@
+"""The night's work on what is stored, and putting a backup in the site's place."""
+
+import logging
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from filelock import Timeout
+
+from recognizer.people.erase import erase_again, erase_from_backups
+from shared.errors import Refusal
+from shared.home import Home, write_private
+from shared.store import audit, backup, erasure, expiry
+from shared.store.database import Store
+from shared.store.erasure import Erasure
+from shared.store.opening import open_store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Restored:
+    made_at: float
+    erased_again: int
+    former_site: Path | None  # a backup of what was here
+    log_faults: list[str]
+
+
+def nightly_upkeep(store: Store) -> None:
+    expiry.expire(store)
+    for warning in erase_from_backups(store, "nightly job")[1]:
+        log.warning("%s", warning)
+    backup.nightly_backup(store)
+    if erasure.needs_compacting(store):
+        erasure.compact(store)
+
+
+def restore(home: Home, file: Path, actor: str) -> Restored:
+    """Nothing here changes until the backup has been checked and the present site has been saved."""
+    with _services_stopped(home), backup.workshop(home) as scratch:
+        with backup.unpacked(file, scratch) as (copy, manifest):
+            log_faults = list(islice(backup.log_faults(copy), 10))
+            former_site, erasures = _save_present_site(home, scratch)
+            erased_again = erase_again(copy, erasures, actor)
+            audit.record(copy, actor, "restored", "backup", detail=f"made at {manifest.made_at:.0f}")
+            erasure.compact(copy)
+            copy.close()
+            with home.lock("migration"):
+                _move_in(copy.home, home, manifest)
+    return Restored(manifest.made_at, erased_again, former_site, log_faults)
+
+
+@contextmanager
+def _services_stopped(home: Home) -> Iterator[None]:
+    with ExitStack() as held:
+        for service in ("recognizer", "dashboard"):
+            try:
+                held.enter_context(home.lock(service, wait=0))
+            except Timeout as error:
+                raise Refusal(f"the {service} is running: stop Facegate, then restore") from error
+        yield
+
+
+def _save_present_site(home: Home, scratch: Path) -> tuple[Path | None, set[Erasure]]:
+    """Its erasures are also read from the backups here, in case the database is what was lost."""
+    erasures: set[Erasure] = set()
+    for kept in backup.backups_in(home):
+        with suppress(Refusal):
+            erasures.update(backup.read_manifest(kept).erasures)
+    if not home.database_file.exists():
+        return None, erasures
+    file = backup.dated_file(home, "before-restore")
+    try:
+        with open_store(home) as present:
+            erasures.update(erasure.all_erasures(present))
+            backup.write_backup(present, file, scratch)
+    except (Refusal, sqlite3.DatabaseError):
+        backup.keep_as_it_is(home, file, sorted(erasures, key=lambda one: one.at))
+    return file, erasures
+
+
+def _move_in(source: Home, home: Home, manifest: backup.Manifest) -> None:
+    """A lockdown that is on here stays on."""
+    if source.settings_file.exists():  # it may name TLS files by the folder that the site had before
+        settings = source.settings_file.read_bytes()
+        write_private(
+            source.settings_file, settings.replace(f"{manifest.home}/".encode(), f"{home.path}/".encode())
+        )
+    for suffix in ("-wal", "-shm"):
+        Path(f"{home.database_file}{suffix}").unlink(missing_ok=True)
+    for name in manifest.files:
+        if name == home.database_file.name or not name.startswith(home.database_file.name):
+            (home.path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(source.path / name, home.path / name)
