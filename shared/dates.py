@@ -40,7 +40,7 @@ def _parsed(typed: str, default: datetime, day_first: bool | None = None) -> dat
         day_first = True
     orders = (False, True) if day_first is None else (day_first,)
     try:
-        readings = {parser.parse(typed, default, dayfirst=order) for order in orders}
+        readings = {parser.parse(typed, default=default, dayfirst=order) for order in orders}
     except (ValueError, OverflowError) as error:
         raise Refusal(
             f'"{typed}" is not a date or time: write it like 2030-12-31 or "2030-12-31 18:00"'

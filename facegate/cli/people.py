@@ -58,8 +58,10 @@ def list_people(words: Sequence[str], group: str | None, as_json: bool) -> None:
     from shared.store.site import read_site
 
     store = current_store()
-    members_of = chosen_groups(store, [group] if group else []) or [None]
-    found = search_people(store, " ".join(words), members_of[0], per_page=count_people(store)).people
+    members_of = chosen_groups(store, [group] if group else [])
+    found = search_people(
+        store, " ".join(words), members_of[0] if members_of else None, per_page=count_people(store)
+    ).people
     site = read_site(store)
     records = [person_record(shown, site) for shown in found]
     emit_table(

@@ -46,9 +46,8 @@ def restore(file: Path, as_json: bool) -> None:
 
     home = current_home()
     restored = upkeep.restore(home, file, COMMAND_LINE)
-    lines = [
-        f"Restored the site as it was on {datetime.fromtimestamp(restored.made_at, UTC):%Y-%m-%d at %H:%M} UTC."
-    ]
+    made = datetime.fromtimestamp(restored.made_at, UTC)
+    lines = [f"Restored the site as it was on {made:%Y-%m-%d at %H:%M} UTC."]
     if restored.erased_again:
         lines.append(f"Carried out again: {counted(restored.erased_again, 'erasure')}.")
     if restored.former_site:

@@ -104,7 +104,8 @@ class _Import:
     def __init__(
         self, store: Store, sheet: Sheet, folder: _PhotoFolder, actor: str, consent: str, commit: bool
     ) -> None:
-        self.store, self.folder, self.actor, self.consent, self.commit = store, folder, actor, consent, commit
+        self.store, self.folder, self.actor, self.commit = store, folder, actor, commit
+        self._newcomer = Person(name="", consent=consent)
         self.enroller = Enroller(store, actor)
         self.staff = people.people_with_staff_ids(store)
         self.staff_ids = Counter(folded(row.cells.get("staff id", "")) for row in sheet.rows)
@@ -125,9 +126,7 @@ class _Import:
         try:
             values, groups = self._values_in(row), self._groups_in(row)
             known = self._known(Person(name=values["name"], staff_id=values["staff_id"]), album.photos)
-            person = people.check_person(
-                self.store, replace(known or Person(name="", consent=self.consent), **values)
-            )
+            person = people.check_person(self.store, replace(known or self._newcomer, **values))
             vetting = self.enroller.vet(person, album.photos)
             changes = self._changes(known, person, groups) + [f"photos: +{len(vetting.kept)}"] * bool(
                 vetting.kept
@@ -187,7 +186,7 @@ class _Import:
         known = self.enroller.known_as(given, photos)
         if known and self._names[folded(given.name)] > 1:
             raise Refusal(
-                "someone of this name is enrolled with no staff id, and several rows have it: give them theirs"
+                "several rows have the name of someone with no staff id: give that person theirs first"
             )
         return known
 
@@ -225,7 +224,7 @@ class _Import:
                 if joined is not None:
                     people.set_groups(self.store, known, joined, self.actor)
             else:
-                person = Person(**{"consent": self.consent} | values)
+                person = replace(self._newcomer, **values)
                 known = people.add_person(self.store, person, joined, self.actor).id
             self.enroller.add_photos(known, photos)
 

@@ -41,16 +41,19 @@ def nightly_upkeep(store: Store) -> None:
 
 def restore(home: Home, file: Path, actor: str) -> Restored:
     """Nothing here changes until the backup has been checked and the present site has been saved."""
-    with _services_stopped(home), backup.workshop(home) as scratch:
-        with backup.unpacked(file, scratch) as (copy, manifest):
-            log_faults = list(islice(backup.log_faults(copy), 10))
-            former_site, erasures = _save_present_site(home, scratch)
-            erased_again = erase_again(copy, erasures, actor)
-            audit.record(copy, actor, "restored", "backup", detail=f"made at {manifest.made_at:.0f}")
-            erasure.compact(copy)
-            copy.close()
-            with home.lock("migration"):
-                _move_in(copy.home, home, manifest)
+    with (
+        _services_stopped(home),
+        backup.workshop(home) as scratch,
+        backup.unpacked(file, scratch) as (copy, manifest),
+    ):
+        log_faults = list(islice(backup.log_faults(copy), 10))
+        former_site, erasures = _save_present_site(home, scratch)
+        erased_again = erase_again(copy, erasures, actor)
+        audit.record(copy, actor, "restored", "backup", detail=f"made at {manifest.made_at:.0f}")
+        erasure.compact(copy)
+        copy.close()
+        with home.lock("migration"):
+            _move_in(copy.home, home, manifest)
     return Restored(manifest.made_at, erased_again, former_site, log_faults)
 
 

@@ -19,6 +19,7 @@ from shared.settings import read_settings
 from shared.store import audit, chain
 from shared.store.database import Store
 from shared.store.erasure import Erasure, all_erasures
+from shared.store.expiry import expired_faults
 from shared.store.opening import open_store
 from shared.store.site import read_site
 
@@ -193,6 +194,7 @@ def file_faults(store: Store) -> list[str]:
 def log_faults(store: Store) -> Iterator[str]:
     for table in chain.TABLES:
         yield from chain.breaks(store, table)
+    yield from expired_faults(store)
 
 
 def _extract(file: Path, names: Sequence[str], home: Home) -> None:

@@ -56,8 +56,8 @@ def expire_through(store: Store, table: Table, row_id: int) -> int:
         return store.execute(f"DELETE FROM {table} WHERE id <= ?", [row_id]).rowcount
 
 
-def breaks(store: Store, table: Table) -> Iterator[str]:
-    """Describes each place where the table is not as Facegate wrote it."""
+def breaks(store: Store, table: Table, through: int | None = None) -> Iterator[str]:
+    """Describes each place where the table, or its start, is not as Facegate wrote it."""
     with store.db.atomic():
         ends = _trusted_ends(store, table)
         if ends is None:
@@ -69,6 +69,8 @@ def breaks(store: Store, table: Table) -> Iterator[str]:
                 yield _removed(table, last_id + 1, row[0] - 1)
             elif seal != _seal(store, table, last_seal, row):
                 yield f"{table}: row {row[0]} was changed or added, or the rows before it were"
+            if row[0] == through:
+                return
             last_id, last_seal = row[0], seal
         if last_id < ends.last_id:
             yield _removed(table, last_id + 1, ends.last_id)

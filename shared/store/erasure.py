@@ -145,7 +145,7 @@ def _remove_samples(store: Store, person: int | None, shown: Collection[int], ac
         " OR (origin = 'rejected' AND event IN (SELECT value FROM json_each(?))) RETURNING person",
         [person, str(list(shown))],
     )
-    for owner in {*owners, person} - {None}:
+    for owner in set(filter(None, [*owners, person])):
         models.remove_models_trained_on(store, owner, actor)
         audit.record(store, actor, "erased" if owner == person else "removed samples", "face", owner)
     return len(owners)

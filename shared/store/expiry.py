@@ -15,6 +15,7 @@ MOST_PICTURES = 20_000
 MOST_LABELS_EACH = 30  # confirmed captures of one person, and rejected ones
 
 EXPIRY = "expiry"
+_EXPIRED_ALTERED = "expired altered rows"
 _DAY = 86_400
 _PICTURES_AT_ONCE = 50
 _ROWS_AT_ONCE = 500
@@ -96,4 +97,16 @@ def _expire_oldest_rows(store: Store, table: chain.Table, keep_from: float, now:
     oldest = store.execute(f"SELECT id, at FROM {table} ORDER BY id LIMIT ?", [_ROWS_AT_ONCE]).fetchall()
     not_current = takewhile(lambda row: not keep_from <= row[1] <= now + _DAY, oldest)
     last = max((row_id for row_id, at in not_current if at < keep_from), default=None)
-    return chain.expire_through(store, table, last) if last else 0
+    if last is None:
+        return 0
+    with store.write():
+        # Otherwise making a row look old would be a way to have it removed without a trace.
+        if faults := list(chain.breaks(store, table, through=last)):
+            audit.record(store, EXPIRY, _EXPIRED_ALTERED, "event", detail=faults[0])
+        return chain.expire_through(store, table, last)
+
+
+def expired_faults(store: Store) -> list[str]:
+    """What was wrong with rows that have since expired."""
+    sql = "SELECT detail || ' (and has since expired)' FROM audit WHERE subject = 'event' AND action = ?"
+    return store.column(sql, [_EXPIRED_ALTERED])
