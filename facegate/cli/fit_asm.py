@@ -36,7 +36,7 @@ def fit_asm(table: Path, output: Path) -> None:
 @click.argument("table", type=EXISTING_FILE)
 @click.option("--model", type=EXISTING_FILE, help="A file from fit-asm. Default: the shipped model.")
 @click.option("--models", type=click.Path(exists=True, file_okay=False, path_type=Path), metavar="FOLDER",
-              help="The learned models, to start from YuNet's points and not from an AdaBoost box.")  # fmt: skip
+              help="The learned models, to start from YuNet and not from AdaBoost.")  # fmt: skip
 @json_option
 def measure_asm(table: Path, model: Path | None, models: Path | None, as_json: bool) -> None:
     """Measure the active shape model's error on marked photos."""
@@ -58,5 +58,5 @@ def measure_asm(table: Path, model: Path | None, models: Path | None, as_json: b
     emit(
         as_json,
         {"photos": len(faces), "found": len(errors), "mean_error": mean, "worst_error": worst},
-        f"Mean error {mean:.2%}, worst {worst:.1%}, on the {len(errors)} of {len(faces)} faces that were found.",
+        f"Mean error {mean:.2%}, worst {worst:.1%}, on the {len(errors)} of {len(faces)} faces found.",
     )

@@ -27,7 +27,7 @@ SECTIONS = {
         "group": "access", "schedule": "access", "holiday": "access", "rule": "access", "why": "access",
         "lockdown": "guard", "unlock": "guard", "events": "guard", "set": "guard",
     },
-    "Doors": {},
+    "Doors": {"door": "doors", "cameras": "cameras"},
     "Other systems": {
         "screen": "integrations", "webhook": "integrations", "home-assistant": "integrations",
         "token": "integrations",

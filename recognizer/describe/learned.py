@@ -15,13 +15,14 @@ _SFACE_POINTS = as_shape(
     [(38.2946, 51.6963), (73.5318, 51.5014), (56.0252, 71.7366), (41.5493, 92.3655), (70.7299, 92.2041)]
 )
 _LIVE = 1  # among MiniFASNet's three outputs
-_LEAST_COLOUR = 1.0  # see `colourfulness`
+_LEAST_COLOUR = 2.0  # noisy or tinted night pictures reach 1.5; colour cameras start above 4
 
 
 class LearnedReader:
     def __init__(self, models: ModelFiles) -> None:
         self._sface = open_network(models.sface, "data", _SFACE_SIDE)
-        self._minifasnet = open_network(models.minifasnet, "input", _MINIFASNET_SIDE)
+        # Rounding to 16 bits barely moves an embedding, but moves a doubtful liveness by 0.06.
+        self._minifasnet = open_network(models.minifasnet, "input", _MINIFASNET_SIDE, exact=True)
 
     def embedding(self, surroundings: Picture, points: Shape) -> Vector:
         factor, shift = pose_between(points, _SFACE_POINTS)

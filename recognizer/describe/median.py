@@ -5,6 +5,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from shared.vision.read import Picture
+from shared.vision.scaling import padded
 
 LARGEST_WINDOW = 7
 
@@ -16,8 +17,8 @@ def adaptive_median(grey: Picture) -> Picture:
     for size in range(3, LARGEST_WINDOW + 1, 2):
         if not len(rows):
             break
-        padded = cv2.copyMakeBorder(grey, *[size // 2] * 4, cv2.BORDER_REFLECT_101)
-        windows = sliding_window_view(padded, (size, size))[rows, columns].reshape(len(rows), -1)
+        mirrored = padded(grey, size // 2, cv2.BORDER_REFLECT_101)
+        windows = sliding_window_view(mirrored, (size, size))[rows, columns].reshape(len(rows), -1)
         windows = np.sort(windows.astype(np.int16), axis=1)
         clean = (windows > 0) & (windows < 255)
         # A median that is no impulse is its own nearest clean pixel.

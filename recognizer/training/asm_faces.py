@@ -19,7 +19,8 @@ from shared.vision.scaling import centre_of, side_of
 _INNER = slice(17, POINTS)  # all but the jaw
 # Which point each point becomes in a mirror: jaw, brows, nose, eyes, outer lips, inner lips.
 _MIRRORED = np.r_[
-    16:-1:-1, 26:16:-1, 27:31, 35:30:-1, 45:41:-1, 47, 46, 39:35:-1, 41, 40, 54:47:-1, 59:54:-1, 64:59:-1, 67:64:-1
+    16:-1:-1, 26:16:-1, 27:31, 35:30:-1, 45:41:-1, 47, 46, 39:35:-1, 41, 40,
+    54:47:-1, 59:54:-1, 64:59:-1, 67:64:-1
 ]  # fmt: skip
 
 

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Protocol
 
 import cv2
-import numpy as np
 
 from shared.vision.model_files import ModelFiles
 from shared.vision.read import Picture
-from shared.vision.scaling import Box, centre_of, cut_square, scaled, side_of, square_around, to_grey
+from shared.vision.scaling import Box, centre_of, cut_square, padded, scaled, side_of, square_around, to_grey
 
 Point = tuple[float, float]
 
@@ -131,10 +130,8 @@ def faces_in_photo(detector: Detector, picture: Picture) -> list[Detection]:
         scale = min(1.0, longest / max(height, width))
         small = scaled(picture, scale)
         margin = min(small.shape[:2]) // 6  # detectors miss a face that fills the picture
-        padded = np.asarray(cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_REPLICATE), np.uint8)
-        found = [
-            f.moved(1 / scale, -margin / scale, -margin / scale) for f in detector.detect(padded, smallest)
-        ]
+        found = detector.detect(padded(small, margin), smallest)
+        found = [face.moved(1 / scale, -margin / scale, -margin / scale) for face in found]
         faces = [f for f in found if _is_within(centre_of(f.box), width, height)] or faces
         if any(side_of(face.box) * scale >= 1.5 * smallest for face in faces):
             break

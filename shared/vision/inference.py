@@ -23,13 +23,19 @@ def engine() -> Literal["opencv", "openvino"]:
     return "openvino"
 
 
-def open_network(path: Path, input_name: str, side: int) -> Network:
-    """A function from a picture, `side` pixels square, to the network's output. For one thread at a time."""
-    run = (_on_openvino if engine() == "openvino" else _on_opencv)(path, input_name, side)
+def open_network(path: Path, input_name: str, side: int, exact: bool = False) -> Network:
+    """A function from a picture, `side` pixels square, to the network's output. For one thread at a time.
+
+    Unless `exact`, OpenVINO may compute in 16 bits where the processor is faster that way.
+    """
+    if engine() == "openvino":
+        run = _on_openvino(path, input_name, side, exact)
+    else:
+        run = _on_opencv(path, input_name)
     return lambda picture: np.array(run(cv2.dnn.blobFromImage(picture)), np.float32).ravel()
 
 
-def _on_opencv(path: Path, input_name: str, _side: int) -> Callable[[cv2.typing.MatLike], object]:
+def _on_opencv(path: Path, input_name: str) -> Callable[[cv2.typing.MatLike], object]:
     network = cv2.dnn.readNet(str(path))
 
     def run(blob: cv2.typing.MatLike) -> object:
@@ -39,7 +45,9 @@ def _on_opencv(path: Path, input_name: str, _side: int) -> Callable[[cv2.typing.
     return run
 
 
-def _on_openvino(path: Path, input_name: str, side: int) -> Callable[[cv2.typing.MatLike], object]:
+def _on_openvino(
+    path: Path, input_name: str, side: int, exact: bool
+) -> Callable[[cv2.typing.MatLike], object]:
     # OpenVINO reports usage while importing its model converter, and carries on if that import fails.
     for reporter in ("openvino.tools.ovc", "openvino_telemetry"):
         sys.modules[reporter] = None  # type: ignore[assignment]
@@ -48,6 +56,8 @@ def _on_openvino(path: Path, input_name: str, side: int) -> Callable[[cv2.typing
     core = openvino.Core()
     model = core.read_model(path)
     model.reshape({input_name: [1, 3, side, side]})
-    settings = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+    settings: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+    if exact:
+        settings["INFERENCE_PRECISION_HINT"] = "f32"
     request = core.compile_model(model, "CPU", settings).create_infer_request()
     return lambda blob: request.infer({input_name: blob})[0]

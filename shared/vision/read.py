@@ -77,7 +77,7 @@ def _pixels_of(image: Image.Image) -> Picture:
     if image.width * image.height > MAX_PIXELS:
         raise Refusal(_TOO_MANY_PIXELS)
     if image.mode.startswith("I"):  # 16 bits of grey, which Pillow would clip instead of scaling
-        image = image.point(lambda level: level / 257).convert("L")
+        image = image.convert("I").point(lambda level: level / 257).convert("L")
     if image.mode in ("P", "1"):  # these modes cannot be scaled smoothly
         image = image.convert("RGBA")
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.HAMMING, reducing_gap=1.0)

@@ -23,6 +23,20 @@ def scaled(picture: Picture, factor: float) -> Picture:
     return resized(picture, max(1, round(width * factor)), max(1, round(height * factor)))
 
 
+def turned(picture: Picture, degrees: float, largest: int) -> Picture:
+    """The whole picture, turned within a square of at most `largest` pixels."""
+    picture = scaled(picture, min(1.0, largest / math.hypot(*picture.shape[:2])))
+    rows, columns = picture.shape[:2]
+    side = round(math.hypot(rows, columns))
+    to_source = np.array(cv2.getRotationMatrix2D((side / 2, side / 2), degrees, 1))
+    to_source[:, 2] += (columns - side) / 2, (rows - side) / 2
+    return warped(picture, to_source, side, side)
+
+
+def padded(picture: Picture, margin: int, border: int = cv2.BORDER_REPLICATE) -> Picture:
+    return np.asarray(cv2.copyMakeBorder(picture, margin, margin, margin, margin, border), np.uint8)
+
+
 def to_grey(picture: Picture) -> Picture:
     return picture if picture.ndim == 2 else np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
 

@@ -1,0 +1,136 @@
+"""Decides which photos of a folder are enrolled, which are probes and which are strangers."""
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from shared.errors import Refusal
+from shared.vision.read import MAX_PHOTO_BYTES, files_under, is_system_file
+
+FOLDS = 4
+_ROLES = {
+    "enroll": "enroll", "enrol": "enroll", "probes": "probes", "probe": "probes",
+    "strangers": "strangers", "stranger": "strangers",
+}  # fmt: skip
+
+PhotosByPerson = dict[str, list[Path]]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One trial site."""
+
+    enrolled: PhotosByPerson
+    probes: PhotosByPerson
+    strangers: list[Path]
+
+
+@dataclass(frozen=True)
+class Plan:
+    folds: list[Fold]
+    left_out: dict[Path, str]  # with the cause
+
+    @property
+    def probe_repeats(self) -> int:
+        return max(1, len(self.folds) - 1)
+
+
+def plan_for(folder: Path) -> Plan:
+    """Takes enroll/, probes/ and strangers/ as they are; otherwise each sub-folder is a person."""
+    roles = {_ROLES[key]: one for one in _folders_in(folder) if (key := one.name.lower()) in _ROLES}
+    left_out: dict[Path, str] = {}
+    folds = [_given_fold(roles, left_out)] if roles else _rotating_folds(folder, left_out)
+    if not any(photos for fold in folds for photos in fold.probes.values()):
+        raise Refusal(
+            f"{folder} leaves no photo to probe with: some people need two or more different photos"
+        )
+    return Plan(folds, left_out)
+
+
+def _given_fold(roles: dict[str, Path], left_out: dict[Path, str]) -> Fold:
+    if missing := sorted(set(_ROLES.values()) - set(roles)):
+        raise Refusal(
+            f"{missing[0]}/ is missing: give enroll/, probes/ and strangers/, or only a folder per person"
+        )
+    seen: set[bytes] = set()
+    enrolled = _people_in(roles["enroll"], seen, left_out)
+    names = {_spelling(name): name for name in enrolled}
+    probes: PhotosByPerson = {}
+    for name, photos in _people_in(roles["probes"], seen, left_out).items():
+        if _spelling(name) not in names:
+            raise Refusal(
+                f"{name} is in probes/ but not in enroll/: add photos there, or move them to strangers/"
+            )
+        probes.setdefault(names[_spelling(name)], []).extend(photos)
+    for stranger in _folders_in(roles["strangers"]):
+        if _spelling(stranger.name) in names:
+            raise Refusal(f"{stranger.name} is in both enroll/ and strangers/: keep one of the two")
+    strangers = _without_copies(files_under([roles["strangers"]]), seen, left_out)
+    if not strangers:
+        raise Refusal("strangers/ holds no photos of its own: add some of people who are not enrolled")
+    return Fold(enrolled, probes, strangers)
+
+
+def _rotating_folds(folder: Path, left_out: dict[Path, str]) -> list[Fold]:
+    """Each quarter of the people are strangers once. The rest enrol the first half of their photos."""
+    people = _people_in(folder, set(), left_out)
+    if len(people) < 2:
+        raise Refusal(
+            f"{folder} must hold a folder each for two or more people, or enroll/, probes/ and strangers/"
+        )
+    count = min(FOLDS, len(people))
+    folds = [Fold({}, {}, []) for _ in range(count)]
+    for position, (name, photos) in enumerate(people.items()):
+        half = (len(photos) + 1) // 2
+        for index, fold in enumerate(folds):
+            if index == position * count // len(people):
+                fold.strangers.extend(photos)
+            else:
+                fold.enrolled[name], fold.probes[name] = photos[:half], photos[half:]
+    return folds
+
+
+def _people_in(folder: Path, seen: set[bytes], left_out: dict[Path, str]) -> PhotosByPerson:
+    for loose in sorted(folder.iterdir()):
+        if not loose.is_dir() and not is_system_file(loose.name):
+            left_out[loose] = "it is in no person's folder"
+    people = {one.name: sorted(files_under([one]), key=_counting_order) for one in _folders_in(folder)}
+    return {name: _without_copies(files, seen, left_out) for name, files in people.items() if files}
+
+
+def _without_copies(files: list[Path], seen: set[bytes], left_out: dict[Path, str]) -> list[Path]:
+    """A probe that copies an enrolled photo would flatter the result."""
+    kept = []
+    for file in files:
+        digest = _digest_of(file)
+        if digest in seen:
+            left_out[file] = "it is a copy of another photo"
+        else:
+            seen.add(digest)
+            kept.append(file)
+    return kept
+
+
+def _digest_of(file: Path) -> bytes:
+    """A file that cannot be read is nobody's copy; it gets its refusal later."""
+    try:
+        usable = file.is_file() and 0 < file.stat().st_size <= MAX_PHOTO_BYTES
+        return hashlib.sha256(file.read_bytes()).digest() if usable else bytes(file)
+    except OSError:
+        return bytes(file)
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    folders = (one for one in folder.iterdir() if one.is_dir() and not is_system_file(one.name))
+    return sorted(folders, key=_counting_order)
+
+
+def _counting_order(path: Path) -> str:
+    """Puts 2.jpg before 10.jpg."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold())
+
+
+def _spelling(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())

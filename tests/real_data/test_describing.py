@@ -1,0 +1,191 @@
+"""Detection, the ASM, the learned models and the enrolment checks, on real photos."""
+
+import importlib.util
+import io
+import os
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+from recognizer.describe.asm import shipped_asm
+from recognizer.describe.photo import PhotoReader
+from recognizer.training.asm_faces import fit_error, marked_faces
+from shared.errors import Refusal
+from shared.orl import orl_photo
+from shared.vision.detect import open_detector
+from shared.vision.model_files import find_models
+from shared.vision.read import encode_jpeg, files_under, read_photo
+
+needs_openvino = pytest.mark.skipif(not importlib.util.find_spec("openvino"), reason="needs the fast extra")
+
+
+@pytest.fixture(scope="module", params=["built-in", "learned"])
+def models(request, models_folder):
+    return find_models(models_folder) if request.param == "learned" else None
+
+
+@pytest.fixture(scope="module")
+def reader(models):
+    return PhotoReader(models)
+
+
+@pytest.fixture(scope="module")
+def learned(models_folder):
+    return PhotoReader(find_models(models_folder))
+
+
+def cosine(one, other):
+    return one @ other / np.linalg.norm(one) / np.linalg.norm(other)
+
+
+def as_file(picture):
+    return io.BytesIO(encode_jpeg(picture))
+
+
+def first_frame(clip):
+    return cv2.VideoCapture(str(clip)).read()[1]
+
+
+def refused(reader, photos):
+    causes = []
+    for photo in photos:
+        try:
+            reader.for_enrolment(photo)
+        except Refusal as refusal:
+            causes.append(str(refusal))
+    return causes
+
+
+def run_python(code, *arguments, **environment):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, check=True
+    ).stdout
+
+
+def test_the_asm_is_within_five_percent_of_points_placed_by_people(data, models):
+    faces = [face for face in marked_faces(data / "landmarks-test.csv", open_detector(models)) if face]
+    assert len(faces) >= 215
+    assert np.mean([fit_error(shipped_asm(), face) for face in faces]) <= 0.05
+
+
+def test_the_wheels_orl_photos_are_the_original_ones(data):
+    for person, folder in enumerate(sorted((data / "orl").iterdir(), key=lambda one: int(one.name[1:])), 1):
+        for file in folder.iterdir():
+            original = read_photo(file)[..., 0].astype(int)
+            assert np.abs(orl_photo(person, int(file.stem)) - original).max() <= 3
+
+
+def test_each_awkward_file_shows_the_same_face(data, reader):
+    plain = reader.for_enrolment(data / "awkward/ok/plain.jpg")[1]
+    for file in files_under([data / "awkward/ok"]):
+        description = reader.for_enrolment(file)[1]
+        assert cosine(description.texture, plain.texture) > 0.85, file.name
+        assert plain.embedding is None or cosine(description.embedding, plain.embedding) > 0.85, file.name
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("900-megapixel.png", "too many pixels"), ("cut-short.jpg", "cut short"), ("empty.jpg", "empty"),
+     ("face-18-pixels.jpg", "too small"), ("no-face.jpg", "no face"), ("text.jpg", "not a photo"),
+     ("two-faces.jpg", "several faces")],
+)  # fmt: skip
+def test_each_unusable_file_is_refused_with_its_cause(data, reader, name, cause):
+    with pytest.raises(Refusal, match=cause):
+        reader.for_enrolment(data / "awkward/refuse" / name)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_a_huge_jpeg_is_never_decoded_at_full_size(data):
+    code = """
+import pathlib, re, sys
+from shared.vision.read import read_photo
+read_photo(pathlib.Path(sys.argv[1]))
+print(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1])
+"""
+    assert int(run_python(code, data / "awkward/ok/48-megapixel.jpg")) < 170_000  # kB; its pixels fill 340 MB
+
+
+def test_ordinary_photos_pass_the_enrolment_checks(data, reader):
+    photos = files_under([data / "door/enroll"]) + files_under([data / "orl", data / "london"])[::3]
+    assert refused(reader, photos) == []
+    assert len(refused(reader, files_under([data / "lfw-test/enroll"]))) <= 6
+
+
+def test_a_face_sixty_pixels_wide_can_be_enrolled(data, learned):
+    assert (
+        refused(learned, [as_file(first_frame(clip)) for clip in data.glob("video/small-face-?1.mkv")]) == []
+    )
+
+
+def test_a_profile_is_not_enrolled(data, learned):
+    with pytest.raises(Refusal, match="turned"):
+        learned.for_enrolment(as_file(first_frame(data / "video/head-turn.mp4")))
+
+
+def test_liveness_tells_people_from_prints(data, learned):
+    def liveness(kind):
+        frames = [first_frame(clip) for clip in files_under([data / "door" / kind])]
+        return [learned.describe(learned.faces(as_file(frame))[0]).liveness for frame in frames]
+
+    assert np.median(liveness("live")) > 0.9
+    assert max(liveness("prints")) < 0.5
+
+
+@pytest.mark.parametrize(("tint", "noise"), [((1, 1, 1), 0), ((1, 0.85, 1), 0), ((1, 1, 1), 6)])
+def test_liveness_is_not_judged_in_a_night_picture(data, learned, tint, noise):
+    grey = cv2.cvtColor(read_photo(files_under([data / "door/enroll"])[0]), cv2.COLOR_BGR2GRAY)
+    night = grey[..., None] * tint + np.random.default_rng(0).normal(0, noise, (*grey.shape, 3))
+    assert learned.for_enrolment(as_file(night.clip(0, 255).astype(np.uint8)))[1].liveness is None
+
+
+def test_a_crop_cut_without_the_models_is_read_again_as_if_cut_with_them(data, learned):
+    built_in = PhotoReader(None)
+    for photo in files_under([data / "door/enroll"]) + files_under([data / "orl"])[::40]:
+        again = learned.reread(built_in.for_enrolment(photo)[0])[1]
+        assert cosine(again.embedding, learned.for_enrolment(photo)[1].embedding) > 0.9
+
+
+@needs_openvino
+def test_both_engines_read_the_same(data, models_folder, monkeypatch):
+    readings = []
+    for engine in ("opencv", ""):
+        monkeypatch.setenv("FACEGATE_ENGINE", engine)
+        reader = PhotoReader(find_models(models_folder))
+        readings.append([reader.for_enrolment(photo)[1] for photo in files_under([data / "door/enroll"])])
+    for plain, fast in zip(*readings, strict=True):
+        assert not np.array_equal(plain.embedding, fast.embedding)
+        assert cosine(plain.embedding, fast.embedding) > 0.999
+        assert plain.liveness == pytest.approx(fast.liveness, abs=0.001)
+
+
+@needs_openvino
+def test_openvino_reports_no_usage_and_a_detector_never_loads_it(data, models_folder, tmp_path):
+    code = """
+import pathlib, sys
+attempts = []
+def forbid(event, _):
+    if event in ("socket.connect", "socket.getaddrinfo", "urllib.Request", "os.fork", "subprocess.Popen"):
+        attempts.append(event)
+        raise OSError("forbidden in this test")
+from recognizer.describe.photo import PhotoReader
+from shared.vision.detect import open_detector
+from shared.vision.model_files import find_models
+sys.addaudithook(forbid)
+models = find_models(pathlib.Path(sys.argv[1]))
+open_detector(models)
+print("openvino" in sys.modules)
+PhotoReader(models).for_enrolment(pathlib.Path(sys.argv[2]))
+loaded = [name for name, module in sys.modules.items() if module]
+reporters = [name for name in loaded if "telemetry" in name or ".ovc" in name]
+print("openvino" in sys.modules, reporters, attempts)
+"""
+    photo = data / "awkward/ok/plain.jpg"
+    assert (
+        run_python(code, models_folder, photo, HOME=str(tmp_path), FACEGATE_ENGINE="")
+        == "False\nTrue [] []\n"
+    )
+    assert not list(tmp_path.iterdir())

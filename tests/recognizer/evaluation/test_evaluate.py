@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from recognizer.evaluation.evaluate import Evaluation, Trial
+from recognizer.evaluation.report import notes_on
+from shared.methods import METHODS
+from shared.orl import orl_photo
+
+FILE = Path("photo.jpg")
+MARKUP = "<b>1"
+
+
+def evaluation_of(probes, strangers):
+    return Evaluation("learned", "anfis", 0.001, [0.5], [2], probes, strangers, 1)
+
+
+def test_a_miss_is_anything_but_getting_in_under_the_right_name():
+    probes = [
+        Trial(FILE, "Ann", "Ann", 0.9, accepted=True),
+        Trial(FILE, "Ann", "Ann", 0.4),
+        Trial(FILE, "Ann", "Bob", 0.9, accepted=True),
+        Trial(FILE, "Ann", "Ann", 0.9, tie=True),
+        Trial(FILE, "Ann"),
+    ]
+    strangers = [Trial(FILE, None, "Ann", 0.6, accepted=True)] + [Trial(FILE, None, "Ann", 0.1)] * 99
+    assert {
+        name: (rate.count, rate.total) for name, rate in evaluation_of(probes, strangers).rates().items()
+    } == {
+        "misses": (4, 5),
+        "no_face": (1, 5),
+        "wrong_names": (1, 5),
+        "false_grants": (1, 100),
+        "misses_at_0.01": (3, 5),
+        "misses_at_0.001": (4, 5),
+    }
+
+
+@pytest.mark.parametrize(("let_in", "warned"), [(1, False), (5, True)])
+def test_the_report_warns_when_the_target_is_surely_missed(let_in, warned):
+    strangers = [Trial(FILE, None, "Ann", 0.5, accepted=number < let_in) for number in range(500)]
+    assert ("more strangers than" in " ".join(notes_on([evaluation_of([], strangers)]))) == warned
+
+
+@pytest.fixture(scope="module")
+def photos(tmp_path_factory):
+    """Eight people with six photos each; the first also has a probe that shows nobody."""
+    folder = tmp_path_factory.mktemp("photos")
+    for person in range(1, 9):
+        (own := folder / (MARKUP if person == 1 else f"s{person}")).mkdir()
+        for photo in range(1, 7):
+            blank = (person, photo) == (1, 6)
+            cv2.imwrite(str(own / f"{photo}.png"), orl_photo(person, photo) * np.uint8(not blank))
+    return folder
+
+
+def run_evaluate(home, *arguments):
+    command = [Path(sys.executable).with_name("facegate"), "--home", home, "evaluate", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_command_prints_a_table_and_writes_a_private_page_that_stands_alone(photos, tmp_path):
+    table = run_evaluate(tmp_path / "home", photos, "--html", tmp_path / "report.html")
+    assert "3 of 72" in next(line for line in table.splitlines() if "no usable face" in line)
+    assert "6.png: no face was found" in table
+    page = (tmp_path / "report.html").read_text()
+    assert "3 of 72" in page
+    assert MARKUP not in page
+    assert "&lt;b&gt;1" in page
+    assert page.count("<img") == page.count('src="data:image/') == 2 + 2 * 16
+    assert (tmp_path / "report.html").stat().st_mode & 0o077 == 0
+
+
+def test_the_three_scorers_are_compared_on_the_same_trials(photos, tmp_path):
+    results = [
+        json.loads(line) for line in run_evaluate(tmp_path, photos, "--compare", "--json").splitlines()
+    ]
+    assert [result["method"] for result in results] == list(METHODS)
+    for result in results:
+        assert (result["false_grants"]["count"], result["false_grants"]["total"]) == (0, 47)
+        assert 3 <= result["misses_at_0.01"]["count"] < 24
+        assert [Path(entry["file"]).name for entry in result["unusable"]] == ["6.png"]
