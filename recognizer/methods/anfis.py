@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import solve
 
 from recognizer.methods.arrays import Floats, Rows, normalised, rule_terms, with_constant
-from recognizer.methods.clustering import centres_and_deviations, k_means
+from recognizer.methods.clustering import centres_and_deviations, fuzzy_c_means, fuzzy_memberships, k_means
 
 FIRST_STEP = 0.3
 NARROWEST_START = 0.5
@@ -21,16 +21,25 @@ NARROWEST_START = 0.5
 
 @dataclass
 class Anfis:
-    """`ridge` weighs the consequents' squared size against the mean squared error."""
+    """`ridge` weighs the consequents' squared size against the mean squared error.
+
+    Rules start from k-means, or from fuzzy c-means if there is a `fuzzifier`. That is for few rows of many
+    inputs, where k-means puts one row in a cluster of its own, whose rule then knows nothing of the others.
+    """
 
     rules: int = 8
     epochs: int = 25
     ridge: float = 1e-5
     seed: int = 0
+    fuzzifier: float | None = None
 
     def fit(self, x: Floats, y: Floats, weights: Floats | None = None) -> Self:
         rows = Rows.standardised(x, y, weights)
-        members = k_means(rows.inputs, rows.weights, self.rules, self.seed)
+        if self.fuzzifier is None:
+            members = k_means(rows.inputs, rows.weights, self.rules, self.seed)
+        else:
+            centres = fuzzy_c_means(rows.inputs, rows.weights, self.rules, self.fuzzifier, self.seed)
+            members = fuzzy_memberships(rows.inputs, centres, self.fuzzifier)
         centres, deviations = centres_and_deviations(rows.inputs, rows.weights, members)
         widths = 2 * np.maximum(deviations, NARROWEST_START)
         best = ForwardPass(rows, np.stack([centres, np.log(widths), np.zeros_like(widths)]), self.ridge)

@@ -38,7 +38,7 @@ def test_pca_anfis_accepts_and_rejects(column, least):
 )
 def test_the_fuzzy_rbf_network_names_people(column, count, least):
     faces = orl_faces()
-    splits = lee.splits_of(faces.whole(column), faces.people, count, lee.EIGENFACES[column])
+    splits = lee.splits_of(faces.whole(column), faces.people, count)
     assert np.mean([split.percent_right("L-M", *lee.USUAL_EFFORT) for split in splits]) >= least
 
 

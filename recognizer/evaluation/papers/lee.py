@@ -13,9 +13,7 @@ from recognizer.methods.arrays import Floats, Labels
 from recognizer.methods.fuzzy_rbf import FuzzyRbf, Trainer
 from recognizer.methods.projections import FisherProjection
 
-REPEATS, TRAINING_PHOTOS = 10, 5
-# The built-in texture's weak components carry identity too, so all that the photos span are kept.
-EIGENFACES: dict[Column, int] = {"literal": 60, "built_in": 300}
+REPEATS, TRAINING_PHOTOS, EIGENFACES = 10, 5, 60
 TRAINERS: dict[str, Trainer] = {"BP": "back-propagation", "L-M": "levenberg-marquardt"}
 # The paper's table 3, by the number of people, and its tables 1 and 2, by learning rate and steps.
 BY_PEOPLE = {
@@ -62,9 +60,9 @@ def random_halves(people: Labels, count: int) -> Iterator[tuple[Labels, Labels]]
         yield photos[:, :TRAINING_PHOTOS].ravel(), photos[:, TRAINING_PHOTOS:].ravel()
 
 
-def splits_of(x: Floats, people: Labels, count: int, eigenfaces: int) -> Iterator[Split]:
+def splits_of(x: Floats, people: Labels, count: int) -> Iterator[Split]:
     for training, test in random_halves(people, count):
-        fisher = FisherProjection(eigenfaces).fit(x[training], people[training])
+        fisher = FisherProjection(EIGENFACES).fit(x[training], people[training])
         yield Split(
             *((fisher.transform(x[photos]), targets_of(people[photos])) for photos in (training, test))
         )
@@ -84,7 +82,7 @@ def reproduce(faces: Faces, progress: Progress) -> Outcome:
     runs = dict.fromkeys([*product(BY_PEOPLE, [USUAL_EFFORT]), *product([USUAL_PEOPLE], BY_EFFORT)])
     for (count, effort), column in progress(list(product(runs, COLUMNS)), "Lee"):
         if (count, column) not in splits:
-            splits[count, column] = list(splits_of(x[column], faces.people, count, EIGENFACES[column]))
+            splits[count, column] = list(splits_of(x[column], faces.people, count))
         for trainer in TRAINERS:
             each = [split.percent_right(trainer, *effort) for split in splits[count, column]]
             right[trainer, count, effort][column] = float(np.mean(each))

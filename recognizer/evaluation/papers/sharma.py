@@ -60,7 +60,8 @@ def designs_of(method: str) -> list[Design]:
         "LDA-ANFIS": FisherProjection,
     }
     return [
-        Design(projections[method], share, Anfis(2, 10, ridge)) for share, ridge in product(SHARES, RIDGES)
+        Design(projections[method], share, Anfis(rules=2, epochs=10, ridge=ridge, fuzzifier=2.0))
+        for share, ridge in product(SHARES, RIDGES)
     ]
 
 

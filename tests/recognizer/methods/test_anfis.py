@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 
 from recognizer.methods.anfis import Anfis, ForwardPass
 from recognizer.methods.arrays import Rows
+from recognizer.methods.projections import Pca
 
 
 def test_the_output_is_that_of_the_five_layers_written_out():
@@ -47,3 +48,13 @@ def test_learning_the_premises_beats_least_squares_alone():
     errors = Anfis(rules=4).fit(x, y).errors_
     assert errors == sorted(errors, reverse=True)
     assert errors[-1] < errors[0] / 4
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_with_as_many_inputs_as_rows_a_fuzzy_start_still_answers_for_new_rows(seed):
+    random = np.random.default_rng(seed)
+    people, y = np.repeat(np.arange(12), 4), np.repeat(np.eye(12), 4, axis=0)
+    x, probes = random.normal(size=(12, 300))[people] + random.normal(size=(2, 48, 300))
+    pca = Pca(47).fit(x)
+    network = Anfis(rules=2, ridge=1, seed=seed, fuzzifier=2).fit(pca.transform(x), y)
+    assert network.predict(pca.transform(probes))[y == 1].min() > 0.25
