@@ -32,7 +32,7 @@ SECTIONS = {
         "screen": "integrations", "webhook": "integrations", "home-assistant": "integrations",
         "token": "integrations",
     },
-    "Upkeep": {"backup": "upkeep", "restore": "upkeep", "verify": "upkeep"},
+    "Upkeep": {"account": "accounts", "backup": "upkeep", "restore": "upkeep", "verify": "upkeep"},
     "Research": {"reproduce": "reproduce", "fit-asm": "fit_asm", "measure-asm": "fit_asm"},
 }  # fmt: skip
 MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
