@@ -28,8 +28,8 @@ class Anfis:
     """
 
     rules: int = 8
-    epochs: int = 25
-    ridge: float = 1e-5
+    epochs: int = 5  # more fit the door's few hard pairs better, and held-out pairs worse
+    ridge: float = 1e-4
     seed: int = 0
     fuzzifier: float | None = None
 

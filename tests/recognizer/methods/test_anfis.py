@@ -45,7 +45,7 @@ def test_one_rule_is_weighted_linear_regression():
 def test_learning_the_premises_beats_least_squares_alone():
     x = np.random.default_rng(3).uniform(-3, 3, (400, 2))
     y = np.tanh(4 * (x[:, :1] - 1))
-    errors = Anfis(rules=4).fit(x, y).errors_
+    errors = Anfis(rules=4, epochs=25, ridge=1e-5).fit(x, y).errors_
     assert errors == sorted(errors, reverse=True)
     assert errors[-1] < errors[0] / 4
 
