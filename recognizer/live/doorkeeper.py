@@ -55,7 +55,7 @@ class Doorkeeper:
             self.signal(door, event.result)
         # After a stalled commit, whoever asked may be gone. The missing answer then raises an alarm.
         elif time.monotonic() - asked <= LATEST_SECONDS + COMMIT_SECONDS:
-            self._exchange.send(door.lock_node, Unlock(event.id))
+            self._exchange.send(door.lock_node, Unlock(event.id, event.assured))
         return event
 
     def signal(self, door: Door, result: Result) -> None:

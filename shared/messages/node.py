@@ -59,6 +59,7 @@ class Verdict(Message, frozen=True):
 
 class Unlock(Message, frozen=True):
     grant: Count  # the committed event behind it
+    assured: bool = True  # False is only good for a simulated lock, in case the node's settings are behind
 
 
 class Hold(Message, frozen=True):
