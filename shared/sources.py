@@ -28,8 +28,13 @@ def hide_password(source: str) -> str:
     """The source as it may be shown or logged."""
     if not is_url(source) and source.startswith("/"):
         return source
-    source = _PARAMETER.sub(lambda found: found[1] + HIDDEN + "@" * ("@" in found[0]), source)
-    return _LOGIN.sub(lambda found: f"{found[1] or found[2] or ''}{HIDDEN}@", source, count=1)
+    return _LOGIN.sub(lambda found: f"{found[1] or found[2] or ''}{HIDDEN}@", hide_secrets(source), count=1)
+
+
+def hide_secrets(text: str) -> str:
+    """Hides the values of parameters such as password= and token=."""
+    # An @ is kept, as it may end a login whose password has such a word in it.
+    return _PARAMETER.sub(lambda found: found[1] + HIDDEN + "@" * ("@" in found[0]), text)
 
 
 def checked_source(typed: str, before: str = "", remote: bool = False) -> str:

@@ -1,0 +1,142 @@
+"""Cameras: their sources, and which faces they heed."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from facegate.cli.doors import find_door, given
+from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
+from shared.errors import Refusal
+
+if TYPE_CHECKING:
+    from shared.store.database import Store
+    from shared.store.doors import Node
+
+
+def _read_region(_context: click.Context, _option: click.Parameter, typed: str | None) -> Any:
+    if typed is None:
+        return None
+    try:
+        left, top, right, bottom = map(float, re.split(r"[,;\s]+", typed.strip()))
+    except ValueError:
+        raise click.BadParameter("give four fractions, such as 0.25,0,0.75,1") from None
+    if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+        raise click.BadParameter("each is from 0 to 1, with left less than right and top less than bottom")
+    return left, top, right, bottom
+
+
+def _camera_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option("--source", help="A webcam number, RTSP or HTTP URL, video file or image folder."),
+        click.option(
+            "--rotation", type=click.Choice([0, 90, 180, 270]), help="Clockwise, to make it upright."
+        ),
+        click.option("--smallest-face", type=int, metavar="PIXELS", help="Smaller faces are passed over."),
+        click.option(
+            "--region",
+            callback=_read_region,
+            metavar="LEFT,TOP,RIGHT,BOTTOM",
+            help="Only faces in this part of the upright picture count; 0,0,1,1 is all of it.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def find_camera(store: "Store", name: str) -> "Node":
+    from shared.store.doors import all_nodes
+    from shared.store.names import pick
+
+    return pick(all_nodes(store), name, "camera")
+
+
+def _save(store: "Store", node: "Node", changes: dict[str, Any]) -> "Node":
+    from msgspec.structs import replace
+
+    from shared.sources import checked_source
+    from shared.store.doors import save_node
+
+    if "source" in changes:
+        changes["source"] = checked_source(changes["source"], node.camera.source, node.remote)
+    return save_node(store, replace(node, camera=replace(node.camera, **changes)), COMMAND_LINE)
+
+
+@click.group()
+def cameras() -> None:
+    """The cameras at the doors."""
+
+
+@cameras.command("list")
+@json_option
+def list_cameras(as_json: bool) -> None:
+    """List the cameras, with their passwords hidden."""
+    from shared.sources import hide_password
+    from shared.store.doors import all_doors, all_nodes
+
+    store = current_store()
+    rows = [
+        {
+            "id": node.id,
+            "name": node.name,
+            "door": door.name,
+            "source": hide_password(node.camera.source),
+            "rotation": node.camera.rotation,
+            "smallest_face": node.camera.smallest_face,
+            "region": node.camera.region,
+            "owns_lock": door.lock_node == node.id,
+            "remote": node.remote,
+        }
+        for door in all_doors(store)
+        for node in all_nodes(store, door.id)
+    ]
+    emit_table(as_json, rows)
+
+
+@cameras.command("add")
+@click.argument("name")
+@click.option("--door", required=True, help="The door that it watches.")
+@click.option("--remote", is_flag=True, help="It runs on another machine.")
+@_camera_options
+def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
+    """Add a camera to a door."""
+    from shared.store.doors import Node
+
+    store = current_store()
+    added = _save(store, Node(door=find_door(store, door).id, name=name, remote=remote), given(options))
+    click.echo(f'Added "{added.name}".')
+
+
+@cameras.command("set")
+@click.argument("name", metavar="CAMERA")
+@click.option("--name", "new_name", help="A new name.")
+@click.option("--remote/--local", default=None, help="Whether it runs on another machine.")
+@_camera_options
+def set_camera(name: str, new_name: str | None, remote: bool | None, **options: Any) -> None:
+    """Change a camera. A running one takes it up at once."""
+    from msgspec.structs import replace
+
+    store, changes = current_store(), given({"name": new_name, "remote": remote})
+    if not changes and not given(options):
+        raise Refusal("name something to change: see `facegate cameras set --help`")
+    with store.write():
+        saved = _save(store, replace(find_camera(store, name), **changes), given(options))
+    click.echo(f'Changed "{saved.name}".')
+
+
+@cameras.command("remove")
+@click.argument("name", metavar="CAMERA")
+def remove_camera(name: str) -> None:
+    """Remove a camera. Its key stops working at once."""
+    from shared.store.doors import get_door, revoke_node
+
+    store = current_store()
+    node = find_camera(store, name)
+    door = get_door(store, node.door)
+    revoke_node(store, node.id, COMMAND_LINE)
+    advice = (
+        f' "{door.name}" cannot be unlocked until a camera owns its lock: see `facegate door set --help`.'
+    )
+    click.echo("Removed." + advice * (door.lock_node == node.id))

@@ -1,0 +1,215 @@
+"""Doors: their modes, their wiring, and a test of the lock."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from shared.errors import Refusal
+from shared.relays import PRESETS, RELAY_FIELDS
+
+if TYPE_CHECKING:
+    from shared.store.database import Store
+    from shared.store.doors import Door
+
+
+def find_door(store: "Store", name: str) -> "Door":
+    from shared.store.doors import all_doors
+    from shared.store.names import pick
+
+    return pick(all_doors(store), name, "door")
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@click.group()
+def door() -> None:
+    """Doors and gates, their locks and their modes."""
+
+
+@door.command("list")
+@json_option
+def list_doors(as_json: bool) -> None:
+    """List the doors."""
+    from shared.store import access, doors
+    from shared.store.lockdown import is_locked_down
+
+    store = current_store()
+    schedules: dict[int | None, str] = {one.id: one.name for one in access.all_schedules(store)}
+    cameras: dict[str | None, str] = {node.id: node.name for node in doors.all_nodes(store)}
+    rows = [
+        {
+            "id": one.id,
+            "name": one.name,
+            "mode": one.mode,
+            "lockdown": is_locked_down(store.home, one.id),
+            "liveness": "waived" if one.liveness_waived else "required",
+            "unlocked_during": schedules.get(one.unlocked_during),
+            "lock": one.wiring.lock,
+            "lock_camera": cameras.get(one.lock_node),
+        }
+        for one in doors.all_doors(store)
+    ]
+    emit_table(as_json, rows)
+
+
+@door.command("add")
+@click.argument("name")
+@click.option("--camera", "source", default="", metavar="SOURCE", help="The source of its first camera.")
+def add_door(name: str, source: str) -> None:
+    """Add a door or gate, with the camera that will own its lock."""
+    from shared.sources import checked_source
+    from shared.store import doors
+    from shared.wiring import Camera
+
+    store, camera = current_store(), Camera(checked_source(source))
+    with store.write():
+        added = doors.save_door(store, doors.Door(name=name), COMMAND_LINE)
+        node = doors.Node(door=added.id, name=f"{added.name} camera", camera=camera)
+        doors.save_node(store, node, COMMAND_LINE)
+    click.echo(
+        f'Added "{added.name}" with "{node.name}". It admits nobody until `facegate rule add` says so.'
+    )
+
+
+@door.command("set")
+@click.argument("name", metavar="DOOR")
+@click.option("--name", "new_name", help="A new name.")
+@click.option("--mode", help="normal, face-and-code, guard or watch.")
+@click.option("--unlocked-during", metavar="SCHEDULE", help='Hold it unlocked then; "" for never.')
+@click.option(
+    "--waive-liveness/--require-liveness",
+    "liveness_waived",
+    default=None,
+    help="Waiving lets a face alone open the lock where liveness cannot be judged. A photo may then open it.",
+)
+@click.option("--lock-camera", metavar="CAMERA", help="The camera whose machine the lock is wired to.")
+def set_door(
+    name: str,
+    new_name: str | None,
+    mode: str | None,
+    unlocked_during: str | None,
+    liveness_waived: bool | None,
+    lock_camera: str | None,
+) -> None:
+    """Change a door's name, mode or schedule."""
+    from msgspec.structs import replace
+
+    from shared.store import access, doors
+    from shared.store.names import pick
+
+    if mode is not None and mode.lower() not in doors.MODES:
+        raise Refusal(f"the mode is one of: {', '.join(doors.MODES)}")
+    store = current_store()
+    with store.write():
+        chosen = find_door(store, name)
+        changes = given({"name": new_name, "mode": mode and mode.lower(), "liveness_waived": liveness_waived})
+        if unlocked_during is not None:
+            schedule = (
+                pick(access.all_schedules(store), unlocked_during, "schedule") if unlocked_during else None
+            )
+            changes["unlocked_during"] = schedule.id if schedule else None
+        if lock_camera is not None:
+            changes["lock_node"] = pick(doors.all_nodes(store, chosen.id), lock_camera, "camera").id
+        if not changes:
+            raise Refusal("name something to change: see `facegate door set --help`")
+        saved = doors.save_door(store, replace(chosen, **changes), COMMAND_LINE)
+    click.echo(
+        f'Changed "{saved.name}".' + " Liveness is waived: a photo may open it." * saved.liveness_waived
+    )
+
+
+@door.command("wire")
+@click.argument("name", metavar="DOOR")
+@click.option("--lock", type=click.Choice(list(PRESETS), case_sensitive=False), help="The kind of relay.")
+@click.option("--address", help="The relay's pin, host or MQTT topic.")
+@click.option("--channel", help="Which of the device's relays.")
+@click.option("--username", help="The relay's login. Default: admin.")
+@click.option(
+    "--password", prompt=True, prompt_required=False, hide_input=True, help="Asks if given no value."
+)
+@click.option("--active-low/--active-high", default=None, help="The level that switches a GPIO relay on.")
+@click.option("--on-command", help="For the kinds http and mqtt.")
+@click.option("--off-command", help="For the kinds http and mqtt.")
+@click.option("--state-topic", help="For the kind mqtt: where the relay answers.")
+@click.option("--pulse", type=float, metavar="SECONDS", help="How long the relay is on.")
+@click.option("--travel", type=float, metavar="SECONDS", help="How long a gate takes to open; 0 for a door.")
+@click.option("--contact", metavar="PIN|TOPIC", help="The door contact.")
+@click.option("--contact-inverted/--contact-normal", default=None)
+@click.option("--held-open-after", type=float, metavar="SECONDS", help="When an open door raises an alarm.")
+@click.option("--exit-request", metavar="PIN|TOPIC", help="The exit button or loop. Only a pin unlocks.")
+@click.option("--exit-inverted/--exit-normal", default=None)
+@click.option("--green-led", metavar="PIN")
+@click.option("--red-led", metavar="PIN")
+@click.option("--buzzer", metavar="PIN")
+@json_option
+def wire_door(name: str, as_json: bool, **options: Any) -> None:
+    """Show or change what is wired at a door. An empty value ("") removes a part."""
+    from msgspec.structs import asdict, replace
+
+    from shared.settings import read_settings
+    from shared.sources import HIDDEN, hide_secrets
+    from shared.store.doors import save_door
+    from shared.wiring import Wiring
+    from shared.wiring_check import checked_wiring
+
+    store, changes = current_store(), given(options)
+    with store.write():
+        chosen = find_door(store, name)
+        wiring = chosen.wiring
+        if changes.get("lock", wiring.lock) != wiring.lock:  # another device gets nothing of the last one's
+            wiring = replace(wiring, **{field: getattr(Wiring(), field) for field in RELAY_FIELDS})
+        wiring = replace(wiring, **changes)
+        unused = RELAY_FIELDS - {*wiring.preset.needs, *wiring.preset.allows}
+        if strays := sorted(field for field in unused if changes.get(field)):
+            raise Refusal(f"--lock {wiring.lock} takes no --{strays[0].replace('_', '-')}")
+        if changes:
+            wiring = checked_wiring(wiring, read_settings(store.home).broker)
+            save_door(store, replace(chosen, wiring=wiring), COMMAND_LINE)
+    shown = {field: value for field, value in asdict(wiring).items() if field not in unused}
+    shown |= {field: hide_secrets(shown[field]) for field in ("on_command", "off_command") if field in shown}
+    shown |= {"password": HIDDEN} if wiring.password else {}
+    emit(
+        as_json,
+        shown,
+        "\n".join(f"{field.replace('_', '-')}: {value}" for field, value in shown.items() if value),
+    )
+
+
+@door.command("test")
+@click.argument("name", metavar="DOOR")
+@json_option
+def test_door(name: str, as_json: bool) -> None:
+    """Pulse the lock once, and say what happened. Facegate must be running."""
+    from facegate.lock_test import pulse_lock
+
+    store = current_store()
+    chosen = find_door(store, name)
+    if chosen.wiring.contact:
+        click.echo("Open the door when it unlocks, to test its contact too.", err=True)
+    outcome = pulse_lock(store, chosen, COMMAND_LINE)
+    lock = "The relay confirmed the pulse." if chosen.wiring.real_lock else "Unlocked, but no lock is wired."
+    contact = {
+        True: " The door was opened.",
+        False: " The door was not opened.",
+        None: " The contact is silent.",
+    }
+    record = {"door": chosen.name, "lock": outcome.lock, "opened": outcome.opened}
+    emit(as_json, record, lock + contact[outcome.opened] * bool(chosen.wiring.contact))
+
+
+@door.command("remove")
+@click.argument("name", metavar="DOOR")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def remove_door(name: str, yes: bool) -> None:
+    """Remove a door with its cameras and rules. Its events stay."""
+    from shared.store import doors
+
+    store = current_store()
+    chosen = find_door(store, name)
+    if not yes:
+        click.confirm(f'Remove "{chosen.name}" with its cameras and rules?', abort=True, err=True)
+    doors.remove_door(store, chosen.id, COMMAND_LINE)
+    click.echo("Removed.")

@@ -1,0 +1,40 @@
+"""Pulses a door's lock through the recognizer, and follows what comes of it in the log."""
+
+import time
+
+from shared.errors import Refusal
+from shared.messages.desk import Desk
+from shared.messages.staff import Decided, UnlockDoor
+from shared.reasons import Reason, Result
+from shared.store import events
+from shared.store.database import Store
+from shared.store.doors import Door
+from shared.store.events import UnlockOutcome
+
+ANSWER_SECONDS = 12.0  # by then the recognizer has given up on a silent node
+CONTACT_SECONDS = 4.0  # after the door is secure again
+
+
+def pulse_lock(store: Store, door: Door, actor: str) -> UnlockOutcome:
+    """The outcome of a pulse that the relay confirmed. Anything else is a refusal with its cause."""
+    with Desk(store.home) as desk:
+        decided = desk.ask(UnlockDoor(door.id, actor, test=True), Decided)
+    if decided.result is not Result.GRANTED:
+        raise Refusal(f"{door.name} stays locked: {decided.reason}")
+
+    began = time.monotonic()
+    while True:
+        outcome, waited = events.unlock_outcome(store, decided.event), time.monotonic() - began
+        assert outcome is not None
+        if outcome.lock == "unlocked":
+            silent = waited > door.wiring.open_seconds + CONTACT_SECONDS
+            if not door.wiring.contact or outcome.opened is not None or silent:
+                return outcome
+        elif outcome.lock == "failed" or waited > ANSWER_SECONDS:
+            raise Refusal(f"the lock of {door.name} failed: {_cause(store, decided.event)}")
+        time.sleep(0.05)
+
+
+def _cause(store: Store, grant: int) -> str:
+    alarms = (event for event in events.events_after(store, grant) if event.reason is Reason.LOCK_SILENT)
+    return next((alarm.rule for alarm in alarms if alarm.follows == grant), "no answer came")
