@@ -1,13 +1,12 @@
 """Decides which photos of a folder are enrolled, which are probes and which are strangers."""
 
 import hashlib
-import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from shared.errors import Refusal
-from shared.vision.read import MAX_PHOTO_BYTES, files_under, is_system_file
+from shared.store.names import folded
+from shared.vision.read import MAX_PHOTO_BYTES, counting_order, files_under, is_system_file
 
 FOLDS = 4
 _ROLES = {
@@ -96,7 +95,7 @@ def _people_in(folder: Path, seen: set[bytes], left_out: dict[Path, str]) -> Pho
     for loose in sorted(folder.iterdir()):
         if not loose.is_dir() and not is_system_file(loose.name):
             left_out[loose] = "it is in no person's folder"
-    people = {one.name: sorted(files_under([one]), key=_counting_order) for one in _folders_in(folder)}
+    people = {one.name: files_under([one]) for one in _folders_in(folder)}
     return {name: _without_copies(files, seen, left_out) for name, files in people.items() if files}
 
 
@@ -124,13 +123,8 @@ def _digest_of(file: Path) -> bytes:
 
 def _folders_in(folder: Path) -> list[Path]:
     folders = (one for one in folder.iterdir() if one.is_dir() and not is_system_file(one.name))
-    return sorted(folders, key=_counting_order)
-
-
-def _counting_order(path: Path) -> str:
-    """Puts 2.jpg before 10.jpg."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold())
+    return sorted(folders, key=counting_order)
 
 
 def _spelling(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
+    return folded(name.replace("_", " "))

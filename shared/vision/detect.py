@@ -83,8 +83,13 @@ class YuNet:
         small = scaled(frame, scale)
         self._whole.setInputSize((small.shape[1], small.shape[0]))
         faces = [face.moved(1 / scale) for face in self._search(self._whole, small)]
-        # Points found on a small copy are too rough to align a face by.
-        closer = (self.detect_near(frame, face.box) for face in faces if side_of(face.box) >= 0.9 * smallest)
+        # Points found on a small copy are too rough to align a face by, unless the face was large even there.
+        large = self._WINDOW / self._WINDOW_IN_FACES / scale
+        closer = (
+            self.detect_near(frame, face.box) or (face if side_of(face.box) >= large else None)
+            for face in faces
+            if side_of(face.box) >= 0.9 * smallest
+        )
         return _distinct([face for face in closer if face])
 
     def detect_near(self, frame: Picture, box: Box) -> Detection | None:

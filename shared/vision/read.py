@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -92,8 +93,17 @@ def is_system_file(name: str) -> bool:
 
 
 def files_under(paths: Iterable[Path]) -> list[Path]:
-    """Each path that is no folder, and each folder's files in sorted order, without system files."""
-    return [file for path in paths for file in (sorted(_walk(path)) if path.is_dir() else [path])]
+    """Each path that is no folder, and each folder's files in counting order, without system files."""
+    return [
+        file
+        for path in paths
+        for file in (sorted(_walk(path), key=counting_order) if path.is_dir() else [path])
+    ]
+
+
+def counting_order(path: Path) -> tuple[list[str], Path]:
+    """A sort key that puts 2.jpg before 10.jpg."""
+    return [re.sub(r"\d+", lambda number: number[0].zfill(20), part.casefold()) for part in path.parts], path
 
 
 def _walk(folder: Path) -> Iterator[Path]:
