@@ -33,7 +33,7 @@ SECTIONS = {
         "token": "integrations",
     },
     "Upkeep": {"account": "accounts", "backup": "upkeep", "restore": "upkeep", "verify": "upkeep"},
-    "Research": {"reproduce": "reproduce", "fit-asm": "fit_asm", "measure-asm": "fit_asm"},
+    "Research": {"reproduce": "reproduce", "fit-asm": "fit_asm", "measure-asm": "fit_asm", "fit-shipped": "fit_shipped"},
 }  # fmt: skip
 MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
 

@@ -1,22 +1,36 @@
-"""Whether a track still shows the face that it showed a moment ago."""
+"""Whether two frames from one camera, moments or minutes apart, show one face."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.describe.description import Description
+from recognizer.match.likeness import plain_similarities
+from shared.vision.model_files import FeatureSet
 
-# Frames moments apart are far more alike than photos of one person, so these bars can be high.
-LEAST_LEARNED_COSINE = 0.45
-LEAST_TEXTURE_CORRELATION = 0.3
+_POSSIBLE_FROM: dict[FeatureSet, float] = {"learned": 0.45, "built-in": 0.35}
+_SURE_FROM: dict[FeatureSet, float] = {"learned": 0.65, "built-in": 0.72}
 
 
 def may_be_one_face(earlier: Description, later: Description) -> bool:
-    """A cheap check that needs no model. False is reliable; True does not identify anyone."""
-    if earlier.embedding is not None and later.embedding is not None:
-        return _cosine(earlier.embedding, later.embedding) >= LEAST_LEARNED_COSINE
-    first, second = (face.texture.astype(np.float32) for face in (earlier, later))
-    return _cosine(first - first.mean(), second - second.mean()) >= LEAST_TEXTURE_CORRELATION
+    """False is reliable: the track has jumped to someone else."""
+    return _similarity(earlier, later) >= _POSSIBLE_FROM[later.feature_set]
 
 
-def _cosine(first: NDArray[np.float32], second: NDArray[np.float32]) -> float:
-    return float(first @ second) / max(float(np.linalg.norm(first) * np.linalg.norm(second)), 1e-12)
+def surely_one_face(earlier: Description, later: Description) -> bool:
+    """True is reliable, enough to merge a stranger's repeated visits. It identifies nobody to a door."""
+    return _similarity(earlier, later) >= _SURE_FROM[later.feature_set]
+
+
+def surely_same(faces: Sequence[Description]) -> NDArray[np.bool_]:
+    """`surely_one_face` for every two of some faces of one feature set, as a square matrix."""
+    if not faces:
+        return np.zeros((0, 0), bool)
+    return plain_similarities(faces) >= _SURE_FROM[faces[0].feature_set]
+
+
+def _similarity(earlier: Description, later: Description) -> float:
+    if earlier.feature_set != later.feature_set:
+        return 0.0
+    return float(plain_similarities([earlier, later])[0, 1])

@@ -1,0 +1,64 @@
+"""Derives ω from how often a stranger may get in and from how many people are enrolled. All in log-odds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognizer.methods.arrays import Floats
+from shared.vision.model_files import FeatureSet
+
+COMMON_SHARE, RARE_SHARE = 0.2, 0.01
+# A visit looks at many frames, though it must match in several in a row.
+_CHANCES_PER_VISIT = 2
+# ω's floor: it is never lower than for this many people at this rate.
+_FLOOR_PEOPLE, _FLOOR_RATE = 30, 0.002
+
+# Strangers at one camera look far more alike than those in the shipped tail, and a small site has no crowd
+# to show it. So no face reaches ω with less than this plain similarity: (people enrolled, cosine).
+_LEAST_SIMILARITY: dict[FeatureSet, tuple[tuple[int, float], ...]] = {
+    "learned": ((1, 0.5),),
+    "built-in": ((10, 0.68), (25, 0.52), (100, 0.48)),
+}
+_LOG_ODDS_PER_SHORTFALL = 5.0
+
+
+@dataclass(frozen=True)
+class StrangerTail:
+    """A stranger's best score at simulated sites of several sizes. Its tail is exponential."""
+
+    sizes: Floats
+    common: Floats  # for each size, the score that COMMON_SHARE of strangers reach
+    rare: Floats  # the same for RARE_SHARE
+    decay: float  # the rise in score that leaves 1/e of the strangers
+
+    def threshold(self, people: int, rate: float) -> float:
+        return self._at(self.rare, people) + self.decay * math.log(RARE_SHARE * _CHANCES_PER_VISIT / rate)
+
+    def common_score(self, people: int) -> float:
+        return self._at(self.common, people)
+
+    def _at(self, scores: Floats, people: int) -> float:
+        size, sizes = math.log(max(people, 1)), np.log(self.sizes)
+        return float(np.interp(size, sizes, scores) + self.decay * max(0.0, size - sizes[-1]))
+
+
+def derive_omega(tail: StrangerTail, people: int, false_grant_rate: float, site_scores: Floats) -> float:
+    """`site_scores` are what enrolled people score as strangers to the others. They can only raise ω."""
+    if not 0 < false_grant_rate < 1:
+        raise ValueError("the false-grant rate must lie between 0 and 1")
+    # One pair of twins says nothing about strangers, and must not lock out the rest of a small site.
+    telling = np.sort(site_scores)[:-2]
+    excess = np.quantile(telling, 1 - COMMON_SHARE) - tail.common_score(people) if len(telling) else 0.0
+    derived = tail.threshold(people, false_grant_rate) + max(0.0, float(excess))
+    return max(derived, tail.threshold(_FLOOR_PEOPLE, _FLOOR_RATE))
+
+
+def least_similarity(feature_set: FeatureSet, people: int) -> float:
+    sizes, cosines = np.transpose(_LEAST_SIMILARITY[feature_set])
+    return float(np.interp(math.log(max(people, 1)), np.log(sizes), cosines))
+
+
+def held_below(omega: float, log_odds: float, shortfall: float) -> float:
+    """Keeps the score of a face that falls short of the least similarity under ω, still in order."""
+    return min(log_odds, omega - 0.01 - _LOG_ODDS_PER_SHORTFALL * shortfall) if shortfall > 0 else log_odds
