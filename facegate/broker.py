@@ -58,7 +58,8 @@ async def _started(settings: Broker) -> Amqtt:
         await broker.start()
     except BrokerError as error:
         raise Refusal(
-            f"the embedded broker cannot listen on port {settings.port}: set another under [broker] in facegate.toml"
+            f"the embedded broker cannot listen on port {settings.port}:"
+            " set another port under [broker] in facegate.toml"
         ) from error
     return broker
 

@@ -20,7 +20,7 @@ camera_option = click.option(
     "--camera",
     "source",
     metavar="SOURCE",
-    help="For this run, the first camera is this webcam number, RTSP or HTTP URL, video file or image folder.",
+    help="The first camera for this run: a webcam number, RTSP or HTTP URL, video file or image folder.",
 )
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from recognizer.describe.description import Description
-from recognizer.match.continuity import surely_one_face
+from recognizer.match.continuity import surely_same
 
 MEMORY_SECONDS = 600.0
 FREE_FAILURES_OF_A_FACE = 3
@@ -33,7 +33,8 @@ class Throttle:
 
     def delay(self, face: Description, now: float) -> float:
         self.forget_old(now)
-        own = sum(surely_one_face(failure.face, face) for failure in self._failures)
+        failed = [failure.face for failure in self._failures if failure.face.feature_set == face.feature_set]
+        own = int(surely_same([face, *failed])[0, 1:].sum()) if len(failed) > FREE_FAILURES_OF_A_FACE else 0
         in_a_row = sum(failure.at > self._last_grant for failure in self._failures)
         return max(
             _doubling(own - FREE_FAILURES_OF_A_FACE, LONGEST_DELAY_OF_A_FACE),
