@@ -25,7 +25,7 @@ from shared.store.home_assistant import (
     note_home_assistant_fault,
     read_home_assistant,
 )
-from shared.store.open_alarms import open_alarms_by_door
+from shared.store.tallies import open_alarms_by_door
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from recognizer.people.photos import picture_of
 from shared.messages.health import CameraState
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
@@ -14,8 +15,8 @@ from shared.store.database import Store
 from shared.store.doors import Door, Mode, all_nodes, door_names
 from shared.store.events import Event, find_capture
 from shared.store.lockdown import is_locked_down
-from shared.store.open_alarms import open_alarms_by_door
 from shared.store.people import names_of
+from shared.store.tallies import open_alarms_by_door
 
 
 class Named(msgspec.Struct, frozen=True):
@@ -89,8 +90,6 @@ def announcement(store: Store, event: Event) -> EventRecord:
 
 
 def picture_of_event(store: Store, event: int) -> bytes | None:
-    from recognizer.people.photos import picture_of
-
     capture = find_capture(store, event)
     return picture_of(capture.crop) if capture else None
 

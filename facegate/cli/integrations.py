@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from facegate.cli.output import current_store, emit, emit_table, json_option
+from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 
 pictures_option = click.option("--pictures", is_flag=True, help="Send the picture of each visit too.")
 
@@ -28,11 +28,11 @@ def webhook() -> None:
 @json_option
 def add_webhook(name: str, url: str, sends: Any, pictures: bool, as_json: bool) -> None:
     """Add a webhook, and print its signing secret."""
-    from shared.store import audit, webhooks
+    from shared.store import webhooks
 
     store = current_store()
     wanted = webhooks.Webhook(name=name, url=url, sends=sends, pictures=pictures)
-    added = webhooks.add_webhook(store, wanted, audit.COMMAND_LINE)
+    added = webhooks.add_webhook(store, wanted, COMMAND_LINE)
     secret = webhooks.signing_secret(store.home, added)
     emit(as_json, {"name": added.name, "secret": secret}, f"Added. Its signing secret: {secret}")
 
@@ -75,11 +75,11 @@ def test_webhook(name: str) -> None:
 @click.argument("name")
 def remove_webhook(name: str) -> None:
     """Remove a webhook, with whatever it still had to be sent."""
-    from shared.store import audit, names, webhooks
+    from shared.store import names, webhooks
 
     store = current_store()
     chosen = names.pick(webhooks.all_webhooks(store), name, "webhook")
-    webhooks.remove_webhook(store, chosen.id, audit.COMMAND_LINE)
+    webhooks.remove_webhook(store, chosen.id, COMMAND_LINE)
     click.echo("Removed.")
 
 
@@ -87,11 +87,11 @@ def remove_webhook(name: str) -> None:
 @click.argument("minutes", type=int, required=False)
 def escalate_after(minutes: int | None) -> None:
     """Show or set how long an alarm may go unacknowledged."""
-    from shared.store import audit, webhooks
+    from shared.store import webhooks
 
     store = current_store()
     if minutes is not None:
-        webhooks.set_escalation_minutes(store, minutes, audit.COMMAND_LINE)
+        webhooks.set_escalation_minutes(store, minutes, COMMAND_LINE)
     click.echo(f"Alarms that nobody acknowledges escalate after {webhooks.escalation_minutes(store)} min.")
 
 
@@ -121,7 +121,7 @@ def home_assistant() -> None:
 def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **broker: Any) -> None:
     """Switch it on, with exactly these settings."""
     from shared.settings import Broker
-    from shared.store import audit, doors, names
+    from shared.store import doors, names
     from shared.store.home_assistant import HomeAssistant, save_home_assistant
 
     if broker["username"] and broker["password"] is None:
@@ -135,7 +135,7 @@ def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **brok
         pictures=pictures,
         unlock_doors=tuple(door.id for door in buttons),
     )
-    save_home_assistant(store, settings, audit.COMMAND_LINE)
+    save_home_assistant(store, settings, COMMAND_LINE)
     click.echo("Switched on. The doors appear in Home Assistant while Facegate's dashboard runs.")
     for door in buttons:
         emit(False, {}, f"Whoever can read and publish on that broker can now unlock {door.name}.")
@@ -144,10 +144,9 @@ def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **brok
 @home_assistant.command("off")
 def switch_off() -> None:
     """Switch it off, and forget the broker's login."""
-    from shared.store import audit
     from shared.store.home_assistant import HomeAssistant, save_home_assistant
 
-    save_home_assistant(current_store(), HomeAssistant(), audit.COMMAND_LINE)
+    save_home_assistant(current_store(), HomeAssistant(), COMMAND_LINE)
     click.echo("Switched off.")
 
 
@@ -181,10 +180,10 @@ def token() -> None:
 @json_option
 def add_token(name: str, scopes: tuple[str, ...], as_json: bool) -> None:
     """Make a token with these scopes, and print it this once."""
-    from shared.store import audit, tokens
+    from shared.store import tokens
 
     typed = " ".join(scopes).lower().replace(",", " ").split()
-    added, secret = tokens.add_token(current_store(), name, typed, audit.COMMAND_LINE)
+    added, secret = tokens.add_token(current_store(), name, typed, COMMAND_LINE)
     emit(as_json, {"id": added.id, "name": added.name, "scopes": added.scopes, "token": secret}, secret)
 
 
@@ -211,10 +210,10 @@ def list_tokens(as_json: bool) -> None:
 @click.argument("name")
 def revoke_token(name: str) -> None:
     """Stop a token from working, at once."""
-    from shared.store import audit, names, tokens
+    from shared.store import names, tokens
 
     store = current_store()
-    tokens.revoke_token(store, names.pick(tokens.all_tokens(store), name, "token").id, audit.COMMAND_LINE)
+    tokens.revoke_token(store, names.pick(tokens.all_tokens(store), name, "token").id, COMMAND_LINE)
     click.echo("Revoked.")
 
 
@@ -230,12 +229,12 @@ def screen() -> None:
 def add_screen(door: str, name: str, as_json: bool) -> None:
     """Print a link that pairs one tablet with DOOR, once, within an hour."""
     from shared.settings import read_settings
-    from shared.store import audit, doors, names, screens
+    from shared.store import doors, names, screens
 
     store = current_store()
     web = read_settings(store.home).dashboard
     at = names.pick(doors.all_doors(store), door, "door")
-    added, code = screens.add_screen(store, at.id, name, audit.COMMAND_LINE)
+    added, code = screens.add_screen(store, at.id, name, COMMAND_LINE)
     path = f"/screen/pair?code={code}"
     text = (
         f"On the tablet, open the dashboard's address followed by {path}\n"
@@ -263,9 +262,9 @@ def list_screens(as_json: bool) -> None:
 @click.argument("name")
 def revoke_screen(name: str) -> None:
     """Unpair a screen, at once."""
-    from shared.store import audit, names, screens
+    from shared.store import names, screens
 
     store = current_store()
     chosen = names.pick(screens.all_screens(store), name, "screen")
-    screens.revoke_screen(store, chosen.id, audit.COMMAND_LINE)
+    screens.revoke_screen(store, chosen.id, COMMAND_LINE)
     click.echo("Revoked.")

@@ -11,6 +11,8 @@ from shared.store import audit
 from shared.store.database import Store, checked, storable
 from shared.store.doors import get_door
 
+_HOST = re.compile(r"|[\w-]{1,63}(\.[\w-]{1,63})*\.?|[\da-f]*:[\da-f]*:[\da-f:.]*", re.IGNORECASE)
+
 
 class HomeAssistant(msgspec.Struct, frozen=True, kw_only=True):
     on: bool = False
@@ -36,9 +38,7 @@ def save_home_assistant(store: Store, settings: HomeAssistant, actor: str) -> No
     settings = checked(settings if settings.on else replace(settings, unlock_doors=()))
     if not re.fullmatch(r"[\w-]+(/[\w-]+)*", settings.prefix) or len(settings.prefix) > 100:
         raise Refusal("the discovery prefix may hold only letters, digits, _, - and /")
-    if not re.fullmatch(
-        r"([\w-]{1,63}(\.[\w-]{1,63})*\.?)?|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*", settings.broker.host
-    ):
+    if not _HOST.fullmatch(settings.broker.host):
         raise Refusal("the broker's host is a name or an address, without mqtt:// or a port")
     if settings.on and not broker_for(store, settings).username and settings.unlock_doors:
         raise Refusal("an unlock button needs a broker with a login: anyone could press it on this one")

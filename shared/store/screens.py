@@ -10,6 +10,7 @@ from shared.errors import Refusal
 from shared.store import audit
 from shared.store.database import Store, columns_of
 from shared.store.doors import get_door
+from shared.store.events import Event
 from shared.store.names import unused_name
 from shared.store.tokens import digest_of
 
@@ -76,6 +77,17 @@ def revoke_screen(store: Store, screen: int, actor: str) -> None:
         if not store.execute("DELETE FROM screens WHERE id = ?", [screen]).rowcount:
             raise Refusal("there is no such screen")
         audit.record(store, actor, "revoked", "screen", screen)
+
+
+def lately_at_door(store: Store, door: int, since: float) -> list[Event]:
+    """Newest first. A refusal that was merged into an earlier row counts from its last repeat."""
+    return store.all(
+        Event,
+        "SELECT *, at AS seen FROM events INDEXED BY events_by_door WHERE door = ?1 AND at >= ?2 UNION ALL"
+        " SELECT events.*, last_at FROM repeats INDEXED BY repeats_by_time CROSS JOIN events ON id = event"
+        " WHERE door = ?1 AND last_at >= ?2 ORDER BY seen DESC",
+        [door, since],
+    )
 
 
 def _code_digest(typed: str) -> bytes:

@@ -17,13 +17,14 @@ SCOPES = {
     "people:read": "List people, their groups and their dates",
     "people:write": "Enrol, change and erase people, and so give anyone access",
     "events:read": "Read the log, with names",
+    "alarms:write": "Acknowledge alarms",
     "pictures:read": "Fetch the pictures of visits and enrolment photos",
     "doors:read": "See doors and their state",
     "doors:unlock": "Unlock any door",
     "doors:lockdown": "Begin and end a lockdown",
     "training:read": "See training runs",
     "training:write": "Start retraining",
-    "metrics:read": "Read /metrics and the detailed health",
+    "metrics:read": "Read /metrics",
 }
 
 

@@ -43,3 +43,4 @@ CREATE TABLE screens (
     pair_by REAL,  -- NULL once paired
     digest BLOB NOT NULL UNIQUE  -- of the pairing code, then of the cookie
 );
+CREATE INDEX repeats_by_time ON repeats (last_at);

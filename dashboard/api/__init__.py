@@ -1,0 +1,1 @@
+"""The JSON API, the health check and the metrics."""

@@ -1,0 +1,128 @@
+"""Declares an endpoint once. Its type hints both check the request and make its OpenAPI description."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, NewType, NoReturn, TypeVar, cast, get_type_hints
+
+import msgspec
+from flask import Blueprint, Response, abort, g, request
+from werkzeug.datastructures import FileStorage
+
+from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD, allow
+from dashboard.context import current_store
+from shared.errors import Refusal
+from shared.store.tokens import token_for
+
+View = TypeVar("View", bound=Callable[..., Any])
+Found = TypeVar("Found")
+Jpeg = NewType("Jpeg", bytes)
+
+PREFIX = "/api/v1"
+MOST_ROWS = 500
+
+Id = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+Rows = Annotated[int, msgspec.Meta(ge=1, le=MOST_ROWS)]
+
+blueprint = Blueprint("api", __name__)
+
+
+class Sent(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    """A misspelt field is refused: ignoring `suspend` would leave someone their access."""
+
+
+class Problem(msgspec.Struct):
+    error: str
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A view takes its path's numbers, and any of `query`, `body` and `photos`."""
+
+    method: str
+    rule: str
+    scope: str
+    status: int
+    view: Callable[..., Any]
+    hints: dict[str, Any]
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.view) or ""
+
+    def serve(self, **arguments: Any) -> Response:
+        require_scope(self.scope)
+        try:
+            arguments |= self._sent()
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            abort(400, f"The request is not as described in {PREFIX}/openapi.json: {error}")
+        answer = self.view(**arguments)
+        if answer is None:
+            return Response(status=self.status)
+        if self.hints["return"] is Jpeg:
+            return Response(answer, mimetype="image/jpeg")
+        return json_response(answer, self.status)
+
+    def _sent(self) -> dict[str, Any]:
+        sent: dict[str, Any] = {}
+        if "query" in self.hints:
+            sent["query"] = msgspec.convert(request.args.to_dict(), self.hints["query"], strict=False)
+        if "body" in self.hints:
+            sent["body"] = msgspec.json.decode(request.get_data(), type=self.hints["body"])
+        if "photos" in self.hints:
+            sent["photos"] = _uploaded_photos()
+        return sent
+
+
+ENDPOINTS: list[Endpoint] = []
+
+
+def endpoint(method: str, rule: str, scope: str, status: int = 200) -> Callable[[View], View]:
+    def declare(view: View) -> View:
+        hints = get_type_hints(view, include_extras=True)
+        declared = Endpoint(method, PREFIX + rule, scope, status, view, hints)
+
+        @allow("own key", LARGEST_UPLOAD if "photos" in hints else LARGEST_FORM)
+        def serve(**arguments: int) -> Response:
+            return declared.serve(**arguments)
+
+        blueprint.add_url_rule(declared.rule, view.__name__, serve, methods=[method])
+        ENDPOINTS.append(declared)
+        return view
+
+    return declare
+
+
+def require_scope(scope: str) -> None:
+    """Before the body is read. A browser's session never counts, so other sites' pages can do nothing."""
+    given = request.authorization
+    token = token_for(current_store(), given.token or "") if given and given.type == "bearer" else None
+    if token is None:
+        _turn_away(401, "Send a valid token, as `Authorization: Bearer TOKEN`.")
+    if scope not in token.scopes:
+        _turn_away(403, f"This token lacks the scope {scope}.")
+    g.token = token
+
+
+def token_actor() -> str:
+    return cast(str, g.token.actor)
+
+
+def existing(found: Found | None) -> Found:
+    return abort(404) if found is None else found
+
+
+def json_response(content: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(content), status, mimetype="application/json")
+
+
+def _turn_away(status: int, why: str) -> NoReturn:
+    response = json_response(Problem(why), status)
+    response.headers["WWW-Authenticate"] = "Bearer"
+    abort(response)
+
+
+def _uploaded_photos() -> list[FileStorage]:
+    if not (photos := request.files.getlist("photos")):
+        raise Refusal("send one or more files as multipart/form-data, each in a field named photos")
+    return photos

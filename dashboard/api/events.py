@@ -1,0 +1,96 @@
+"""The log and its alarms."""
+
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from dashboard.api.endpoints import Id, Jpeg, Rows, Sent, endpoint, existing, token_actor
+from dashboard.context import current_site, current_store
+from dashboard.integrations.records import EventRecord, event_records, picture_of_event
+from shared.reasons import Result
+from shared.store import alarms, events
+from shared.store.event_search import EventFilter, events_by_id, search_events
+
+Moment = Annotated[datetime | None, Meta(description="With no offset, it is in the site's time zone.")]
+
+
+class EventsQuery(Sent, kw_only=True):
+    person: Id | None = None
+    door: Id | None = None
+    result: Result | None = None
+    alarms_only: bool = False
+    since: Moment = None
+    until: Moment = None
+    before: Annotated[Id | None, Meta(description="The `next` of the page before.")] = None
+    limit: Rows = 50
+
+
+class FeedQuery(Sent, kw_only=True):
+    after: Annotated[Id | None, Meta(description="The `next` of the last call. Without it, from now.")] = None
+    limit: Rows = 50
+
+
+class EventsFound(msgspec.Struct):
+    events: list[EventRecord]
+    next: Annotated[int | None, Meta(description="Where to go on from, or null at the end of a search.")]
+
+
+class Acknowledgement(Sent, kw_only=True):
+    note: Annotated[str, Meta(description="What was found or done.")]
+
+
+@endpoint("GET", "/events", "events:read")
+def list_events(query: EventsQuery) -> EventsFound:
+    """Search the log, newest first."""
+    wanted = EventFilter(
+        person=query.person,
+        door=query.door,
+        result=query.result,
+        alarms_only=query.alarms_only,
+        since=_seconds(query.since),
+        until=_seconds(query.until),
+    )
+    found = search_events(current_store(), wanted, query.before, query.limit + 1)
+    shown = found[: query.limit]
+    return EventsFound(event_records(current_store(), shown), shown[-1].id if found != shown else None)
+
+
+@endpoint("GET", "/events/feed", "events:read")
+def follow_events(query: FeedQuery) -> EventsFound:
+    """Follow the log without a gap, in the order that it was written."""
+    store = current_store()
+    after = events.newest_event_id(store) if query.after is None else query.after
+    found = events.events_after(store, after, query.limit)
+    return EventsFound(event_records(store, found), found[-1].id if found else after)
+
+
+@endpoint("GET", "/events/<int:event>", "events:read")
+def get_event(event: int) -> EventRecord:
+    """Get one event."""
+    return event_records(current_store(), [existing(events.find_event(current_store(), event))])[0]
+
+
+@endpoint("GET", "/events/<int:event>/picture", "pictures:read")
+def get_picture(event: int) -> Jpeg:
+    """Get the picture of a visit, while it is kept."""
+    return Jpeg(existing(picture_of_event(current_store(), event)))
+
+
+@endpoint("GET", "/alarms", "events:read")
+def list_alarms() -> list[EventRecord]:
+    """List the newest 100 alarms that nobody has acknowledged."""
+    store = current_store()
+    return event_records(store, events_by_id(store, alarms.open_alarms(store)))
+
+
+@endpoint("POST", "/alarms/<int:event>/acknowledge", "alarms:write", status=204)
+def acknowledge_alarm(event: int, body: Acknowledgement) -> None:
+    """Acknowledge an alarm, so that it does not escalate."""
+    existing(alarms.find_alarm(current_store(), event))
+    alarms.acknowledge(current_store(), [event], body.note, token_actor())
+
+
+def _seconds(moment: datetime | None) -> float | None:
+    return moment.replace(tzinfo=moment.tzinfo or current_site().zone).timestamp() if moment else None

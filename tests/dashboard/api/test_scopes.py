@@ -1,0 +1,88 @@
+import pytest
+from other_systems import api_client, app_for, files_holding
+
+from shared.store import accounts, audit, sessions, tokens
+from shared.store.lockdown import locked_down
+
+OPEN_TO_ANYONE = {"GET /healthz", "GET /api/v1/openapi.json"}
+NEEDS = {
+    "GET /api/v1/groups": "people:read",
+    "GET /api/v1/people": "people:read",
+    "GET /api/v1/people/<int:person>": "people:read",
+    "POST /api/v1/people": "people:write",
+    "PATCH /api/v1/people/<int:person>": "people:write",
+    "DELETE /api/v1/people/<int:person>": "people:write",
+    "DELETE /api/v1/people/<int:person>/face": "people:write",
+    "POST /api/v1/people/<int:person>/photos": "people:write",
+    "DELETE /api/v1/people/<int:person>/photos/<int:photo>": "people:write",
+    "GET /api/v1/people/<int:person>/photos/<int:photo>": "pictures:read",
+    "GET /api/v1/events/<int:event>/picture": "pictures:read",
+    "GET /api/v1/events": "events:read",
+    "GET /api/v1/events/feed": "events:read",
+    "GET /api/v1/events/<int:event>": "events:read",
+    "GET /api/v1/alarms": "events:read",
+    "POST /api/v1/alarms/<int:event>/acknowledge": "alarms:write",
+    "GET /api/v1/doors": "doors:read",
+    "GET /api/v1/doors/<int:door>": "doors:read",
+    "POST /api/v1/doors/<int:door>/unlock": "doors:unlock",
+    "PUT /api/v1/doors/<int:door>/lockdown": "doors:lockdown",
+    "DELETE /api/v1/doors/<int:door>/lockdown": "doors:lockdown",
+    "PUT /api/v1/lockdown": "doors:lockdown",
+    "DELETE /api/v1/lockdown": "doors:lockdown",
+    "GET /api/v1/training": "training:read",
+    "POST /api/v1/training": "training:write",
+    "GET /metrics": "metrics:read",
+}
+
+
+class AgreeableDesk:
+    def ask(self, question, expected):
+        return expected()
+
+
+@pytest.fixture
+def app(store):
+    return app_for(store.home, desk=AgreeableDesk())
+
+
+def status(client, route):
+    method, rule = route.split()
+    path = "/".join("99" if part.startswith("<") else part for part in rule.split("/"))
+    return client.open(path, method=method).status_code
+
+
+def test_the_table_has_every_route(app):
+    rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("api.")]
+    routes = {f"{method} {rule}" for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}}
+    assert routes == NEEDS.keys() | OPEN_TO_ANYONE
+    assert set(NEEDS.values()) == tokens.SCOPES.keys()
+
+
+def test_each_scope_opens_its_own_routes_and_no_others(app, store):
+    for scope in tokens.SCOPES:
+        client = api_client(app, store, [scope])
+        answers = {route: status(client, route) for route in NEEDS}
+        assert {route for route, answer in answers.items() if answer != 403} == {
+            route for route, needed in NEEDS.items() if needed == scope
+        }
+        assert not {401, 500} & set(answers.values())
+
+
+def test_nothing_but_a_live_token_counts(app, store):
+    revoked, nobody, guessing, signed_in = api_client(app, store), *(app.test_client() for _ in range(3))
+    assert revoked.get("/api/v1/doors").status_code == 200
+    tokens.revoke_token(store, tokens.all_tokens(store)[0].id, "test")
+    guessing.environ_base["HTTP_AUTHORIZATION"] = "Bearer fg_é="
+    account = accounts.add_account(store, "admin", "administrator", "a long password", "test")
+    with signed_in.session_transaction() as session:
+        session["token"] = sessions.start_session(store, account, "")
+    before = audit.revision(store)
+    for client in revoked, nobody, guessing, signed_in:
+        assert {status(client, route) for route in NEEDS} == {401}
+    assert (audit.revision(store), locked_down(store.home)) == (before, frozenset())
+
+
+def test_a_token_is_stored_only_as_a_digest(store):
+    token, secret = tokens.add_token(store, "Directory", ["people:read"], "test")
+    assert tokens.token_for(store, secret) == token
+    assert files_holding(store.home, secret) == []

@@ -1,0 +1,1 @@
+from other_systems import store  # noqa: F401

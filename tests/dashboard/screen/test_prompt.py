@@ -1,0 +1,81 @@
+import time
+
+import msgspec
+import pytest
+from other_systems import log_event, status_of
+
+from dashboard.screen.prompt import prompt_at
+from shared.reasons import Reason, Result
+from shared.store import doors, events
+
+NOW = time.time()
+
+
+def prompt(store, after=0.0, mode="normal", **status):
+    door = msgspec.structs.replace(doors.get_door(store, 1), mode=mode)
+    return prompt_at(store, door, status_of(store, **status), NOW + after)
+
+
+def test_every_refusal_is_the_same_word_for_the_same_time(store):
+    for number, reason in enumerate(Reason):
+        log_event(store, Result.DENIED, reason, at=NOW + 10 * number)
+        asked_nothing = reason in (Reason.TOO_BRIEF, Reason.UNKNOWN_DURING_UNLOCK)
+        assert prompt(store, 10 * number + 2.9) == ("look" if asked_nothing else "refused")
+        assert prompt(store, 10 * number + 3.1) == "look"
+
+
+def test_a_refusal_merged_into_an_earlier_row_is_shown_again(store):
+    first = log_event(store, Result.DENIED, Reason.UNKNOWN, at=NOW - 60)
+    log_event(store, at=NOW - 1)
+    events.add_repeat(store, first.id, NOW)
+    assert prompt(store) == "refused"
+
+
+@pytest.mark.parametrize(
+    ("reason", "shown", "seconds"),
+    [
+        (Reason.CODE_NEEDED, "pin", events.CODE_SECONDS),
+        (Reason.PIN_NEEDED, "pin", events.CODE_SECONDS),
+        (Reason.LIVENESS_UNKNOWN, "pin", events.CODE_SECONDS),
+        (Reason.FACE_NEEDED, "face", events.CODE_SECONDS),
+        (Reason.GUARD_NEEDED, "guard", events.GUARD_SECONDS),
+        (Reason.CALL, "guard", events.GUARD_SECONDS),
+    ],
+)
+def test_a_request_stands_as_long_as_it_can_be_answered(store, reason, shown, seconds):
+    log_event(store, Result.WAITING, reason, at=NOW)
+    assert [prompt(store, after) for after in (0, seconds - 1, seconds + 1)] == [shown, shown, "look"]
+
+
+def test_after_a_wrong_pin_it_asks_again_until_the_door_opens(store):
+    asked = log_event(store, Result.WAITING, Reason.CODE_NEEDED, at=NOW)
+    log_event(store, Result.DENIED, Reason.WRONG_PIN, at=NOW + 1, follows=asked.id)
+    assert [prompt(store, 2), prompt(store, 5)] == ["refused", "pin"]
+    log_event(store, Result.GRANTED, Reason.MANUAL, at=NOW + 6)
+    assert [prompt(store, 7), prompt(store, 10)] == ["welcome", "look"]
+
+
+def test_nobody_is_welcomed_through_a_lock_that_failed(store):
+    events.note_lock_answer(store, log_event(store, at=NOW).id, "failed")
+    assert prompt(store) == "down"
+
+
+def test_a_door_that_only_watches_does_not_tell_who_is_enrolled(store):
+    for result, reason in (Result.DENIED, Reason.UNKNOWN), (Result.RECOGNIZED, Reason.WATCH_ONLY):
+        log_event(store, result, reason, at=NOW)
+        assert prompt(store, mode="watch") == "look"
+
+
+def test_another_door_shows_nothing_here(store):
+    other = doors.save_door(store, doors.Door(name="Back door"), "test")
+    log_event(store, door=other.id, at=NOW)
+    log_event(store, Result.WAITING, Reason.CALL, door=other.id, at=NOW)
+    assert prompt(store) == "look"
+
+
+def test_it_says_what_is_not_working(store):
+    door, nodes_gone = doors.get_door(store, 1), msgspec.structs.replace(status_of(store), nodes={})
+    assert [prompt_at(store, door, status, NOW) for status in (None, nodes_gone)] == ["down", "down"]
+    assert prompt(store, fault="the log cannot be written") == "down"
+    assert prompt(store, camera="frozen") == "no-camera"
+    assert prompt(store, lock="held") == "open"

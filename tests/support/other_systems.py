@@ -1,0 +1,127 @@
+"""The other ends of the integrations: a webhook's receiver, a broker's subscriber and an API client."""
+
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+from sites import orl_face, wait_for
+
+from dashboard.app import create_app
+from dashboard.context import Parts
+from shared.home import Home
+from shared.messages.bus import Bus
+from shared.messages.health import DoorState, NodeHealth
+from shared.messages.staff import Status
+from shared.reasons import Reason, Result
+from shared.settings import Broker
+from shared.store import doors, events, tokens
+from shared.store.opening import open_store
+
+
+@pytest.fixture
+def store(tmp_path):
+    with open_store(Home(tmp_path / "site")) as opened:
+        yield opened
+
+
+class Receiver(ThreadingHTTPServer):
+    """Keeps what it is sent. `answer` maps a message to a status."""
+
+    def __init__(self, answer=lambda message: 204, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.answer, self.requests, self.taken = answer, [], []
+        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def wait_for(self, count):
+        wait_for(lambda: len(self.taken) >= count)
+        return self.taken
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.requests.append(SimpleNamespace(path=self.path, headers=dict(self.headers), body=body))
+        status = self.server.answer(json.loads(body))
+        if status < 300:
+            self.server.taken.append(json.loads(body))
+        self.send_response(status)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+class Subscriber:
+    """Hears everything on a broker."""
+
+    def __init__(self, port):
+        self.heard = []
+        self.bus = Bus(Broker(host="127.0.0.1", port=port))
+        self.bus.subscribe("#", self.heard.append)
+
+    def __enter__(self):
+        self.bus.start()
+        # Retained messages come before this one.
+        mark = f"mark/{time.time_ns()}"
+        wait_for(lambda: self.bus.publish(mark, "x") and self.payloads(mark))
+        return self
+
+    def __exit__(self, *_):
+        self.bus.stop()
+
+    def payloads(self, ending):
+        return [message.payload for message in self.heard if message.topic.endswith(ending)]
+
+    def latest(self, ending):
+        """As JSON. None if there was no message, or it was an empty one."""
+        payloads = self.payloads(ending)
+        return json.loads(payloads[-1]) if payloads and payloads[-1] else None
+
+    @property
+    def retained(self):
+        return {message.topic: message.payload for message in self.heard if message.retain}
+
+
+def log_event(store, result=Result.GRANTED, reason=Reason.FACE, picture=False, **fields):
+    event = events.Event(**{"at": time.time(), "door": 1, **fields}, result=result, reason=reason)
+    capture = events.Capture(b"", msgspec.msgpack.encode(orl_face(2, 7).crop)) if picture else None
+    return events.add_event(store, event, capture)
+
+
+def log_alarm(store, **fields):
+    return log_event(store, Result.NOTICE, Reason.FORCED_OPEN, alarm=True, **fields)
+
+
+def status_of(store, camera="working", fault="", **door):
+    nodes = {node.id: NodeHealth(camera, DoorState(**door)) for node in doors.all_nodes(store)}
+    return Status(nodes, "built-in", "anfis", 0, 0.75, 0, {"described": 7}, fault)
+
+
+def app_for(home, status=None, desk=None):
+    return create_app(Parts(home, desk, SimpleNamespace(status=status), None, "unused"))
+
+
+def api_client(app, store, scopes=tokens.SCOPES):
+    _, secret = tokens.add_token(store, f"Token {time.time_ns()}", scopes, "test")
+    client = app.test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
+    return client
+
+
+def files_holding(home, text):
+    return [
+        file.name for file in home.path.rglob("*") if file.is_file() and text.encode() in file.read_bytes()
+    ]

@@ -1,0 +1,113 @@
+import msgspec
+import pytest
+import requests
+from other_systems import Receiver
+from playwright.sync_api import expect, sync_playwright
+from sites import KNOWN, PATIENCE, STRANGER, RunningSite, wait_for
+
+from dashboard.server import serving
+from shared.messages.node import Unlock
+from shared.messages.staff import Answer, Decided
+from shared.reasons import Reason
+from shared.store import people, screens, tokens, webhooks
+from shared.store.lockdown import begin_lockdown
+
+
+@pytest.fixture
+def site(tmp_path):
+    with RunningSite(tmp_path / "site") as running:
+        yield running
+
+
+@pytest.fixture
+def tablet(program):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        page = browser.new_page(viewport={"width": 800, "height": 1280}, reduced_motion="reduce")
+        page.set_default_timeout(PATIENCE * 1000)
+        yield page
+        browser.close()
+
+
+def origin(address):
+    return "/".join(address.split("/")[:3])
+
+
+def shows(tablet, words):
+    expect(tablet.get_by_role("heading")).to_have_text(words, timeout=PATIENCE * 1000)
+
+
+def tap(tablet, *keys):
+    for key in keys:
+        tablet.get_by_role("button", name=key, exact=True).click()
+
+
+def test_pin_badge_and_call_at_a_running_site(site, tablet):
+    codes = {
+        "pin": people.new_code(site.home, "pin", "481516"),
+        "badge": people.new_code(site.home, "badge", "04A1B2"),
+    }
+    people.save_person(site.store, msgspec.structs.replace(site.enrol(KNOWN), **codes), "test")
+    screen, code = screens.add_screen(site.store, site.door.id, "", "test")
+    errors = []
+    tablet.on("pageerror", errors.append)
+
+    with serving(site.home, 0, None) as address:
+        tablet.goto(f"{origin(address)}/screen/pair?code={code}")
+        tap(tablet, "Pair")
+        shows(tablet, "Look here")
+
+        site.node.show(STRANGER, frames=8)
+        shows(tablet, "Sorry, no entry")
+        tap(tablet, "7")  # the reader's Enter must not press this key again
+        tablet.keyboard.type("04a1b2\n")
+        shows(tablet, "Welcome")
+
+        site.change_door(mode="face-and-code")
+        site.node.show(KNOWN)
+        shows(tablet, "Enter your PIN")
+        tap(tablet, *"111222", "OK")
+        shows(tablet, "Sorry, no entry")
+        tap(tablet, *"48159", "Delete", *"16")
+        expect(tablet.locator("#dots")).to_have_text("●" * 6)
+        tap(tablet, "OK")
+        shows(tablet, "Welcome")
+
+        tap(tablet, "Call the guard")
+        shows(tablet, "Wait for the guard")
+        site.ask(Answer(site.events(Reason.CALL)[0].id, True, "guard"), Decided)
+        shows(tablet, "Welcome")
+
+    shows(tablet, "Out of service")
+    with serving(site.home, int(origin(address).rpartition(":")[2]), None):
+        shows(tablet, "Look here")
+        screens.revoke_screen(site.store, screen.id, "test")
+        shows(tablet, "Pair this screen")
+
+    granted = [event.reason for event in site.events() if event.result == "granted"]
+    assert granted == [Reason.BADGE, Reason.FACE_AND_CODE, Reason.APPROVED]
+    assert len(site.node.told(Unlock)) == 3
+    assert errors == []
+
+
+def test_the_api_unlocks_and_retrains_and_a_webhook_hears_of_it(site):
+    site.enrol(KNOWN)
+    token, secret = tokens.add_token(site.store, "Intercom", tokens.SCOPES, "test")
+    with Receiver() as receiver, serving(site.home, 0, None) as address, requests.Session() as client:
+        webhooks.add_webhook(site.store, webhooks.Webhook(name="Pager", url=receiver.url), "test")
+        api, client.headers["Authorization"] = f"{origin(address)}/api/v1", f"Bearer {secret}"
+        wait_for(lambda: client.get(f"{origin(address)}/healthz").ok)
+
+        event = client.post(f"{api}/doors/1/unlock").json()["event"]
+        assert [unlock.grant for unlock in wait_for(lambda: site.node.told(Unlock))] == [event]
+        assert site.events(Reason.MANUAL)[0].actor == token.actor
+        site.visit(KNOWN)
+        assert [one["type"] for one in receiver.wait_for(2)[:2]] == ["event.granted", "event.recognized"]
+
+        begin_lockdown(site.home, None, "test")
+        refused = client.post(f"{api}/doors/1/unlock")
+        assert (refused.status_code, refused.json()) == (409, {"error": "The door stays locked: lockdown."})
+
+        assert client.post(f"{api}/training").status_code == 202
+        ended = wait_for(lambda: [run for run in client.get(f"{api}/training").json() if run["finished"]])
+        assert ended[0]["state"] in ("kept", "promoted")
