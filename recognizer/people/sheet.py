@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -48,22 +49,35 @@ class Sheet:
 
 def read_sheet(content: bytes) -> Sheet:
     text = _text_of(content)
+    separator, heading, heading_line = _find_heading(text)
+    columns = _columns_of(heading)
+    body = islice(io.StringIO(text, newline=""), heading_line, None)
+    # Strict, because a quote that is never closed would otherwise swallow everyone below it.
+    lines = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    line = heading_line + 1
     try:
-        for separator in ",;\t|":
-            lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-            heading = next(filter(_is_heading, islice(lines, _MOST_TITLE_ROWS + 1)), None)
-            if heading:
-                filled = (cells for cells in lines if any(map(str.strip, cells)) and not _is_heading(cells))
-                columns = _columns_of(heading)
-                rows = [_row(lines.line_num, columns, cells) for cells in islice(filled, MOST_ROWS + 1)]
-                break
-        else:
-            raise Refusal('no row of headings was found: the list needs the columns "staff id" and "name"')
+        for cells in lines:
+            if any(map(str.strip, cells)) and cells != heading:
+                rows.append(_row(line, columns, cells))
+            if len(rows) > MOST_ROWS:
+                raise Refusal(f"the list has more than {MOST_ROWS:,} people: split it")
+            line = heading_line + lines.line_num + 1
     except csv.Error as error:
-        raise Refusal(f"line {lines.line_num} is not CSV ({error}): save the list as CSV UTF-8") from error
-    if not 0 < len(rows) <= MOST_ROWS:
-        raise Refusal(f"a list must have between 1 and {MOST_ROWS:,} people under its headings")
+        raise Refusal(f"line {line} is not CSV ({error}): look for a stray quote") from error
+    if not rows:
+        raise Refusal("the list has nobody under its headings")
     return Sheet(rows, [title.strip() for title in heading if title.strip() and not _column(title)])
+
+
+def _find_heading(text: str) -> tuple[str, list[str], int]:
+    """The separator, the headings and their line. The right separator is the one that yields headings."""
+    for separator in ",;\t|":
+        lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):
+            for cells in filter(_is_heading, islice(lines, _MOST_TITLE_ROWS + 1)):
+                return separator, cells, lines.line_num
+    raise Refusal('no row of headings was found: the list needs the columns "staff id" and "name"')
 
 
 def _text_of(content: bytes) -> str:
@@ -106,12 +120,6 @@ def _row(line: int, columns: list[str | None], cells: list[str]) -> Row:
         return Row(
             line, filled, "the row has more cells than there are headings: quote cells with separators"
         )
-    if any(
-        "\n" in cell
-        for column, cell in filled.items()
-        if column not in ("consent", "groups", "photos", "name")
-    ):
-        return Row(line, filled, "a cell runs over several lines: look for a quote that is not closed")
     return Row(line, filled)
 
 
