@@ -7,7 +7,7 @@ every frame is one more chance for a stranger.
 """
 
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 from typing import Literal
 
 from recognizer.describe.description import Description
@@ -19,8 +19,8 @@ Outcome = Literal["recognized", "unknown", "tie", "suspected photo", "too brief"
 RUN = 3
 RUN_AFTER_A_PHOTO = 6
 LONGEST_GAP_SECONDS = 3.0
-LIVE_ABOVE = 0.8
-PHOTO_BELOW = 0.3
+LIVE_ABOVE = 0.75  # so that two lucky frames of a photo cannot carry a third
+PHOTO_BELOW = 0.15
 
 TRIES = 5
 FEWEST_FRAMES_PER_TRY = 5
@@ -156,4 +156,4 @@ def _nothing_against_liveness(frames: list[_Frame]) -> bool:
 
 def _clearly_a_photo(frames: list[_Frame]) -> bool:
     judged = _liveness_values(frames)
-    return len(judged) >= RUN and fmean(judged) < PHOTO_BELOW
+    return len(judged) >= RUN and median(judged) < PHOTO_BELOW

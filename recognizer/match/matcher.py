@@ -28,7 +28,6 @@ class Matcher:
 
     def __init__(self, model: Model, samples: Iterable[Sample], false_grant_rate: float = 0.001) -> None:
         self.model, self.false_grant_rate = model, false_grant_rate
-        self._rules = model.scorer.rules_in_words()
         self._enrol(entries_of(model.space, samples, model.vouched))
 
     @property
@@ -76,7 +75,7 @@ class Matcher:
             runner_up=entries[others[0]].person if others else None,
             runner_up_score=z_of(scores[others[0]]) if others else None,
             inputs={name: round(value, 4) for name, value in zip(names, inputs.tolist(), strict=True)},
-            rule=_REJECTED_RULE if rejected else self._rules[self.model.scorer.strongest_rule(inputs)],
+            rule=_REJECTED_RULE if rejected else self.model.scorer.strongest_rule(inputs),
         )
 
     def _nearer_a_decoy(self, probe: Rows, entry: Entry) -> bool:

@@ -11,14 +11,16 @@ from shared.vision.model_files import FeatureSet
 COMMON_SHARE, RARE_SHARE = 0.2, 0.01
 # A visit looks at many frames, though it must match in several in a row.
 _CHANCES_PER_VISIT = 2
+# Strangers from one population reach a given score this many times as often as those in news photos.
+_CLOSER_THAN_SHIPPED = 6
 # ω's floor: it is never lower than for this many people at this rate.
-_FLOOR_PEOPLE, _FLOOR_RATE = 30, 0.002
+_FLOOR_PEOPLE, _FLOOR_RATE = 30, 0.001
 
 # Strangers at one camera look far more alike than those in the shipped tail, and a small site has no crowd
 # to show it. So no face reaches ω with less than this plain similarity: (people enrolled, cosine).
 _LEAST_SIMILARITY: dict[FeatureSet, tuple[tuple[int, float], ...]] = {
-    "learned": ((1, 0.5),),
-    "built-in": ((10, 0.68), (25, 0.52), (100, 0.48)),
+    "learned": ((10, 0.53), (50, 0.5)),
+    "built-in": ((10, 0.66), (25, 0.52), (100, 0.48)),
 }
 _LOG_ODDS_PER_SHORTFALL = 5.0
 
@@ -33,7 +35,8 @@ class StrangerTail:
     decay: float  # the rise in score that leaves 1/e of the strangers
 
     def threshold(self, people: int, rate: float) -> float:
-        return self._at(self.rare, people) + self.decay * math.log(RARE_SHARE * _CHANCES_PER_VISIT / rate)
+        thinner = math.log(RARE_SHARE * _CHANCES_PER_VISIT / rate)
+        return self._at(self.rare, people) + float(self.decay) * thinner
 
     def common_score(self, people: int) -> float:
         return self._at(self.common, people)
@@ -50,8 +53,11 @@ def derive_omega(tail: StrangerTail, people: int, false_grant_rate: float, site_
     # One pair of twins says nothing about strangers, and must not lock out the rest of a small site.
     telling = np.sort(site_scores)[:-2]
     excess = np.quantile(telling, 1 - COMMON_SHARE) - tail.common_score(people) if len(telling) else 0.0
-    derived = tail.threshold(people, false_grant_rate) + max(0.0, float(excess))
-    return max(derived, tail.threshold(_FLOOR_PEOPLE, _FLOOR_RATE))
+    return max(
+        tail.threshold(people, false_grant_rate / _CLOSER_THAN_SHIPPED),
+        tail.threshold(people, false_grant_rate) + float(excess),
+        tail.threshold(_FLOOR_PEOPLE, _FLOOR_RATE),
+    )
 
 
 def least_similarity(feature_set: FeatureSet, people: int) -> float:

@@ -6,7 +6,7 @@ point that is at least as similar, and a pair is scored by interpolation, its in
 Z then cannot rise as a similarity falls, nor as an input leaves the range, whatever the network learned.
 """
 
-from collections.abc import Sequence
+from bisect import bisect
 
 import numpy as np
 from scipy.ndimage import map_coordinates
@@ -21,12 +21,13 @@ _FINE_KNOTS, _COARSE_KNOTS = 11, 4
 _TIE_BREAK = 1.0  # log-odds per unit of the main similarity, which keeps Z rising where the network is flat
 _LOG_ODDS_PER_STEP = 8.0  # spreads Z out, so that neither good nor bad matches pile up at its ends
 
-_WORDS = {
-    "likeness": ("weak likeness", "fair likeness", "strong likeness"),
-    "lead": ("others nearly as alike", "some lead over others", "clear lead over others"),
-    "picture": ("poor picture", "fair picture", "good picture"),
-    "enrolment": ("poor enrolment photos", "fair enrolment photos", "good enrolment photos"),
-}
+# The input, the shares of its range at which its words change, and the words.
+_WORDS = (
+    (0, (0.35, 0.52), ("weak likeness", "fair likeness", "strong likeness")),
+    (-3, (0.28, 0.42), ("others nearly as alike", "some lead over others", "clear lead over others")),
+    (-2, (0.25, 0.5), ("poor picture", "fair picture", "good picture")),
+    (-1, (0.25, 0.5), ("poor enrolment photos", "fair enrolment photos", "good enrolment photos")),
+)
 
 
 def z_of(log_odds: float) -> float:
@@ -50,6 +51,7 @@ class Scorer:
             table = np.flip(np.minimum.accumulate(np.flip(table, axis), axis), axis)
         self._table = table + _TIE_BREAK * lattice[..., 0]
         self._knots_per_unit = (np.array(knots) - 1) / (limits[1] - limits[0])
+        self._rule_words = [self._words(centre) for centre in network.rule_centres]
 
     def log_odds(self, inputs: Rows) -> Floats:
         """From (..., inputs) to (...)."""
@@ -57,16 +59,16 @@ class Scorer:
         flat = map_coordinates(self._table, places.reshape(-1, places.shape[-1]).T, order=1, mode="nearest")
         return np.asarray(flat, np.float64).reshape(inputs.shape[:-1])
 
-    def strongest_rule(self, inputs: Rows) -> int:
-        return int(self.network.rule_strengths(inputs.clip(*self.limits)[None]).argmax())
+    def strongest_rule(self, inputs: Rows) -> str:
+        """In words: the likeness, and those of the rule's other premises that fit this pair."""
+        rule = self.network.rule_strengths(inputs.clip(*self.limits)[None]).argmax()
+        of_pair, of_rule = self._words(inputs), self._rule_words[rule]
+        return ", ".join([of_pair[0], *(words for words in of_rule[1:] if words in of_pair)])
 
-    def rules_in_words(self) -> Sequence[str]:
+    def rules_in_words(self) -> list[str]:
         """Each rule, named for where its centre lies in the trained range."""
-        shares = (self.network.rule_centres - self.limits[0]) / (self.limits[1] - self.limits[0])
-        likeness = np.digitize(shares[:, 0], (0.4, 0.55))
-        lead = np.digitize(shares[:, -3], (0.3, 0.45))
-        picture, enrolment = np.digitize(shares[:, -2:], (0.4, 0.6)).T
-        return [
-            ", ".join(words[level] for words, level in zip(_WORDS.values(), levels, strict=True))
-            for levels in zip(likeness, lead, picture, enrolment, strict=True)
-        ]
+        return [", ".join(words) for words in self._rule_words]
+
+    def _words(self, inputs: Floats) -> list[str]:
+        shares = ((inputs - self.limits[0]) / (self.limits[1] - self.limits[0])).tolist()
+        return [words[bisect(edges, shares[axis])] for axis, edges, words in _WORDS]
