@@ -23,7 +23,7 @@ _PHOTOS = {
 
 
 def openapi_description() -> Schema:
-    kinds = [Problem]
+    kinds: list[Any] = [Problem]
     kinds += [one.hints[part] for one in ENDPOINTS for part in ("body", "return") if part in one.hints]
     kinds += [field.type for one in ENDPOINTS for field in _query_fields(one)]
     kinds = [kind for kind in kinds if kind not in (NoneType, Jpeg)]

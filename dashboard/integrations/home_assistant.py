@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -33,6 +34,7 @@ ACTOR = "Home Assistant"
 ROUND_SECONDS = 0.25
 PRESS_SECONDS = 2.0  # a press that cannot be passed on within this is dropped
 PRESS_CODE_SECONDS = 600.0
+ECHO_SECONDS = 2.0
 MOST_LEFTOVERS = 10_000
 
 
@@ -134,7 +136,12 @@ class Link:
             self.bus.publish(self._topics.of(event.door, "event"), msgspec.json.encode(message))
 
     def withdraw(self) -> None:
+        """Waits for the echo of its last message: a broker drops unread ones when a connection is cut."""
         self._retain({})
+        echoed, last = threading.Event(), self._topics.of("site", "withdrawn")
+        self.bus.subscribe(last, lambda _: echoed.set())
+        if self.bus.publish(last, ""):
+            echoed.wait(ECHO_SECONDS)
 
     def close(self) -> None:
         if self._topics.online in self._published:
