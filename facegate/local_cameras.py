@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from typing import Self
 
 from camera_node.service import CameraNode
-
 from shared.errors import Refusal
 from shared.messages.sealing import identity_of
 from shared.settings import read_settings

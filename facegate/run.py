@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from facegate.lifetime import Lifetime, only_one
 from shared.home import Home
+from shared.joining import has_joined
 from shared.settings import read_settings
 
 if TYPE_CHECKING:
+    from facegate.joined_cameras import JoinedCameras
     from facegate.local_cameras import Frames, LocalCameras
     from shared.store.database import Store
     from shared.store.events import Event
@@ -20,12 +22,16 @@ def recognizer_service(home: Home) -> Iterator[None]:
     """With the embedded broker, unless the settings name another."""
     from recognizer.service import Recognizer
 
-    broker = read_settings(home).broker
+    settings = read_settings(home)
     with only_one(home, "recognizer"), ExitStack() as running:
-        if broker.embedded:
+        if settings.broker.embedded:
             from facegate.broker import embedded_broker
 
-            running.enter_context(embedded_broker(broker))
+            running.enter_context(embedded_broker(settings.broker))
+        elif settings.mosquitto.folder:
+            from facegate.mosquitto.upkeep import keeping_logins
+
+            running.enter_context(keeping_logins(home, Path(settings.mosquitto.folder)))
         running.enter_context(Recognizer(home))
         yield
 
@@ -33,7 +39,14 @@ def recognizer_service(home: Home) -> Iterator[None]:
 @contextmanager
 def camera_service(
     home: Home, source: str | None = None, frames: "Mapping[str, Frames] | None" = None
-) -> "Iterator[LocalCameras]":
+) -> "Iterator[LocalCameras | JoinedCameras]":
+    if has_joined(home):
+        from facegate.joined_cameras import JoinedCameras
+
+        with only_one(home, "camera"), JoinedCameras(home, source) as joined:
+            yield joined
+        return
+
     from facegate.local_cameras import LocalCameras
     from shared.store.opening import open_store
 

@@ -84,7 +84,7 @@ def read_join_file(file: Path) -> Join:
     return join
 
 
-def keep_join(home: Home, join: Join) -> Identity:
+def keep_join(home: Home, join: Join) -> None:
     """Makes the home a camera's. It may hold several, and joining again replaces what it had."""
     if home.key_file.exists() or home.database_file.exists():
         raise Refusal(f"{home.path} holds a site: give the camera a folder of its own with --home")
@@ -92,7 +92,6 @@ def keep_join(home: Home, join: Join) -> Identity:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_private(folder / "ca.pem", join.authority.encode())
     write_private(folder / KEPT_NAME, join.to_bytes())
-    return _identity_in(folder)
 
 
 def has_joined(home: Home) -> bool:

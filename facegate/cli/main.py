@@ -28,6 +28,9 @@ SECTIONS = {
         "lockdown": "guard", "unlock": "guard", "events": "guard", "set": "guard",
     },
     "Doors": {"door": "doors", "cameras": "cameras"},
+    "Several machines": {
+        "mosquitto": "machines", "logins": "machines", "join-file": "machines", "join": "machines",
+    },
     "Other systems": {
         "screen": "integrations", "webhook": "integrations", "home-assistant": "integrations",
         "token": "integrations",

@@ -1,0 +1,1 @@
+"""A Mosquitto broker for a site that spans several machines."""
