@@ -42,7 +42,7 @@ def read_yale(folder: Path) -> list[list[Picture]]:
     subjects = sorted(subject for subject, found in files.items() if found.keys() - {"unnamed"})
     if len(subjects) < FEWEST_PEOPLE:
         raise Refusal(
-            f"{folder} holds Yale photos of {len(subjects)} people, and {FEWEST_PEOPLE} or more are needed: "
+            f"{folder} holds too few Yale subjects ({len(subjects)}; at least {FEWEST_PEOPLE} are needed): "
             "the names must give subject and condition, as in subject01.happy or subject01/happy.gif"
         )
     files[1].setdefault("centerlight", files[1]["unnamed"])

@@ -80,7 +80,7 @@ def test_without_the_yale_folder_it_says_how_to_get_that_table():
     ("arguments", "message"),
     [
         (["--yale", "nowhere"], "nowhere is not a folder"),
-        (["--yale", "."], "Yale photos of 0 people"),
+        (["--yale", "."], "too few Yale subjects"),
         (["--plot", "nowhere/lee.png"], "cannot be written"),
         (["--plot", "notes.txt"], "end its name in .png"),
     ],

@@ -69,7 +69,7 @@ def test_the_original_archives_oddities_and_stray_files_change_nothing(tmp_path)
         (lambda folder: (folder / "subject02.sad").unlink(), "lacks the Yale photo subject02.sad"),
         (lambda folder: (folder / "subject02.sad").write_bytes(b""), "subject02.sad: the file is empty"),
         (lambda folder: save(folder / "rotated/subject02.sad", 200), "both could be subject02.sad"),
-        (lambda folder: [file.unlink() for file in folder.glob("subject10*")], "photos of 2 people"),
+        (lambda folder: [file.unlink() for file in folder.glob("subject10*")], r"too few Yale subjects \(2;"),
     ],
 )
 def test_a_folder_that_would_give_other_figures_is_refused_with_the_cause(tmp_path, spoil, message):
