@@ -1,13 +1,14 @@
 """Staff say who a visit showed. Their labels feed retraining, and never give a stranger access."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from recognizer.decide.visit import PHOTO_BELOW
 from recognizer.describe.description import Description
 from recognizer.describe.photo import check_for_enrolment
-from recognizer.match.continuity import surely_one_face
+from recognizer.match.continuity import surely_same
 from recognizer.match.likeness import is_unlike
 from recognizer.people.enrol import Enroller, Enrolment, enrolled_faces
 from recognizer.people.photos import Photo, unpacked
@@ -44,12 +45,10 @@ class _Sighting:
         flat = self.face.liveness is not None and self.face.liveness < PHOTO_BELOW
         return flat or self.event.reason is Reason.SUSPECTED_PHOTO
 
-    def belongs_with(self, other: "_Sighting") -> bool:
-        if self.may_be_photo != other.may_be_photo or self.face.feature_set != other.face.feature_set:
-            return False
-        if self.event.person or other.event.person:
-            return self.event.person == other.event.person
-        return surely_one_face(self.face, other.face)
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """Visits of different kinds are never one case."""
+        return self.event.person, self.may_be_photo, self.face.feature_set
 
 
 def review_queue(store: Store, before: int | None = None) -> Queue:
@@ -57,16 +56,24 @@ def review_queue(store: Store, before: int | None = None) -> Queue:
     with store.db.atomic():
         visits = reviews.doubtful_visits(store, before, VISITS_PER_PAGE + 1)
         sightings = [_sighting(store, visit.id) for visit in visits[:VISITS_PER_PAGE]]
-    cases: list[tuple[_Sighting, Case]] = []
+    kinds = defaultdict(list)
     for sighting in sightings:
+        kinds[sighting.kind].append(sighting)
+    cases = [case for of_one_kind in kinds.values() for case in _cases_among(of_one_kind)]
+    cases.sort(key=lambda case: -case.visits[0].id)
+    return Queue(cases, sightings[-1].event.id if len(visits) > VISITS_PER_PAGE else None)
+
+
+def _cases_among(sightings: list[_Sighting]) -> Iterable[Case]:
+    if sightings[0].event.person:
+        return [Case([sighting.event for sighting in sightings])]
+    same = surely_same([sighting.face for sighting in sightings])
+    cases: dict[int, Case] = {}
+    for place, sighting in enumerate(sightings):
         # Each is compared with a case's first face only, so that a case cannot creep to another face.
-        case = next((case for first, case in cases if sighting.belongs_with(first)), None)
-        if case:
-            case.visits.append(sighting.event)
-        else:
-            cases.append((sighting, Case([sighting.event])))
-    more = len(visits) > VISITS_PER_PAGE
-    return Queue([case for _, case in cases], sightings[-1].event.id if more else None)
+        first = next((first for first in cases if same[first, place]), place)
+        cases.setdefault(first, Case([])).visits.append(sighting.event)
+    return cases.values()
 
 
 def confirm(store: Store, event: int, person: int, actor: str) -> bool:

@@ -89,7 +89,8 @@ def _text_of(content: bytes) -> str:
     text = charset_normalizer.from_bytes(
         content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
     ).best()
-    if text is None:
+    # A code page of another alphabet also reads as cp1252, but as long runs of accented letters and signs.
+    if text is None or (text.encoding == "cp1252" and re.search(r"[^\x00-\x7f\s]{4}", str(text))):
         raise Refusal("the list's text cannot be read: save it as CSV UTF-8")
     return str(text)
 

@@ -1,5 +1,6 @@
 """Lists and searches people, a page at a time."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -58,6 +59,15 @@ def listed(store: Store, person: Person) -> ListedPerson:
     )
     photos = store.column("SELECT id FROM samples WHERE person = ? AND origin = 'enrolment'", [person.id])
     return ListedPerson(person, groups, len(photos), min(photos, default=None))
+
+
+def portraits_of(store: Store, people: Iterable[int | None]) -> dict[int, int]:
+    """The first enrolment photo of each of these people who has one."""
+    sql = (
+        "SELECT person, min(id) FROM samples"
+        " WHERE person IN (SELECT value FROM json_each(?)) AND origin = 'enrolment' GROUP BY person"
+    )
+    return dict(store.execute(sql, [str(list(filter(None, people)))]))
 
 
 def person_record(shown: ListedPerson, site: Site) -> dict[str, Any]:

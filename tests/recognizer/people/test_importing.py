@@ -121,6 +121,8 @@ def test_the_photos_column_finds_files_in_the_given_folder_only(store, tmp_path)
     [
         (b"", "no row of headings"),
         (b"name,badge\nAnn,1234", "no row of headings"),
+        ("id,name\n1,김민수\n".encode("cp949"), "save it as CSV UTF-8"),
+        ("id,name\n1,Иван Петров\n".encode("cp1251"), "save it as CSV UTF-8"),
         (b"PK\x03\x04workbook", "workbook"),
         (b"id,name,staff id\n1,Ann,2", "both mean staff id"),
         (b"id,name\n" + b"1,a\n" * (sheet.MOST_ROWS + 1), "more than 50,000"),
