@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 # Tests run side by side, and none may download anything.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("FACEGATE_ENGINE", "opencv")  # as on a plain install
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")
 
@@ -43,3 +45,12 @@ def program():
     """Finds an installed program by name, or skips."""
     search_path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
     return lambda name: require(shutil.which(name, path=search_path), f"the program {name}")
+
+
+@pytest.fixture(scope="session")
+def mounting(program, tmp_path_factory):
+    """Skips unless a test may mount a small disk of its own to fill."""
+    folder = tmp_path_factory.mktemp("mount")
+    mounted = subprocess.run([program("mount"), "-t", "tmpfs", "probe", folder], capture_output=True)
+    require(mounted.returncode == 0, "root, to mount a small disk")
+    subprocess.run(["umount", folder], check=True)

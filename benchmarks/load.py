@@ -1,0 +1,217 @@
+"""Loads one recognizer through Mosquitto with simulated nodes, up to and past its limit.
+
+    python -m benchmarks.load --rates 5 10 20 40 80    visits a second, with the learned models
+    python -m benchmarks.load --visits 100000          memory, with the built-in features
+
+The nodes send crops that were cut beforehand from the door clips, so they cost little beside the recognizer.
+"""
+
+import argparse
+import contextlib
+import heapq
+import itertools
+import os
+import queue
+import random
+import shutil
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import psutil
+from tabulate import tabulate
+
+from camera_node.sources import clip_frames
+from shared.home import Home
+from shared.messages.desk import Desk
+from shared.messages.health import DoorState
+from shared.messages.line import Line
+from shared.messages.node import Face, Heartbeat, NodeSettings, Report, ToNode, Unlock, Verdict, VisitEnded
+from shared.messages.sealing import identity_of
+from shared.messages.staff import GetStatus, Status
+from shared.settings import read_settings
+from shared.store import access, doors
+from shared.store.opening import open_store
+from shared.vision.crop import crop_face
+from shared.vision.detect import open_detector
+from shared.vision.model_files import find_models
+from tests.support import sites
+
+FRAME_SECONDS, VERDICT_SECONDS, VISIT_SECONDS = 0.1, 0.5, 3.0
+
+
+@dataclass
+class Visit:
+    track: int
+    crops: list
+    began: float
+    sent: list = field(default_factory=list)
+    unlocked: float | None = None
+
+
+class Fleet:
+    """Many nodes, each on its own connection, driven from one thread."""
+
+    def __init__(self, home, count, running):
+        with open_store(home) as store, store.write():
+            for number in range(1, count):
+                door = doors.save_door(store, doors.Door(name=f"Door {number}"), "load")
+                doors.save_node(store, doors.Node(door=door.id, name=f"Camera {number}"), "load")
+                access.add_rule(store, 1, door.id, None, "load")
+            names = [node.id for node in doors.all_nodes(store)]
+        self.heard, self.digests, self.visits = queue.SimpleQueue(), {}, {}
+        self.timers, self.order, self.frame_seconds = [], itertools.count(1), FRAME_SECONDS
+        self.lines = {name: self._line(home, name) for name in names}
+        for number, (name, line) in enumerate(self.lines.items()):
+            line.bus.start()
+            running.callback(line.bus.stop)
+            self.later(2 * number / count, self.beat, name)
+
+    def _line(self, home, name):
+        identity = identity_of(home, read_settings(home).broker, name)
+        return Line(identity, ToNode, lambda message: self.heard.put((name, message, time.monotonic())))
+
+    def later(self, seconds, action, *arguments):
+        heapq.heappush(self.timers, (time.monotonic() + seconds, next(self.order), action, arguments))
+
+    def run_until(self, done):
+        while not done():
+            with contextlib.suppress(queue.Empty):
+                self.hear(*self.heard.get(timeout=max(0, self.timers[0][0] - time.monotonic())))
+            while self.timers[0][0] <= time.monotonic():
+                _, _, action, arguments = heapq.heappop(self.timers)
+                action(*arguments)
+
+    def beat(self, name):
+        self.lines[name].greet()
+        self.lines[name].send(Heartbeat("working", DoorState(), self.digests.get(name, "")))
+        self.later(2, self.beat, name)
+
+    def begin(self, name, crops):
+        visit = self.visits[name] = Visit(next(self.order), crops, time.monotonic())
+        self.send_face(name, visit, 0)
+        return visit
+
+    def send_face(self, name, visit, number):
+        if self.visits.get(name) is not visit or number != len(visit.sent):
+            return
+        if time.monotonic() - visit.began > VISIT_SECONDS or (not self.frame_seconds and number == 5):
+            self.end(name)
+            return
+        visit.sent.append(time.monotonic())
+        self.lines[name].send(Face(visit.track, visit.crops[number % len(visit.crops)]))
+        self.later(VERDICT_SECONDS, self.send_face, name, visit, number + 1)
+
+    def end(self, name):
+        self.lines[name].send(VisitEnded(self.visits.pop(name).track))
+
+    def hear(self, name, message, at):
+        visit = self.visits.get(name)
+        if isinstance(message, NodeSettings):
+            self.digests[name] = message.digest
+        elif isinstance(message, Verdict) and visit and visit.track == message.track:
+            wait = max(message.pause, visit.sent[-1] + self.frame_seconds - at) if self.frame_seconds else 0
+            self.later(wait, self.send_face, name, visit, len(visit.sent))
+        elif isinstance(message, Unlock):
+            self.lines[name].send(Report(str(message.grant), "unlocked", None, message.grant))
+            if visit:
+                visit.unlocked = at
+                self.end(name)
+
+
+def door_crops(data, models):
+    """The first frames of each clip from its person's enrolment day."""
+    detector, visits = open_detector(models), []
+    for person in sorted((data / "door/live").iterdir()):
+        frames = [frame for _, frame in itertools.islice(clip_frames(min(person.iterdir())), 8)]
+        visits.append([crop_face(frame, face) for frame in frames for face in detector.detect(frame, 48)[:1]])
+    return visits
+
+
+def measure_rate(fleet, recognizer, desk, faces, rate, seconds):
+    chance, visits = random.Random(rate), []
+
+    def arrive():
+        if idle := sorted(fleet.lines.keys() - fleet.visits.keys()):
+            name = chance.choice(idle)
+            visits.append((name, fleet.begin(name, chance.choice(faces))))
+
+    for moment in sorted(chance.uniform(0, seconds) for _ in range(round(rate * seconds))):
+        fleet.later(moment, arrive)
+    counts, cpu, began = (
+        desk.ask(GetStatus(), Status).counts,
+        sum(recognizer.cpu_times()[:2]),
+        time.monotonic(),
+    )
+    fleet.run_until(lambda: time.monotonic() > began + seconds)
+    busy = (sum(recognizer.cpu_times()[:2]) - cpu) / seconds
+    fleet.run_until(lambda: not fleet.visits and time.monotonic() > began + seconds + 2)
+    after = desk.ask(GetStatus(), Status).counts
+    granted = [(name, visit) for name, visit in visits if visit.unlocked]
+    waits = [1000 * (visit.unlocked - visit.began) for _, visit in granted] or [np.nan]
+    tried, served = {name for name, _ in visits}, {name for name, _ in granted}
+    return {
+        "visits/s": len(visits) / seconds,
+        "granted/s": len(granted) / seconds,
+        "granted %": 100 * len(granted) / len(visits),
+        "doors served": f"{len(served)}/{len(tried)}",
+        "median ms": np.median(waits),
+        "95th ms": np.percentile(waits, 95),
+        "cores": busy,
+        "grants/s/core": len(granted) / seconds / busy,
+        **{cause: after.get(cause, 0) - counts.get(cause, 0) for cause in ("shed", "stale")},
+    }
+
+
+def measure_memory(fleet, recognizer, total):
+    """Visits as fast as they are answered: three in four by enrolled people."""
+    strangers = [(person, photo) for person in range(31, 41) for photo in (1, 2)]
+    people = [[sites.orl_face(*who).crop] for who in [sites.KNOWN, sites.ALSO_KNOWN] * 30 + strangers]
+    chance, names, rows, fleet.frame_seconds = random.Random(1), itertools.cycle(fleet.lines), [], 0
+    for number in range(1, total + 1):
+        fleet.run_until(lambda: len(fleet.visits) < 6)
+        fleet.begin(next(name for name in names if name not in fleet.visits), chance.choice(people))
+        if number % (total // 10) == 0:
+            rows.append({"visits": number, "recognizer MB": recognizer.memory_info().rss / 1e6})
+    return rows
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/ and models/")
+    parser.add_argument("--nodes", type=int, default=200)
+    parser.add_argument("--rates", type=float, nargs="+", default=[2, 10, 20, 30, 40, 60])
+    parser.add_argument("--seconds", type=float, default=15)
+    parser.add_argument("--visits", type=int)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as running:
+        home = Path(scratch) / "home"
+        os.environ["FACEGATE_MODELS"] = scratch if options.visits else str(options.shared / "models")
+        find = lambda name: shutil.which(name) or f"/usr/sbin/{name}"  # noqa: E731
+        sites.use_broker(home, running.enter_context(sites.mosquitto(find, Path(scratch))))
+        if options.visits:
+            with open_store(Home(home)) as store:
+                for person in range(1, 31):
+                    sites.enrol_orl(store, person)
+        else:
+            for people in ("door/enroll", "lfw-test/enroll"):
+                sites.facegate(home, "enroll", options.shared / "data" / people, "--consent", "benchmark")
+        fleet = Fleet(Home(home), options.nodes, running)
+        recognizer = psutil.Process(running.enter_context(sites.Service(home, "recognizer")).process.pid)
+        if not options.visits:
+            faces = door_crops(options.shared / "data", find_models(options.shared / "models"))
+        fleet.run_until(lambda: len(fleet.digests) == options.nodes)
+        if options.visits:
+            rows = measure_memory(fleet, recognizer, options.visits)
+        else:
+            desk = running.enter_context(Desk(Home(home)))
+            rows = [
+                measure_rate(fleet, recognizer, desk, faces, rate, options.seconds) for rate in options.rates
+            ]
+        print(tabulate(rows, headers="keys", floatfmt=".1f"), flush=True)
+
+
+if __name__ == "__main__":
+    main()

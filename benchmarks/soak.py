@@ -1,0 +1,244 @@
+"""Kills, starves and blocks a running site at random moments, then checks the safety rules.
+
+    python -m benchmarks.soak --faults 200
+
+It needs Mosquitto, and root to mount the small disk that it fills.
+"""
+
+import argparse
+import contextlib
+import itertools
+import json
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from facegate.demo import FRAME_RATE, walk_past
+from shared.home import Home
+from shared.messages.bus import Bus
+from shared.reasons import Reason, Result
+from shared.settings import read_settings
+from shared.store import doors, events
+from shared.store.database import Store
+from shared.store.opening import open_store
+from shared.vision.read import encode_jpeg
+from shared.wiring import Camera
+from tests.support import sites
+from tests.support.timed_relay import TimedRelay
+
+PULSE_SECONDS = 1.0
+LATEST_PULSE_SECONDS = 4.0  # after its log row: the message's two seconds, the commit's one, the node's one
+FAULTS_BETWEEN_RECOVERIES = 5
+CONTACT, EXIT = "soak/contact", "soak/exit"
+SERVICES = {"recognizer": [], "camera": [], "dashboard": ["--port", 0]}
+FAULTS = [*SERVICES, "broker", "training", "full disk", "write lock", "cut off"]
+
+
+class Stream(BaseHTTPRequestHandler):
+    """An MJPEG camera in front of which people keep arriving."""
+
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        self.end_headers()
+        frames = self.server.frames
+        with contextlib.suppress(OSError):
+            while True:
+                jpeg = frames[int(time.monotonic() * FRAME_RATE) % len(frames)]
+                head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
+                self.wfile.write(head + jpeg + b"\r\n")
+                time.sleep(1 / FRAME_RATE)
+
+    def log_message(self, *_):
+        pass
+
+
+class Soak:
+    def __init__(self, folder, running, seed):
+        self.chance, self.folder, self.port = random.Random(seed), folder, sites.free_port()
+        self.faults, self.raised, self.recoveries, self.unlogged, self.seen = Counter(), 0, [], 0, {}
+        self.disk = folder / "disk"
+        self.disk.mkdir()
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "soak", self.disk], check=True)
+        running.callback(subprocess.run, ["umount", "--lazy", self.disk])
+        self.home = Home(self.disk / "home")
+        sites.use_broker(self.home.path, self.port)
+        self.relay = running.enter_context(TimedRelay(self.check_pulse))
+        self.furnish(running)
+        (folder / "mosquitto.conf").write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\n")
+        self.processes, self.services = {}, []
+        running.callback(self.stop)
+        for name in ("broker", *SERVICES):
+            self.start(name)
+        self.sensors = Bus(read_settings(self.home).broker)
+        self.sensors.start()
+        running.callback(self.sensors.stop)
+
+    def furnish(self, running):
+        camera = running.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Stream))
+        visitors = [sites.KNOWN, sites.ALSO_KNOWN, sites.STRANGER]
+        camera.frames = [encode_jpeg(frame, 80) for _, frame in walk_past(visitors, lead_in=0, gap=1.2)]
+        threading.Thread(target=camera.serve_forever, daemon=True).start()
+        running.callback(camera.shutdown)
+        with open_store(self.home) as store:
+            for person in range(1, 13):
+                sites.enrol_orl(store, person)
+            wiring = self.relay.wiring(pulse=PULSE_SECONDS, contact=CONTACT, exit_request=EXIT)
+            doors.save_door(
+                store, replace(doors.all_doors(store)[0], wiring=wiring, liveness_waived=True), "soak"
+            )
+            source = Camera(f"http://127.0.0.1:{camera.server_port}/video.mjpg")
+            doors.save_node(store, replace(doors.all_nodes(store)[0], camera=source), "soak")
+
+    def start(self, name):
+        if name == "broker":
+            command = [
+                shutil.which("mosquitto") or "/usr/sbin/mosquitto",
+                "-c",
+                self.folder / "mosquitto.conf",
+            ]
+            self.processes[name] = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        else:
+            self.services.append(sites.Service(self.home.path, name, *SERVICES[name]))
+            self.processes[name] = self.services[-1].process
+
+    def stop(self):
+        for process in self.processes.values():
+            process.terminate()
+            process.wait()
+
+    def kill(self, name):
+        self.processes[name].kill()
+        self.processes[name].wait()
+
+    def idle(self, least, most=0.0):
+        """Waits, and meanwhile restarts whatever has ended, as systemd would."""
+        time.sleep(self.chance.uniform(least, max(least, most)))
+        for name in [name for name, process in self.processes.items() if process.poll() is not None]:
+            self.start(name)
+
+    def log(self):
+        with Store(self.home) as store:
+            logged = events.events_after(store, 0, 10**9)
+        for event in logged:
+            self.seen.setdefault(event.id, event)
+        return logged
+
+    def check_pulse(self):
+        """At the moment of the pulse, its row must be there for any other process to read."""
+        with contextlib.suppress(sqlite3.Error):  # on the full disk; the final count covers those
+            recent = [one for one in self.log() if time.time() - one.at <= LATEST_PULSE_SECONDS]
+            self.unlogged += not any(event.result is Result.GRANTED for event in recent)
+
+    def recover(self):
+        began, before = time.monotonic(), time.time()
+        sites.wait_for(
+            lambda: self.idle(0.1) or (self.relay.pulses and self.relay.pulses[-1][0] > before), 120
+        )
+        self.recoveries.append(time.monotonic() - began)
+
+    def strike(self, fault):
+        self.faults[fault] += 1
+        if fault in self.processes:
+            self.kill(fault)
+            self.idle(0, 1)
+        elif fault == "training":
+            with sites.Service(self.home.path, "train") as training:
+                self.idle(0.5, 3)
+                training.process.kill()
+        elif fault == "full disk":
+            with contextlib.suppress(OSError), (self.disk / "filler").open("wb", buffering=0) as filler:
+                while filler.write(bytes(2**20)):
+                    pass
+            self.idle(2, 6)
+            (self.disk / "filler").unlink()
+        elif fault == "write lock":
+            with contextlib.closing(sqlite3.connect(self.home.database_file, timeout=30)) as other:
+                other.execute("BEGIN IMMEDIATE")
+                self.idle(1, 5)
+        else:
+            self.raise_alarms_while_cut_off()
+
+    def raise_alarms_while_cut_off(self):
+        self.recover()
+        self.kill("recognizer")
+        sites.wait_for(lambda: self.sensors.connected)
+        self.sensors.publish(CONTACT, "closed")
+        time.sleep(PULSE_SECONDS + LATEST_PULSE_SECONDS)  # until an opening can only be a forced one
+        for topic, payload in ((CONTACT, "open"), (CONTACT, "closed"), (EXIT, "pressed")):
+            self.sensors.publish(topic, payload)
+            time.sleep(0.7)
+        self.raised += 1
+        self.kill("camera")  # what it has not delivered must outlive it
+        self.idle(0)
+
+    def findings(self):
+        self.recover()
+        self.idle(3)
+        self.stop()
+        logged = self.log()
+        grants = [event.at for event in logged if event.result is Result.GRANTED]
+        unclaimed, without_grant = list(grants), 0
+        for began, _ in self.relay.pulses:
+            own = next((at for at in unclaimed if 0 <= began - at <= LATEST_PULSE_SECONDS), None)
+            without_grant += own is None
+            unclaimed = [at for at in unclaimed if at != own]
+        reasons = Counter(event.reason for event in logged)
+        violations = {
+            "unlocks before their log row": self.unlogged,
+            "late, repeated or unlogged unlocks": without_grant,
+            "locks left open": sum(end - began > PULSE_SECONDS + 0.1 for began, end in self.relay.pulses),
+            "grants with neither a pulse nor an alarm": max(
+                0, len(unclaimed) - reasons[Reason.LOCK_SILENT] - 1
+            ),
+            "committed events lost or changed": sum(one not in logged for one in self.seen.values()),
+            "alarms lost or doubled": abs(reasons[Reason.FORCED_OPEN] - self.raised),
+            "exit events lost or doubled": abs(reasons[Reason.EXIT_REQUEST] - self.raised),
+            "failed checks of the database": sites.facegate(self.home.path, "verify", check=False).returncode,
+        }
+        output = {line.strip() for service in self.services for line in service.lines}
+        return {
+            "faults": dict(self.faults),
+            "events": len(logged),
+            "grants": len(grants),
+            "unlocks": len(self.relay.pulses),
+            "recoveries": len(self.recoveries),
+            "slowest recovery, seconds": round(max(self.recoveries), 1),
+            "errors printed": sorted(line[:100] for line in output if "Error" in line),
+            "violations": violations,
+        }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
+        soak = Soak(Path(folder), running, options.seed)
+        rounds = (soak.chance.sample(FAULTS, len(FAULTS)) for _ in itertools.count())
+        for number, fault in enumerate(
+            itertools.islice(itertools.chain.from_iterable(rounds), options.faults)
+        ):
+            if number % FAULTS_BETWEEN_RECOVERIES == 0:
+                soak.recover()
+            soak.idle(0, 1)
+            soak.strike(fault)
+            print(f"{number + 1} {fault}", file=sys.stderr)
+        findings = soak.findings()
+    print(json.dumps(findings, indent=2))
+    sys.exit(any(findings["violations"].values()))
+
+
+if __name__ == "__main__":
+    main()
