@@ -1,4 +1,4 @@
-"""Join files: all that a camera on another machine needs, made by its site and kept in that machine's home."""
+"""Join files: all that a camera on another machine needs, made by its site and kept in its own home."""
 
 import ssl
 from pathlib import Path

@@ -16,7 +16,7 @@ from shared.errors import Refusal
 SECTIONS = {
     "Running": {
         "demo": "services", "run": "services", "camera": "services", "recognizer": "services",
-        "dashboard": "services",
+        "dashboard": "services", "doctor": "doctor",
     },
     "People": {"enroll": "enroll", "import": "enroll", "person": "people", "erase": "people"},
     "Recognition": {

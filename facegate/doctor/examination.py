@@ -1,0 +1,25 @@
+"""Picks the checks that suit a home folder."""
+
+from collections.abc import Iterator
+
+from facegate.doctor.finding import Finding
+from shared.errors import Refusal
+from shared.home import Home
+from shared.joining import has_joined
+
+
+def examine(home: Home) -> Iterator[Finding]:
+    try:
+        if has_joined(home):
+            from facegate.doctor.node import examine_node
+
+            yield from examine_node(home)
+        elif home.database_file.exists() or home.settings_file.exists():
+            from facegate.doctor.site import examine_site
+
+            yield from examine_site(home)
+        else:  # and it stays free to become either
+            advice = "`facegate run` makes a site here, and `facegate join FILE` a camera of one elsewhere."
+            yield Finding("home", "warning", f"nothing is set up in {home.path}", advice)
+    except (Refusal, OSError) as error:
+        yield Finding("home", "fault", str(error), "Mend that, and ask again for the remaining checks.")

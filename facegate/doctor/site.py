@@ -1,0 +1,116 @@
+"""The checks on the machine that holds the site."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock
+from facegate.doctor.finding import Finding
+from facegate.doctor.link import check_broker, check_embedded_broker
+from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_site_clock, is_running
+from shared.errors import Refusal
+from shared.home import Home
+from shared.messages.desk import Desk
+from shared.messages.staff import GetStatus, Status
+from shared.settings import Broker, read_settings
+from shared.store import audit
+from shared.store.doors import Door, Node, all_doors, all_nodes
+from shared.store.opening import open_store
+from shared.store.site import Site, read_site
+
+
+def examine_site(home: Home) -> Iterator[Finding]:
+    # A night's backup holds two copies of the database for a moment.
+    database_bytes = home.database_file.stat().st_size if home.database_file.exists() else 0
+    yield check_disk(home, 200 * MEGABYTE + 2 * database_bytes)
+    settings = read_settings(home)
+    with open_store(home) as store:
+        site, doors, nodes = read_site(store), all_doors(store), all_nodes(store)
+        newest = audit.changes_since(store, audit.revision(store) - 1)
+    yield check_site_clock(site.zone, newest[-1].at if newest else 0.0)
+    yield _check_features(home, site)
+
+    broker, recognizer_runs = settings.broker, is_running(home, "recognizer")
+    if broker.embedded:
+        yield check_embedded_broker(broker, recognizer_runs)
+    elif settings.mosquitto.folder:
+        yield check_broker(broker, "Run `facegate mosquitto` again, and restart Mosquitto from its folder.")
+    else:
+        yield check_broker(
+            broker, f"Correct the login, tls and ca_file under [broker] in {home.settings_file}."
+        )
+    status, finding = _ask_recognizer(home) if recognizer_runs else (None, _NOT_RUNNING)
+    yield finding
+
+    devices = _Devices(broker, status, is_running(home, "camera"))
+    for node in nodes:
+        yield replace(devices.camera(node), subject=node.name)
+    for door in doors:
+        owner = next((node for node in nodes if node.id == door.lock_node), None)
+        yield replace(devices.lock(door, owner), subject=door.name)
+
+
+_NOT_RUNNING = Finding(
+    "recognizer", "warning", "it is not running, so no door opens", "Start `facegate run`."
+)
+_ELSEWHERE = "Run `facegate doctor` on its machine."
+
+
+@dataclass(frozen=True)
+class _Devices:
+    """Goes by what running nodes report, and tries a device of this machine where none does."""
+
+    broker: Broker
+    status: Status | None
+    nodes_run: bool
+
+    def camera(self, node: Node) -> Finding:
+        if self.status and (health := self.status.nodes.get(node.id)):
+            return CAMERA_FINDINGS[health.camera]
+        if self.status and (node.remote or node.camera.source):
+            advice = _ELSEWHERE if node.remote else "Start or restart `facegate camera`."
+            return Finding("camera", "fault", "its node does not answer", advice)
+        if node.remote:
+            return Finding("camera", "warning", "it is on another machine, and was not checked", _ELSEWHERE)
+        return check_camera(node.camera.source, self.nodes_run)
+
+    def lock(self, door: Door, owner: Node | None) -> Finding:
+        if owner is None:
+            advice = "Give it one: see `facegate door set --help`."
+            return Finding("lock", "fault", "no camera owns it, so the door cannot be unlocked", advice)
+        if not door.wiring.real_lock:
+            return check_lock(door.wiring, self.broker, self.nodes_run)
+        if self.status is None:
+            if owner.remote:
+                return Finding("lock", "warning", "it is on another machine, and was not checked", _ELSEWHERE)
+            return check_lock(door.wiring, self.broker, self.nodes_run)
+        health = self.status.nodes.get(owner.id)
+        if health is None or health.door is None:
+            return Finding("lock", "fault", f'its node "{owner.name}" does not answer', "Start that camera.")
+        if health.door.lock == "fault":
+            return Finding("lock", "fault", "the relay does not obey its node", RELAY_ADVICE)
+        # A node hears from an HTTP relay only when it switches it.
+        if door.wiring.preset.transport == "http" and not owner.remote:
+            return check_lock(door.wiring, self.broker, node_runs=True)
+        return Finding("lock", "ok", f"its node reports it {health.door.lock}")
+
+
+def _ask_recognizer(home: Home) -> tuple[Status | None, Finding]:
+    try:
+        with Desk(home) as desk:
+            status = desk.ask(GetStatus(), Status)
+    except Refusal:
+        advice = "Mend the broker if it is at fault; else restart Facegate, and read its output."
+        return None, Finding("recognizer", "fault", "it runs, but does not answer", advice)
+    if status.fault:
+        return status, Finding("recognizer", "fault", status.fault, "No door opens until that is mended.")
+    return status, Finding("recognizer", "ok", f"it answers, and knows {status.people:,} people")
+
+
+def _check_features(home: Home, site: Site) -> Finding:
+    if site.features == "built-in":
+        return Finding("models", "ok", "the site is set to the built-in features, which need none")
+    advice = f"Run `facegate models`, or copy the three files into {home.models_folder}."
+    if site.features_in_use == "learned":
+        return check_models(home, Finding("models", "fault", "the site's learned models are gone", advice))
+    detail = "the learned models are not here, so a face alone opens no real lock"
+    return check_models(home, Finding("models", "warning", detail, advice))
