@@ -43,6 +43,11 @@ def evaluate(folder: Path, html: Path | None, compare: bool, as_json: bool) -> N
     evaluations = [measuring.evaluate(plan, enrolment, door, model, target) for model in models]
     unusable = dict(sorted((plan.left_out | enrolment.unusable | door.unusable).items()))
 
+    if html:
+        from recognizer.evaluation.report_page import page_of
+
+        page = page_of(folder, plan, evaluations, unusable, PhotoReader(files))
+        write_private(html, page.encode(errors="replace"))
     if as_json:
         causes = [{"file": file, "reason": cause} for file, cause in unusable.items()]
         for evaluation in evaluations:
@@ -54,12 +59,6 @@ def evaluate(folder: Path, html: Path | None, compare: bool, as_json: bool) -> N
             click.echo()
         click.echo("\n".join(notes_on(evaluations)))
         _name_files(unusable)
-    if html:
-        from recognizer.evaluation.report_page import page_of
-
-        write_private(
-            html, page_of(folder, plan, evaluations, unusable, PhotoReader(files)).encode(errors="replace")
-        )
 
 
 def _name_files(unusable: dict[Path, str]) -> None:

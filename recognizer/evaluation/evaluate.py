@@ -171,4 +171,4 @@ def _trial(file: Path, person: str | None, door: Readings, matcher: Matcher, nam
         return Trial(file, person)
     match = matcher.match(door.faces[file])
     candidate = None if match.candidate is None else names[match.candidate]
-    return Trial(file, person, candidate, match.score, match.accepted, match.tie)
+    return Trial(file, person, candidate, match.score, bool(match.accepted), bool(match.tie))

@@ -97,7 +97,7 @@ def _trade_off_chart(evaluations: Sequence[Evaluation]) -> str:
     axes.set(xlim=(0, 1), ylim=(0, max(0.02, axes.get_ylim()[1])))
     axes.xaxis.set_major_formatter(_PERCENT)
     axes.yaxis.set_major_formatter(_PERCENT)
-    return _drawn(figure, axes)
+    return _drawn(figure)
 
 
 def _histograms(evaluation: Evaluation) -> str:
@@ -109,7 +109,7 @@ def _histograms(evaluation: Evaluation) -> str:
     axes.axvline(evaluation.omega, color="black", linestyle="--", label="ω")
     axes.set_yscale("symlog", linthresh=1)
     axes.yaxis.set_major_formatter("{x:,.0f}")
-    return _drawn(figure, axes)
+    return _drawn(figure)
 
 
 def _chart(across: str, up: str) -> tuple[Figure, Axes]:
@@ -120,8 +120,8 @@ def _chart(across: str, up: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _drawn(figure: Figure, axes: Axes) -> str:
-    axes.legend()
+def _drawn(figure: Figure) -> str:
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
     drawing = io.BytesIO()
     figure.savefig(drawing, format="svg")
     return _data_url("image/svg+xml", drawing.getvalue())

@@ -1,8 +1,10 @@
 """Runs an ONNX file on one thread: with OpenVINO if the `fast` extra is installed, else with OpenCV."""
 
+import functools
 import importlib.util
 import os
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -14,6 +16,8 @@ from numpy.typing import NDArray
 from shared.vision.read import Picture
 
 Network = Callable[[Picture], NDArray[np.float32]]
+
+_OPENVINO_IN_USE = threading.Lock()
 
 
 def engine() -> Literal["opencv", "openvino"]:
@@ -29,7 +33,8 @@ def open_network(path: Path, input_name: str, side: int, exact: bool = False) ->
     Unless `exact`, OpenVINO may compute in 16 bits where the processor is faster that way.
     """
     if engine() == "openvino":
-        run = _on_openvino(path, input_name, side, exact)
+        with _OPENVINO_IN_USE:
+            run = _on_openvino(path, input_name, side, exact)
     else:
         run = _on_opencv(path, input_name)
     return lambda picture: np.array(run(cv2.dnn.blobFromImage(picture)), np.float32).ravel()
@@ -45,9 +50,14 @@ def _on_opencv(path: Path, input_name: str) -> Callable[[cv2.typing.MatLike], ob
     return run
 
 
+@functools.cache
 def _on_openvino(
     path: Path, input_name: str, side: int, exact: bool
 ) -> Callable[[cv2.typing.MatLike], object]:
+    """Threads take turns on one copy, since each copy of SFace costs 140 MB.
+
+    Do not give it several streams instead: OpenVINO 2026.5 then returns wrong embeddings.
+    """
     # OpenVINO reports usage while importing its model converter, and carries on if that import fails.
     for reporter in ("openvino.tools.ovc", "openvino_telemetry"):
         sys.modules[reporter] = None  # type: ignore[assignment]
@@ -60,4 +70,9 @@ def _on_openvino(
     if exact:
         settings["INFERENCE_PRECISION_HINT"] = "f32"
     request = core.compile_model(model, "CPU", settings).create_infer_request()
-    return lambda blob: request.infer({input_name: blob})[0]
+
+    def run(blob: cv2.typing.MatLike) -> object:
+        with _OPENVINO_IN_USE:
+            return request.infer({input_name: blob})[0]
+
+    return run

@@ -15,6 +15,7 @@ from recognizer.describe.photo import PhotoReader
 from recognizer.training.asm_faces import fit_error, marked_faces
 from shared.errors import Refusal
 from shared.orl import orl_photo
+from shared.parallel import in_order
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
 from shared.vision.read import encode_jpeg, files_under, read_photo
@@ -149,6 +150,16 @@ def test_a_crop_cut_without_the_models_is_read_again_as_if_cut_with_them(data, l
         assert cosine(again.embedding, learned.for_enrolment(photo)[1].embedding) > 0.9
 
 
+@pytest.mark.parametrize("engine", ["opencv", ""])
+def test_threads_do_not_mix_up_their_faces(data, models_folder, monkeypatch, engine):
+    monkeypatch.setenv("FACEGATE_ENGINE", engine)
+    models, photos = find_models(models_folder), files_under([data / "door/enroll"]) * 2
+    together = list(in_order(lambda: PhotoReader(models), PhotoReader.for_enrolment, photos))
+    alone = PhotoReader(models)
+    for crop, description in together:
+        assert description.embedding == pytest.approx(alone.describe(crop).embedding, abs=0.05)
+
+
 @needs_openvino
 def test_both_engines_read_the_same(data, models_folder, monkeypatch):
     readings = []
@@ -172,6 +183,7 @@ def forbid(event, _):
         attempts.append(event)
         raise OSError("forbidden in this test")
 from recognizer.describe.photo import PhotoReader
+from shared.parallel import in_order
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
 sys.addaudithook(forbid)

@@ -1,11 +1,9 @@
-import json
-import subprocess
-import sys
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from sites import facegate, facegate_json
 
 from recognizer.evaluation.evaluate import Evaluation, Trial
 from recognizer.evaluation.report import notes_on
@@ -59,13 +57,8 @@ def photos(tmp_path_factory):
     return folder
 
 
-def run_evaluate(home, *arguments):
-    command = [Path(sys.executable).with_name("facegate"), "--home", home, "evaluate", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-
 def test_the_command_prints_a_table_and_writes_a_private_page_that_stands_alone(photos, tmp_path):
-    table = run_evaluate(tmp_path / "home", photos, "--html", tmp_path / "report.html")
+    table = facegate(tmp_path / "home", "evaluate", photos, "--html", tmp_path / "report.html").stdout
     assert "3 of 72" in next(line for line in table.splitlines() if "no usable face" in line)
     assert "6.png: no face was found" in table
     page = (tmp_path / "report.html").read_text()
@@ -77,9 +70,7 @@ def test_the_command_prints_a_table_and_writes_a_private_page_that_stands_alone(
 
 
 def test_the_three_scorers_are_compared_on_the_same_trials(photos, tmp_path):
-    results = [
-        json.loads(line) for line in run_evaluate(tmp_path, photos, "--compare", "--json").splitlines()
-    ]
+    results = facegate_json(tmp_path, "evaluate", photos, "--compare")
     assert [result["method"] for result in results] == list(METHODS)
     for result in results:
         assert (result["false_grants"]["count"], result["false_grants"]["total"]) == (0, 47)
