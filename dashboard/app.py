@@ -4,10 +4,14 @@ from flask import Flask
 from jinja2 import StrictUndefined
 
 from dashboard import auth, wording
+from dashboard.api.routes import blueprint as api
 from dashboard.context import Parts, close_store, current_site
+from dashboard.integrations.pages import blueprint as integrations
 from dashboard.navigation import menu
-from dashboard.pages import PAGES
-from dashboard.replies import answer_errors
+from dashboard.notices import current_notices
+from dashboard.pages import page_blueprints
+from dashboard.replies import answer_errors, from_script
+from dashboard.screen.routes import blueprint as screen
 from dashboard.security import secure
 from shared.settings import read_settings
 from shared.store.sessions import LONGEST_SECONDS
@@ -25,6 +29,7 @@ def create_app(parts: Parts) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=LONGEST_SECONDS,
         MAX_CONTENT_LENGTH=auth.LARGEST_FORM,
+        MAX_FORM_PARTS=auth.MOST_FILES,
         WTF_CSRF_CHECK_DEFAULT=False,  # `check_access` does it, once it knows who is asking
         WTF_CSRF_TIME_LIMIT=None,  # a wall screen stays on one page for weeks
         WTF_CSRF_SSL_STRICT=False,  # that check needs a Referer, which we ask browsers not to send
@@ -35,7 +40,7 @@ def create_app(parts: Parts) -> Flask:
     app.teardown_appcontext(close_store)
     answer_errors(app)
     _furnish_templates(app, parts)
-    for blueprint in PAGES:
+    for blueprint in (*page_blueprints(), integrations, api, screen):
         app.register_blueprint(blueprint)
     return app
 
@@ -44,5 +49,6 @@ def _furnish_templates(app: Flask, parts: Parts) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(may_use=auth.may_use, menu=menu, site=current_site, demo=parts.demo)
+    app.jinja_env.globals.update(notices=current_notices, from_script=from_script, options=wording.options)
     for function in wording.FILTERS:
         app.add_template_filter(function)

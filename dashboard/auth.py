@@ -16,6 +16,7 @@ View = TypeVar("View", bound=Callable[..., object])
 
 LARGEST_FORM = 256_000
 LARGEST_UPLOAD = 256_000_000
+MOST_FILES = 20_000
 
 csrf = CSRFProtect()
 

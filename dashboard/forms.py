@@ -1,11 +1,17 @@
 """Reads what was typed into a form or a link, or refuses it by its label."""
 
+import re
+from datetime import date, datetime
 from typing import Any, TypeVar
 
 import msgspec
 from flask import request
+from werkzeug.datastructures import FileStorage
 
+from dashboard.context import current_site, current_store
+from shared.dates import parse_day, parse_moment
 from shared.errors import Refusal
+from shared.store.people import Person, pick_person
 
 Value = TypeVar("Value")
 
@@ -38,9 +44,29 @@ def numbers(name: str) -> list[int]:
     return [_converted(name, typed, int) for typed in request.values.getlist(name)]
 
 
+def day(name: str) -> date | None:
+    return parse_day(text(name)) if text(name) else None
+
+
+def moment(name: str) -> float | None:
+    """On the site's clock."""
+    return parse_moment(text(name), datetime.now(current_site().zone)).timestamp() if text(name) else None
+
+
+def person(name: str) -> Person:
+    """By name or staff id, or as a suggestion has it, with their number at the end."""
+    numbered = re.search(r" (#\d+)$", text(name))
+    return pick_person(current_store(), numbered[1] if numbered else text(name))
+
+
+def files(name: str) -> list[FileStorage]:
+    return [file for file in request.files.getlist(name) if file.filename]
+
+
 def _converted(name: str, typed: str, kind: Any) -> Any:
     try:
         return msgspec.convert(typed, kind, strict=False)
     except msgspec.ValidationError as error:
         label = name.replace("_", " ")
-        raise Refusal(f'"{typed[:80]}" will not do for {label}' if typed else f"{label} is needed") from error
+        cause = f'"{typed[:80]}" will not do for the {label}: {str(error).lower()}'
+        raise Refusal(cause if typed else f"the {label} is needed") from error

@@ -1,4 +1,4 @@
-"""The nightly work. Each minute asks what is due, so clock changes and downtime need no cases of their own."""
+"""The nightly work. Each minute asks what is due, so clock changes and downtime are no special cases."""
 
 import logging
 import time
@@ -8,11 +8,13 @@ from datetime import UTC, date, datetime, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from recognizer.people.upkeep import nightly_upkeep
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.desk import Desk, RecognizerDown
 from shared.messages.staff import Retrain, TrainingStarted
 from shared.store.database import Store
+from shared.store.expiry import expire
 from shared.store.nightly import TaskRecord, save_task_record, task_records
 from shared.store.site import Site, read_site
 
@@ -27,6 +29,7 @@ Task = Callable[[Store], object]
 @contextmanager
 def nightly_jobs(home: Home, desk: Desk) -> Iterator[None]:
     tasks: dict[str, Task] = {
+        "expiry and backup": nightly_upkeep,
         "retraining": lambda _: desk.ask(Retrain(NIGHTLY), TrainingStarted),
     }
 
@@ -34,9 +37,15 @@ def nightly_jobs(home: Home, desk: Desk) -> Iterator[None]:
         with Store(home) as store:
             run_due_tasks(store, tasks, time.time())
 
+    def expire_now() -> None:
+        with Store(home) as store:
+            _run("expiry", expire, store)
+
     scheduler = BackgroundScheduler(timezone=UTC)
     soon = datetime.now(UTC) + timedelta(seconds=10)  # lets the recognizer start first
     scheduler.add_job(look, "interval", minutes=1, next_run_time=soon, misfire_grace_time=None)
+    # Hourly too, because it also caps the number of pictures.
+    scheduler.add_job(expire_now, "interval", hours=1, misfire_grace_time=None)
     scheduler.start()
     try:
         yield
@@ -75,6 +84,6 @@ def _run(name: str, task: Task, store: Store) -> tuple[str, bool]:
     except RecognizerDown as error:
         return str(error), True
     except Exception as error:  # one task's failure must not stop the others
-        log.error("The nightly %s failed: %s", name, error, exc_info=not isinstance(error, Refusal))
+        log.error("The %s failed: %s", name, error, exc_info=not isinstance(error, Refusal))
         return str(error) or type(error).__name__, False
     return "", False

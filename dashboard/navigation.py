@@ -30,6 +30,7 @@ MENU = {
     ],
     "Administration": [
         Entry("Accounts", "key", "accounts.overview"),
+        Entry("Integrations", "plug", "integrations.overview"),
         Entry("Settings", "sliders", "settings.form"),
         Entry("Audit trail", "history", "audit.trail"),
     ],

@@ -1,13 +1,12 @@
 """What keeps other sites' pages from reading or steering the dashboard."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
 from flask.sessions import SecureCookieSessionInterface
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from shared.settings import Dashboard
+from shared.settings import Dashboard, is_loopback
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
@@ -37,13 +36,6 @@ def secure(app: Flask, settings: Dashboard) -> None:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=1, x_proto=1, x_host=1)  # type: ignore[method-assign]
     elif is_loopback(settings.host) and not settings.certificate:
         app.before_request(_refuse_other_names)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _refuse_other_names() -> None:

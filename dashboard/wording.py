@@ -1,11 +1,13 @@
 """How times, numbers and messages read on a page. Times are in the site's zone."""
 
 import time
+from collections.abc import Iterable
 from datetime import date
 
 from markupsafe import Markup
 
 from dashboard.context import current_site
+from shared.store.names import Named
 
 
 def capital(text: object) -> str:
@@ -42,6 +44,10 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def score(value: float | None) -> str:
     return "–" if value is None else f"{value:.3f}"
+
+
+def options(things: Iterable[Named]) -> list[tuple[int | str, str]]:
+    return [(thing.id, thing.name) for thing in things]
 
 
 FILTERS = (capital, sentence, day, when, counted, score)

@@ -1,5 +1,11 @@
 """The pages, one blueprint to a file."""
 
-from dashboard.pages import live, signing_in
+import importlib
+import pkgutil
 
-PAGES = [page.blueprint for page in (live, signing_in)]
+from flask import Blueprint
+
+
+def page_blueprints() -> list[Blueprint]:
+    modules = pkgutil.iter_modules(__path__, f"{__name__}.")
+    return [importlib.import_module(module.name).blueprint for module in modules]

@@ -1,19 +1,126 @@
-"""The live page."""
+"""The live page, and the pulse by which every open page learns that something has changed."""
 
-from flask import Blueprint, render_template
+import hashlib
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from dashboard.auth import allow
+from flask import Blueprint, render_template, url_for
+
+from dashboard.auth import allow, may_use
+from dashboard.context import current_store, parts
+from dashboard.integrations.records import DoorRecord, door_records
+from dashboard.lines import Line, lines_of
+from dashboard.notices import open_calls
+from shared.store import audit
+from shared.store.access import all_rules
+from shared.store.alarms import open_alarms
+from shared.store.database import Store
+from shared.store.directory import portraits_of, search_people
+from shared.store.doors import Door, all_doors, all_nodes
+from shared.store.event_search import EventFilter, aftermath_of, events_by_id, last_visit, search_events
+from shared.store.events import GUARD_SECONDS, newest_event_id
+from shared.store.lockdown import locked_down
+from shared.store.models import training_runs
+from shared.store.statistics import has_recognized_anyone
 
 blueprint = Blueprint("live", __name__)
+
+FEED_LENGTH = 15
+ALARMS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Tile:
+    door: Door
+    state: DoorRecord
+    last_visit: Line | None
+
+
+@dataclass(frozen=True)
+class CallCard:
+    line: Line
+    camera: str | None
+    portrait: int | None
+    expires: float
+
+
+class Step(NamedTuple):
+    title: str
+    text: str
+    url: str | None
+    is_done: bool
 
 
 @blueprint.get("/")
 @allow("read-only")
 def page() -> str:
-    return render_template("layout.html")
+    store = current_store()
+    alarms = open_alarms(store)
+    return render_template(
+        "live/page.html",
+        calls=[_call_card(store, line) for line in lines_of(store, open_calls(store))],
+        alarms=lines_of(store, events_by_id(store, alarms[:ALARMS_SHOWN])),
+        all_alarms=alarms,
+        tiles=_tiles(store),
+        feed=lines_of(store, search_events(store, EventFilter(), limit=FEED_LENGTH)),
+        steps=_first_steps(store) if may_use("doors.edit") and not has_recognized_anyone(store) else [],
+        lockdowns=locked_down(store.home),
+    )
+
+
+@blueprint.get("/live/banners")
+@allow("read-only")
+def banners() -> str:
+    return render_template("parts/banners.html")
 
 
 @blueprint.get("/live/pulse")
 @allow("read-only")
 def pulse() -> dict[str, object]:
-    return {"stamp": "", "alarms": 0, "calls": 0}
+    """Asked twice a second by every open page. The stamp changes whenever a live part may have."""
+    store, status = current_store(), parts().watch.status
+    newest, alarms, calls = newest_event_id(store), open_alarms(store), open_calls(store)
+    state = (
+        aftermath_of(store, {*range(newest - FEED_LENGTH, newest + 1), *alarms[:ALARMS_SHOWN]}),
+        audit.revision(store),
+        (alarms, [call.id for call in calls], sorted(locked_down(store.home))),
+        status and (status.nodes, status.fault, status.omega),
+        [(run.id, run.state, run.progress) for run in training_runs(store, 1)],
+        time.time() // 60,  # at midnight, today's times gain a date
+    )
+    stamp = hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+    return {"stamp": stamp, "alarms": len(alarms), "calls": len(calls), "now": time.time()}
+
+
+def _tiles(store: Store) -> list[Tile]:
+    doors = all_doors(store)
+    visits = [visit for door in doors if (visit := last_visit(store, door.id))]
+    lines = {line.event.door: line for line in lines_of(store, visits)}
+    states = door_records(store, doors, parts().watch.status)
+    return [Tile(door, state, lines.get(door.id)) for door, state in zip(doors, states, strict=True)]
+
+
+def _call_card(store: Store, line: Line) -> CallCard:
+    portrait = portraits_of(store, [line.event.person]).get(line.event.person or 0)
+    cameras = [node.id for node in all_nodes(store, line.event.door) if node.camera.source]
+    camera = line.event.node or next(iter(cameras), None)
+    return CallCard(line, camera, portrait, line.event.at + GUARD_SECONDS)
+
+
+def _first_steps(store: Store) -> list[Step]:
+    nodes, status = all_nodes(store), parts().watch.status
+    sees = bool(status and any(node.camera in ("working", "grey") for node in status.nodes.values()))
+    camera = url_for("cameras.edit", node=nodes[0].id) if nodes else url_for("doors.overview")
+    anyone = bool(search_people(store, per_page=1).people)
+    return [
+        Step("Connect a camera", "A webcam, or a network camera's address.", camera, sees),
+        Step("Enrol a person", "From photos or your own webcam.", url_for("enrolment.form"), anyone),
+        Step(
+            "Say who may enter",
+            "A rule lets a group use a door.",
+            url_for("access.overview"),
+            bool(all_rules(store)),
+        ),
+        Step("Walk up to the camera", "The first grant appears below.", None, False),
+    ]

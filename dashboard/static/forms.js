@@ -6,8 +6,9 @@ export function toast(message, tone = "") {
 }
 
 // Resolves to the server's JSON, or to { html }. Rejects with a message for people.
-export async function ask(url, { body, stay } = {}) {
+export async function ask(url, { body, stay, wait } = {}) {
   const options = { method: body ? "POST" : "GET", body, headers: { "X-Script": stay ? "stay" : "go" } };
+  if (wait) options.signal = AbortSignal.timeout(wait);
   const response = await fetch(url, options).catch(() => {
     throw new Error("Facegate did not answer. Check the connection, and whether this went through.");
   });
@@ -70,11 +71,12 @@ addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.getAttribute("method") !== "post" || event.submitter?.hasAttribute("data-download")) return;
   event.preventDefault();
+  const button = event.submitter;
   if (form.ariaBusy) return;
-  if (form.dataset.confirm && !(await confirmed(form.dataset.confirm, event.submitter))) return;
+  if (form.dataset.confirm && !(await confirmed(form.dataset.confirm, button))) return;
   form.querySelector(".refusal")?.remove();
   form.ariaBusy = "true";
-  await send(form, event.submitter).catch((error) => showRefusal(form, error.message));
+  await send(form, button).catch((error) => showRefusal(form, error.message));
   form.ariaBusy = null;
 });
 
@@ -85,6 +87,14 @@ addEventListener("click", ({ target }) => {
 });
 
 addEventListener("animationend", ({ target, animationName }) => animationName === "leave" && target.remove());
+
+addEventListener("change", ({ target }) => {
+  // An answer must not outlive the files that it was about.
+  if (target.form?.matches("[data-into][enctype]")) document.querySelector(target.form.dataset.into).replaceChildren();
+  for (const part of target.form?.querySelectorAll(`[data-depends="${target.name}"]`) ?? []) {
+    part.hidden = part.dataset.value !== target.value;
+  }
+});
 
 // Suggests people as a name is typed.
 addEventListener("input", async ({ target }) => {

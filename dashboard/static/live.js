@@ -1,1 +1,102 @@
+// Keeps every part marked data-live up to date, and sounds alarms and calls.
 
+import { ask } from "./forms.js";
+import { audio, ring } from "./sound.js";
+
+const SILENT_MS = 4000;
+const title = document.title;
+const sources = new WeakMap(); // each element's HTML as the server sent it
+let stamp, heardAt = Date.now(), clockGap = 0, busy = false, waiting = {};
+
+const liveParts = () => [...document.querySelectorAll("[data-live]")];
+const isInUse = (element) =>
+  element.querySelector("dialog[open], [aria-busy]") ||
+  [...element.querySelectorAll("input[name=note]")].some((note) => note.value || note === document.activeElement);
+
+// Replaces only what has changed, and nothing that someone is working in. Says whether it is complete.
+function patch(part, fresh) {
+  const old = [...part.children];
+  let complete = true;
+  const wanted = [...fresh.children].map((child) => {
+    const same = old.find((one) => (child.id ? one.id === child.id : sources.get(one) === child.outerHTML));
+    if (same && sources.get(same) === child.outerHTML) return same;
+    if (same && isInUse(same)) return (complete = false), same;
+    sources.set(child, child.outerHTML);
+    child.classList.toggle("arrived", !same);
+    return child;
+  });
+  const focused = old.find((one) => !wanted.includes(one) && one.contains(document.activeElement));
+  const place = focused && focusables(focused).indexOf(document.activeElement);
+  for (const one of old) if (!wanted.includes(one)) one.remove();
+  wanted.forEach((one, index) => part.children[index] === one || part.insertBefore(one, part.children[index]));
+  const successor = focused?.id && document.getElementById(focused.id);
+  if (successor) focusables(successor)[place]?.focus({ preventScroll: true });
+  return complete;
+}
+
+const focusables = (element) => [...element.querySelectorAll("a, button")];
+
+async function refresh() {
+  let complete = true;
+  for (const url of new Set(liveParts().map((part) => part.dataset.live))) {
+    const page = new DOMParser().parseFromString((await ask(url, { wait: SILENT_MS * 2 })).html, "text/html");
+    for (const part of liveParts().filter((one) => one.dataset.live === url)) {
+      complete = patch(part, page.getElementById(part.id)) && complete;
+    }
+  }
+  return complete;
+}
+
+async function poll() {
+  if (busy) return;
+  busy = true;
+  try {
+    waiting = await ask(document.getElementById("sheet").dataset.pulse, { wait: SILENT_MS });
+    clockGap = waiting.now - Date.now() / 1000;
+    heardAt = Date.now();
+    if (waiting.stamp !== stamp && !document.hidden && (await refresh())) stamp = waiting.stamp;
+  } catch {
+    // The banner goes up once the silence has lasted.
+    document.getElementById("cut-off").hidden = Date.now() - heardAt < SILENT_MS;
+    busy = false;
+    return;
+  }
+  document.getElementById("cut-off").hidden = true;
+  busy = false;
+}
+
+function announce() {
+  const cutOff = !document.getElementById("cut-off").hidden;
+  const news = cutOff ? "No connection" : waiting.alarms ? "Alarm" : waiting.calls ? "Call" : "";
+  document.title = news ? `(${news}) ${title}` : title;
+  if (news) ring(news);
+  document.getElementById("unmute")?.toggleAttribute("hidden", audio.state === "running");
+  for (const clock of document.querySelectorAll("[data-expires]")) {
+    clock.textContent = `${Math.max(0, Math.round(clock.dataset.expires - clockGap - Date.now() / 1000))} s left`;
+  }
+}
+
+// The next snapshot is asked for only when the last has come, and a camera that stops shows nothing.
+function refreshSnapshots() {
+  for (const image of document.hidden ? [] : document.querySelectorAll("img[data-snapshot]")) {
+    if (!image.complete || Date.now() - image.askedAt < 900) continue;
+    image.onload = image.onerror = (event) => (image.hidden = event.type === "error");
+    image.askedAt = Date.now();
+    image.src = `${image.dataset.snapshot}?at=${image.askedAt}`;
+  }
+}
+
+for (const part of liveParts()) for (const child of part.children) sources.set(child, child.outerHTML);
+
+new Worker(new URL("metronome.js", import.meta.url)).onmessage = () => {
+  refreshSnapshots();
+  poll().then(announce);
+};
+addEventListener("changed", poll);
+
+addEventListener("click", ({ target }) => {
+  if (!target.closest("#wall")) return;
+  if (document.fullscreenElement) document.exitFullscreen();
+  else document.documentElement.requestFullscreen();
+});
+addEventListener("fullscreenchange", () => document.body.classList.toggle("wall", !!document.fullscreenElement));

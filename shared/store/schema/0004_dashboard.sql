@@ -26,3 +26,4 @@ CREATE INDEX events_by_person_result ON events (person, result, at) WHERE person
 CREATE INDEX events_by_alarm ON events (at) WHERE alarm;
 CREATE INDEX events_by_door_alarm ON events (door, at) WHERE alarm;
 CREATE INDEX audit_by_subject_age ON audit (subject);
+CREATE INDEX reviews_by_time ON reviews (at);

@@ -1,0 +1,56 @@
+"""Faces for pages: reading them from uploads, and framing stored ones as portraits."""
+
+import base64
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from recognizer.describe.describer import surroundings_of
+from recognizer.describe.description import Description
+from recognizer.describe.photo import PhotoReader
+from recognizer.site import site_models
+from shared.store.database import Store
+from shared.vision.crop import FaceCrop
+from shared.vision.read import encode_jpeg
+from shared.vision.scaling import Box, cut_square, square_around
+
+PORTRAIT_IN_FACES = 1.5
+PORTRAIT_SIDE = 192
+
+# The runs of the ASM's 68 points, and whether each is a loop.
+_STROKES = (
+    (0, 17, False), (17, 22, False), (22, 27, False), (27, 31, False), (31, 36, False),
+    (36, 42, True), (42, 48, True), (48, 60, True), (60, 68, True),
+)  # fmt: skip
+
+_reading = threading.Lock()
+_reader_for = lru_cache(maxsize=1)(PhotoReader)
+
+
+@contextmanager
+def photo_reader(store: Store) -> Iterator[PhotoReader]:
+    """One photo at a time, which bounds memory and leaves the other cores to the doors."""
+    models = site_models(store)
+    with _reading:
+        yield _reader_for(models)
+
+
+def portrait(crop: FaceCrop) -> bytes:
+    return encode_jpeg(cut_square(surroundings_of(crop), _frame(crop), PORTRAIT_SIDE), 85)
+
+
+def portrait_url(crop: FaceCrop) -> str:
+    """For a face that is not stored, and so has no address."""
+    return f"data:image/jpeg;base64,{base64.b64encode(portrait(crop)).decode()}"
+
+
+def outline_path(crop: FaceCrop, face: Description) -> str:
+    """The ASM's fit as an SVG path, in hundredths of the portrait."""
+    left, top, side, _ = _frame(crop)
+    points = [f"{(x - left) / side * 100:.1f} {(y - top) / side * 100:.1f}" for x, y in face.outline]
+    return "".join(f"M{'L'.join(points[start:end])}{'Z' * loop}" for start, end, loop in _STROKES)
+
+
+def _frame(crop: FaceCrop) -> Box:
+    return square_around(crop.box, PORTRAIT_IN_FACES)

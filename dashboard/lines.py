@@ -1,0 +1,41 @@
+"""Events as pages show them: with names, and with what has happened since."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dashboard.wording import capital
+from shared.store.database import Store
+from shared.store.doors import door_names
+from shared.store.event_search import Aftermath, aftermath_of
+from shared.store.events import Event
+from shared.store.people import names_of
+
+ERASED = "Erased person"
+
+
+@dataclass(frozen=True)
+class Line:
+    event: Event
+    door: str
+    person: str | None
+    candidate: str | None  # None too if they were erased
+    since: Aftermath
+
+    @property
+    def title(self) -> str:
+        return self.person or capital(self.event.reason)
+
+
+def lines_of(store: Store, events: Sequence[Event]) -> list[Line]:
+    names = names_of(store, (person for event in events for person in (event.person, event.candidate)))
+    doors, since = door_names(store), aftermath_of(store, [event.id for event in events])
+    return [
+        Line(
+            event=event,
+            door=doors.get(event.door or 0, "All doors"),
+            person=names.get(event.person, ERASED) if event.person else None,
+            candidate=names.get(event.candidate),
+            since=since[event.id],
+        )
+        for event in events
+    ]

@@ -1,0 +1,56 @@
+"""What every page must tell staff: what is down, what waits for them, and which safeguards are off."""
+
+import time
+from dataclasses import dataclass
+
+from dashboard.context import current_site, current_store, parts
+from shared.messages.health import CameraState
+from shared.messages.staff import Status
+from shared.reasons import Reason
+from shared.store.alarms import open_alarms
+from shared.store.database import Store
+from shared.store.doors import all_doors, all_nodes
+from shared.store.events import Event, open_waits
+from shared.store.lockdown import ALL, locked_down
+
+BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered")
+_FOR_A_GUARD = (Reason.GUARD_NEEDED, Reason.CALL, Reason.LIVENESS_UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Notices:
+    status: Status | None
+    blind_cameras: list[str]
+    all_locked_down: bool
+    locked_down: list[str]  # this and the next two name doors
+    waived: list[str]
+    watching: list[str]
+    built_in: bool
+    alarms: int
+    calls: int
+
+
+def open_calls(store: Store) -> list[Event]:
+    """Those who wait at a door, and whom a guard can let in."""
+    return [wait for wait in open_waits(store, time.time()) if wait.reason in _FOR_A_GUARD]
+
+
+def camera_state(status: Status | None, node: str) -> CameraState:
+    return status.nodes[node].camera if status and node in status.nodes else "offline"
+
+
+def current_notices() -> Notices:
+    store, status = current_store(), parts().watch.status
+    doors, lockdowns = all_doors(store), locked_down(store.home)
+    cameras = {node.name: camera_state(status, node.id) for node in all_nodes(store)} if status else {}
+    return Notices(
+        status=status,
+        blind_cameras=[f"{name} is {state}" for name, state in cameras.items() if state in BLIND],
+        all_locked_down=ALL in lockdowns,
+        locked_down=[door.name for door in doors if str(door.id) in lockdowns],
+        waived=[door.name for door in doors if door.liveness_waived],
+        watching=[door.name for door in doors if door.mode == "watch"],
+        built_in=current_site().features_in_use == "built-in",
+        alarms=len(open_alarms(store)),
+        calls=len(open_calls(store)),
+    )

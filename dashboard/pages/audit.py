@@ -1,0 +1,47 @@
+"""The audit trail."""
+
+from typing import get_args
+
+from flask import Blueprint, render_template
+
+from dashboard import forms
+from dashboard.auth import allow
+from dashboard.context import current_store
+from shared.store.access import all_groups, all_schedules
+from shared.store.accounts import all_accounts
+from shared.store.audit import Change, Subject
+from shared.store.database import Store
+from shared.store.doors import all_nodes, door_names
+from shared.store.people import names_of
+from shared.store.trail import changes_before
+
+blueprint = Blueprint("audit", __name__, url_prefix="/audit")
+
+PAGE_LENGTH = 40
+
+
+@blueprint.get("")
+@allow("administrator")
+def trail() -> str:
+    store = current_store()
+    subject = forms.choice("subject", get_args(Subject)) if forms.text("subject") else None
+    found = changes_before(store, forms.optional("before", int), subject, PAGE_LENGTH + 1)
+    return render_template(
+        "admin/audit.html",
+        changes=found[:PAGE_LENGTH],
+        last=found[PAGE_LENGTH - 1].id if len(found) > PAGE_LENGTH else None,
+        subject=subject,
+        subjects=get_args(Subject),
+        names=_present_names(store, found),
+    )
+
+
+def _present_names(store: Store, changes: list[Change]) -> dict[tuple[str, str], str]:
+    """The trail holds only ids, so that it can outlive an erasure."""
+    about_people = [one.subject_id for one in changes if one.subject in ("person", "face")]
+    people = names_of(store, map(int, filter(str.isdecimal, about_people)))
+    lists = {"group": all_groups, "schedule": all_schedules, "node": all_nodes, "account": all_accounts}
+    names = {(subject, str(thing.id)): thing.name for subject, read in lists.items() for thing in read(store)}  # type: ignore[operator]
+    for subject, known in (("person", people), ("face", people), ("door", door_names(store))):
+        names |= {(subject, str(number)): name for number, name in known.items()}
+    return names

@@ -1,0 +1,82 @@
+"""What a guard does to doors: unlock, lock down, answer a call, acknowledge an alarm."""
+
+from flask import Blueprint, url_for
+from flask.typing import ResponseReturnValue
+
+from dashboard import forms
+from dashboard.auth import allow
+from dashboard.context import actor, current_store, parts
+from dashboard.replies import done
+from dashboard.wording import counted
+from shared.errors import Refusal
+from shared.messages.staff import Answer, Decided, UnlockDoor
+from shared.reasons import Result
+from shared.store import alarms, lockdown
+from shared.store.doors import Door, get_door
+
+blueprint = Blueprint("guarding", __name__)
+
+
+@blueprint.post("/doors/<int:door>/unlock")
+@allow("guard")
+def unlock(door: int) -> ResponseReturnValue:
+    name = get_door(current_store(), door).name
+    _expect_grant(parts().desk.ask(UnlockDoor(door, actor()), Decided))
+    return _done(f"The unlock was sent to {name}.")
+
+
+@blueprint.post("/doors/<int:door>/test")
+@allow("administrator")
+def test_lock(door: int) -> ResponseReturnValue:
+    get_door(current_store(), door)
+    decided = parts().desk.ask(UnlockDoor(door, actor(), test=True), Decided)
+    _expect_grant(decided)
+    return done("The lock was pulsed.", url_for("events.explain", event=decided.event))
+
+
+@blueprint.post("/events/<int:event>/answer")
+@allow("guard")
+def answer(event: int) -> ResponseReturnValue:
+    approve = forms.choice("answer", ("yes", "no")) == "yes"
+    decided = parts().desk.ask(Answer(event, approve, actor()), Decided)
+    if approve:
+        _expect_grant(decided)
+    return _done("Approved: the unlock was sent." if approve else "Refused: the door stays locked.")
+
+
+@blueprint.post("/lockdown/on")
+@allow("guard")
+def begin_lockdown() -> ResponseReturnValue:
+    door = _chosen_door()
+    lockdown.begin_lockdown(parts().home, door.id if door else None, actor())
+    return _done(f"Lockdown is on at {door.name if door else 'all doors'}.")
+
+
+@blueprint.post("/lockdown/off")
+@allow("guard")
+def end_lockdown() -> ResponseReturnValue:
+    door = _chosen_door()
+    lockdown.end_lockdown(current_store(), door.id if door else None, actor())
+    return _done(f"Lockdown is off at {door.name if door else 'all doors'}.")
+
+
+@blueprint.post("/alarms/acknowledge")
+@allow("guard")
+def acknowledge() -> ResponseReturnValue:
+    events = forms.numbers("event")
+    alarms.acknowledge(current_store(), events, forms.text("note"), actor())
+    return _done(f"{counted(len(events), 'alarm')} acknowledged.")
+
+
+def _chosen_door() -> Door | None:
+    door = forms.optional("door", int)
+    return None if door is None else get_door(current_store(), door)
+
+
+def _expect_grant(decided: Decided) -> None:
+    if decided.result is not Result.GRANTED:
+        raise Refusal(f"the door stays locked: {decided.reason}")
+
+
+def _done(message: str) -> ResponseReturnValue:
+    return done(message, url_for("live.page"))

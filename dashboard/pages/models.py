@@ -1,0 +1,51 @@
+"""How well recognition works, its retraining, and going back to an earlier model."""
+
+import time
+
+from flask import Blueprint, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from dashboard import forms
+from dashboard.auth import allow
+from dashboard.context import actor, current_site, current_store, parts
+from dashboard.jobs import DAY, due_at, last_night
+from dashboard.replies import done
+from shared.messages.staff import Retrain, TrainingStarted
+from shared.store import models
+from shared.store.nightly import task_records
+from shared.store.people import names_of
+from shared.store.statistics import often_refused
+
+blueprint = Blueprint("models", __name__, url_prefix="/models")
+
+
+@blueprint.get("")
+@allow("read-only")
+def overview() -> str:
+    store, site = current_store(), current_site()
+    runs, refused = models.training_runs(store, 15), often_refused(store)
+    names = names_of(store, (person for person, _ in refused))
+    return render_template(
+        "models/overview.html",
+        status=parts().watch.status,
+        runs=runs,
+        tested=next((run for run in runs if "histogram" in run.figures), None),
+        models=[model for model in models.all_models(store) if model.features == site.features_in_use],
+        refused=[(person, names[person], count) for person, count in refused if person in names],
+        next_run=due_at(site, last_night(site, time.time()) + DAY),
+        tasks=task_records(store).values(),
+    )
+
+
+@blueprint.post("/retrain")
+@allow("administrator")
+def retrain() -> ResponseReturnValue:
+    parts().desk.ask(Retrain(actor()), TrainingStarted)
+    return done("Retraining has started. The doors keep working.", url_for(".overview"))
+
+
+@blueprint.post("/roll-back")
+@allow("administrator")
+def roll_back() -> ResponseReturnValue:
+    model = models.roll_back(current_store(), actor(), forms.required("model", int))
+    return done(f"{f'Model {model}' if model else 'The shipped model'} is now in use.", url_for(".overview"))

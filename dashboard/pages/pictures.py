@@ -1,0 +1,39 @@
+"""Stored faces and cameras' snapshots, for those who are signed in."""
+
+from flask import Blueprint, Response, abort
+
+from dashboard import forms
+from dashboard.auth import allow
+from dashboard.context import current_store, parts
+from dashboard.faces import portrait
+from recognizer.people.photos import picture_of, unpacked
+from shared.messages.staff import Picture, TakeSnapshot
+from shared.store.doors import find_node
+from shared.store.events import find_capture
+from shared.store.samples import crop_of
+
+blueprint = Blueprint("pictures", __name__)
+
+
+@blueprint.get("/events/<int:event>/picture")
+@allow("read-only")
+def capture(event: int) -> Response:
+    found = find_capture(current_store(), event) or abort(404)
+    return _jpeg(picture_of(found.crop) if forms.ticked("whole") else portrait(unpacked(found.crop)))
+
+
+@blueprint.get("/photos/<int:sample>")
+@allow("read-only")
+def photo(sample: int) -> Response:
+    return _jpeg(portrait(unpacked(crop_of(current_store(), sample) or abort(404))))
+
+
+@blueprint.get("/cameras/<node>/snapshot")
+@allow("guard")
+def snapshot(node: str) -> Response:
+    found = find_node(current_store(), node) or abort(404)
+    return _jpeg(parts().desk.ask(TakeSnapshot(found.id), Picture, wait=3).jpeg)
+
+
+def _jpeg(content: bytes) -> Response:
+    return Response(content, mimetype="image/jpeg")
