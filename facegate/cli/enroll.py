@@ -1,5 +1,6 @@
 """Enrolling people from photos, and importing them from a spreadsheet."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -34,7 +35,7 @@ def counted(number: int, thing: str, things: str = "") -> str:
 
 @click.command()
 @click.argument("paths", metavar="FOLDER | PHOTO...", nargs=-1, required=True, type=Path)
-@click.option("--name", help="Enrol one person, from these photos.")
+@click.option("--name", help="Enrol one person from these photos, or add them to person '#7'.")
 @click.option("--consent", required=True, metavar="NOTE", help="How they agreed, such as 'signed form'.")
 @click.option("--staff-id", help="With --name. Tells people of one name apart.")
 @group_option
@@ -52,9 +53,11 @@ def enroll(
     FOLDER holds one sub-folder per person, named after them. Each photo that cannot be used is named with
     its cause, and the rest are kept. Photos that are enrolled already are passed over.
     """
+    from msgspec.structs import replace
+
     from recognizer.people.enrol import Enroller, Enrolment
     from recognizer.people.photos import Refused, read_albums
-    from shared.store.people import Person, check_person, people_named
+    from shared.store.people import Person, check_person, people_named, pick_person
     from shared.vision.read import files_under
 
     if staff_id and name is None:
@@ -63,6 +66,7 @@ def enroll(
     albums = [(folder.name, [folder]) for folder in folders] or [(name or "", list(paths))]
     store = current_store()
     check_person(store, Person(name="anyone" if name is None else name, consent=consent))
+    numbered = pick_person(store, name) if name and re.fullmatch(r"#\d+", name) else None
     joining = chosen_groups(store, groups)
     enroller = Enroller(store, COMMAND_LINE)
     for file in loose:
@@ -72,6 +76,7 @@ def enroll(
     read = read_albums(enroller.models, (files_under(sources) for _, sources in albums))
     for (called, sources), album in zip(albums, progress(read, "Enrolling", len(albums)), strict=True):
         given = Person(name=called, consent=consent, staff_id=(staff_id or "").strip() or None)
+        given = replace(given, id=numbered.id, name=numbered.name) if numbered else given
         try:
             if not album.photos and not album.refused:
                 raise Refusal("there are no photos in it")

@@ -1,6 +1,5 @@
 """Enrolment: photos become a person's samples if they show that one person, and nobody else enrolled."""
 
-import re
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -23,8 +22,6 @@ from shared.store.database import Store
 from shared.store.names import folded
 from shared.store.people import Person
 from shared.vision.model_files import FeatureSet, feature_set_of
-
-_NUMBER = re.compile(r"#\d+")
 
 
 @dataclass(frozen=True)
@@ -95,7 +92,7 @@ class Enroller:
         known = self.known_as(given, photos)
         if known is None:
             return self.enrol(given, photos, groups)
-        if folded(given.name) not in (folded(known.name), f"#{known.id}"):
+        if folded(given.name) != folded(known.name):
             raise Refusal(f'the staff id "{known.staff_id}" belongs to {known.name}')
         enrolment = self.enrol(known, photos)
         if enrolment.person is None:
@@ -109,9 +106,9 @@ class Enroller:
         return Enrolment(known, False, enrolment.added, enrolment.already, enrolment.refused)
 
     def known_as(self, given: Person, photos: Sequence[Photo]) -> Person | None:
-        """Who has this number or staff id, or else this name and this face."""
-        if _NUMBER.fullmatch(given.name):
-            return people.pick_person(self.store, given.name)
+        """Who has this id or staff id, or else this name and this face."""
+        if given.id:
+            return people.get_person(self.store, given.id)
         if given.staff_id and (holder := people.person_with_staff_id(self.store, given.staff_id)):
             return holder
         namesakes = people.people_named(self.store, given.name)

@@ -1,7 +1,6 @@
 """The night's work on what is stored, and putting a backup in the site's place."""
 
 import logging
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -51,6 +50,7 @@ def restore(home: Home, file: Path, actor: str) -> Restored:
         erased_again = erase_again(copy, erasures, actor)
         audit.record(copy, actor, "restored", "backup", detail=f"made at {manifest.made_at:.0f}")
         erasure.compact(copy)
+        copy.db.enable_wal()  # a backup's copy is written without one
         copy.close()
         with home.lock("migration"):
             _move_in(copy.home, home, manifest)
@@ -88,14 +88,14 @@ def _save_present_site(home: Home, scratch: Path) -> tuple[Path | None, set[Eras
 
 def _move_in(source: Home, home: Home, manifest: backup.Manifest) -> None:
     """A lockdown that is on here stays on."""
-    if source.settings_file.exists():  # it may name TLS files by the folder that the site had before
-        settings = source.settings_file.read_bytes()
-        write_private(
-            source.settings_file, settings.replace(f"{manifest.home}/".encode(), f"{home.path}/".encode())
-        )
-    for suffix in ("-wal", "-shm"):
-        Path(f"{home.database_file}{suffix}").unlink(missing_ok=True)
+    database = home.database_file.name
     for name in manifest.files:
-        if name == home.database_file.name or not name.startswith(home.database_file.name):
+        if not name.startswith(database):
+            content = (source.path / name).read_bytes()
+            if name == home.settings_file.name:  # it may name TLS files by the site's former folder
+                content = content.replace(f"{manifest.home}/".encode(), f"{home.path}/".encode())
             (home.path / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(source.path / name, home.path / name)
+            write_private(home.path / name, content)
+    for suffix in ("-wal", "-shm"):
+        (home.path / f"{database}{suffix}").unlink(missing_ok=True)
+    source.database_file.replace(home.database_file)

@@ -43,6 +43,13 @@ def test_enroll_names_each_refused_photo_keeps_the_rest_and_adds_nothing_twice(s
     ]
 
 
+def test_a_number_says_whose_photos_they_are(site, folder):
+    site.text("person", "add", "Ann", "--consent", "form")
+    site.text("person", "add", "Ann", "--consent", "form", "--staff-id", "007")
+    site.text("enroll", "--name", "#2", "--consent", "form", folder / "Mary Ann")
+    assert [one["photos"] for one in site.records("person", "list")] == [0, 2]
+
+
 def test_enroll_fails_with_the_fix_when_nobody_can_be_enrolled(site, folder):
     photo = folder / "Mary Ann" / "1.jpg"
     assert "add --name" in site.refusal("enroll", photo, "--consent", "form")

@@ -54,7 +54,7 @@ def test_a_namesake_is_never_taken_for_the_enrolled_person(store):
     with pytest.raises(Refusal, match="may or may not show"):
         by_name(store, "Ann", 38, [1, 2])
     assert by_name(store, "Ann", 38, [1, 2], staff_id="007").is_new
-    assert by_name(store, f"#{ann.id}", 2, [4]).person == ann
+    assert by_name(store, "Ann", 2, [4], id=ann.id).person == ann
     assert len(samples.samples_of(store, ann.id)) == 4
 
 

@@ -49,7 +49,7 @@ def test_a_backup_taken_in_mid_write_brings_a_working_site_to_another_machine(st
     assert read_settings(new).dashboard.certificate == str(new.path / "tls" / "door.cert")
     assert (new.path / "tls" / "door.cert").read_text() == "certificate"
     with open_store(new) as restored:
-        assert list(backup.log_faults(restored)) == []
+        assert (list(backup.log_faults(restored)), restored.value("PRAGMA journal_mode")) == ([], "wal")
         assert Recognition.load(restored).matcher.match(orl_face(2, 7).description).candidate == 1
 
 
