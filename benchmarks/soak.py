@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import itertools
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -24,6 +25,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from facegate.demo import FRAME_RATE, walk_past
+from recognizer.live.reports import ANSWER_SECONDS
 from shared.home import Home
 from shared.messages.bus import Bus
 from shared.reasons import Reason, Result
@@ -184,7 +186,8 @@ class Soak:
 
     def findings(self):
         self.recover()
-        self.idle(3)
+        ended = time.time()
+        self.idle(ANSWER_SECONDS + 2)  # until every grant so far has its answer or its alarm
         self.stop()
         logged = self.log()
         grants = [event.at for event in logged if event.result is Result.GRANTED]
@@ -193,13 +196,14 @@ class Soak:
             own = next((at for at in unclaimed if 0 <= began - at <= LATEST_PULSE_SECONDS), None)
             without_grant += own is None
             unclaimed = [at for at in unclaimed if at != own]
+        alarmed = {event.follows for event in logged if event.reason is Reason.LOCK_SILENT}
         reasons = Counter(event.reason for event in logged)
         violations = {
             "unlocks before their log row": self.unlogged,
             "late, repeated or unlogged unlocks": without_grant,
             "locks left open": sum(end - began > PULSE_SECONDS + 0.1 for began, end in self.relay.pulses),
-            "grants with neither a pulse nor an alarm": max(
-                0, len(unclaimed) - reasons[Reason.LOCK_SILENT] - 1
+            "grants with neither a pulse nor an alarm": sum(
+                one.at in unclaimed and one.at < ended and one.id not in alarmed for one in logged
             ),
             "committed events lost or changed": sum(one not in logged for one in self.seen.values()),
             "alarms lost or doubled": abs(reasons[Reason.FORCED_OPEN] - self.raised),
@@ -225,6 +229,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
+        os.environ["FACEGATE_MODELS"] = folder  # holds no models, so the built-in features run
         soak = Soak(Path(folder), running, options.seed)
         rounds = (soak.chance.sample(FAULTS, len(FAULTS)) for _ in itertools.count())
         for number, fault in enumerate(

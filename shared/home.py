@@ -40,6 +40,11 @@ class Home:
 
     @cached_property
     def _key(self) -> bytes:
+        if any(self.nodes_folder.glob("*/join.toml")) and not self.key_file.exists():
+            raise Refusal(
+                f"{self.path} belongs to a camera of a site on another machine:"
+                " only camera, join and doctor work here"
+            )
         with self.lock("key"):
             if not self.key_file.exists() and not self.database_file.exists():
                 write_private(self.key_file, secrets.token_bytes(KEY_BYTES))

@@ -3,7 +3,7 @@
 import importlib
 import logging
 import os
-import sqlite3
+import signal
 import sys
 from pathlib import Path
 
@@ -92,6 +92,8 @@ def facegate() -> None:
 def main() -> None:
     # The matrices are small and the services share the cores, so BLAS threads only get in each other's way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwinds as Ctrl-C does, so that scratch files go. A running service takes both signals over.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     try:
         sys.exit(facegate(standalone_mode=False))
@@ -102,11 +104,11 @@ def main() -> None:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
         _fail("stopped", 130)
-    except sqlite3.Error as error:
-        _fail(f"the database cannot be used: {error}")
     except (Refusal, OSError) as error:
         _fail(str(error))
     except Exception as error:
+        if type(error).__module__ == "sqlite3":  # not imported, since a camera node does without it
+            _fail(f"the database cannot be used: {error}")
         if os.environ.get("FACEGATE_DEBUG"):
             raise
         _fail(f"unexpected {type(error).__name__}: {error} (FACEGATE_DEBUG=1 shows where)")

@@ -3,6 +3,7 @@
 import logging
 import secrets
 import socket
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -52,7 +53,7 @@ class Bus:
         self._client.reconnect_delay_set(min_delay=1, max_delay=2)
         self._client.on_socket_open = _send_without_delay
         self._client.on_connect = self._on_connect
-        self._client.on_connect_fail = lambda *_: self._failed("it cannot be reached")
+        self._client.on_connect_fail = lambda *_: self._failed(f"it cannot be reached ({sys.exception()})")
         self._client.on_disconnect = self._on_disconnect
 
     @property

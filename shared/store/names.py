@@ -32,7 +32,7 @@ def clean_name(typed: str) -> str:
 
 
 def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
 
 
 def pick(things: Iterable[Thing], typed: str, kind: str) -> Thing:
