@@ -97,6 +97,7 @@ class Link:
         self.bus.subscribe(topics.config("+", "+"), self._on_own_message)
         self.bus.subscribe(topics.of("+", "state"), self._on_own_message)
         self.bus.subscribe(topics.of("+", "unlock"), self._on_press)
+        self.bus.subscribe(topics.online, self._on_availability)
         self.bus.start()
 
     def suits(self, settings: HomeAssistant) -> bool:
@@ -170,6 +171,11 @@ class Link:
     def _on_own_message(self, message: MQTTMessage) -> None:
         if message.retain:
             self._found.append(message.topic)
+
+    def _on_availability(self, message: MQTTMessage) -> None:
+        """After a power cut, the broker can publish the old connection's will once the new one is up."""
+        if message.payload == b"offline":
+            self._must_start_over = True
 
     def _on_press(self, message: MQTTMessage) -> None:
         door, code = self._press_codes.get(message.topic, (0, ""))

@@ -48,7 +48,7 @@ class Code(msgspec.Struct):
 def page() -> ResponseReturnValue:
     if (door := _paired_door()) is None:
         return redirect(url_for("screen.pairing_form"))
-    return render_template("screen/door.html", door=door, show=_prompt(door), zone=current_site().time_zone)
+    return render_template("screen/door.html", door=door, zone=current_site().time_zone)
 
 
 @blueprint.get("/pair")

@@ -40,6 +40,8 @@ def save_home_assistant(store: Store, settings: HomeAssistant, actor: str) -> No
         raise Refusal("the discovery prefix may hold only letters, digits, _, - and /")
     if not _HOST.fullmatch(settings.broker.host):
         raise Refusal("the broker's host is a name or an address, without mqtt:// or a port")
+    if not settings.broker.host and settings.broker != Broker():
+        raise Refusal("name the broker's host too, or leave out its port, login and TLS")
     if settings.on and not broker_for(store, settings).username and settings.unlock_doors:
         raise Refusal("an unlock button needs a broker with a login: anyone could press it on this one")
     with store.write():

@@ -137,6 +137,14 @@ def test_a_broker_that_forgot_everything_is_told_again(store, program, tmp_path)
             assert announced(port) == before
 
 
+def test_the_late_will_of_an_earlier_connection_is_put_right(store, port):
+    switch_on(store, port)
+    with running(store), Subscriber(port) as other:
+        topic = next(topic for topic, payload in announced(port).items() if payload == b"online")
+        other.bus.publish(topic, "offline", retain=True)
+        wait_for(lambda: other.payloads(topic)[-2:] == [b"offline", b"online"])
+
+
 def test_the_button_unlocks_once_per_press_and_only_while_switched_on(tmp_path, port):
     with (
         RunningSite(tmp_path / "site") as site,

@@ -101,7 +101,7 @@ def test_names_stay_text_in_searches_and_pages(api):
         (b'{"suspend": true}', 400, "unknown field `suspend`"),
         (b'{"suspended": "yes"}', 400, "$.suspended"),
         (b'{"ends": "1 May"}', 400, "$.ends"),
-        (b'{"name": "\xff"}', 400, "utf-8"),
+        (b'{"name": "\xff"}', 400, "UTF-8"),
         (b"{", 400, "truncated"),
         (b'{"name": " "}', 422, "name is needed"),
         (b'{"pin": "123456"}', 422, "guess"),

@@ -75,6 +75,7 @@ def test_an_unlock_button_says_what_it_trusts_and_lasts_only_while_asked_for(run
         ("home-assistant on --host 127.0.0.1:1883", "or a port"),
         ("home-assistant on --host 127.0.0.1 --prefix a/#", "prefix"),
         ("home-assistant on --host 127.0.0.1 --unlock-button 1", "with a login"),
+        ("home-assistant on --port 1884", "host too"),
         ("token add Directory", "people:read"),
         ("token add Directory everything", "people:read"),
         ("screen add Cellar", "Front door"),
