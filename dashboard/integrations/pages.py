@@ -10,8 +10,7 @@ from dashboard.auth import allow
 from dashboard.context import actor, current_store, parts
 from dashboard.integrations.webhooks import send_test
 from dashboard.replies import done
-from dashboard.security import is_loopback
-from shared.settings import Broker, read_settings
+from shared.settings import Broker, is_loopback, read_settings
 from shared.store import home_assistant, screens, tokens, webhooks
 from shared.store.doors import all_doors
 from shared.store.home_assistant import HomeAssistant

@@ -1,9 +1,10 @@
 import msgspec
 import pytest
 import requests
+from browser import browser_page
 from other_systems import Receiver
-from playwright.sync_api import expect, sync_playwright
-from sites import KNOWN, PATIENCE, STRANGER, RunningSite, wait_for
+from playwright.sync_api import expect
+from sites import KNOWN, STRANGER, RunningSite, wait_for
 
 from dashboard.server import serving
 from shared.messages.node import Unlock
@@ -21,12 +22,8 @@ def site(tmp_path):
 
 @pytest.fixture
 def tablet(program):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
-        page = browser.new_page(viewport={"width": 800, "height": 1280}, reduced_motion="reduce")
-        page.set_default_timeout(PATIENCE * 1000)
+    with browser_page(program, viewport={"width": 800, "height": 1280}, reduced_motion="reduce") as page:
         yield page
-        browser.close()
 
 
 def origin(address):
@@ -34,7 +31,7 @@ def origin(address):
 
 
 def shows(tablet, words):
-    expect(tablet.get_by_role("heading")).to_have_text(words, timeout=PATIENCE * 1000)
+    expect(tablet.get_by_role("heading")).to_have_text(words)
 
 
 def tap(tablet, *keys):
@@ -49,8 +46,6 @@ def test_pin_badge_and_call_at_a_running_site(site, tablet):
     }
     people.save_person(site.store, msgspec.structs.replace(site.enrol(KNOWN), **codes), "test")
     screen, code = screens.add_screen(site.store, site.door.id, "", "test")
-    errors = []
-    tablet.on("pageerror", errors.append)
 
     with serving(site.home, 0, None) as address:
         tablet.goto(f"{origin(address)}/screen/pair?code={code}")
@@ -87,7 +82,6 @@ def test_pin_badge_and_call_at_a_running_site(site, tablet):
     granted = [event.reason for event in site.events() if event.result == "granted"]
     assert granted == [Reason.BADGE, Reason.FACE_AND_CODE, Reason.APPROVED]
     assert len(site.node.told(Unlock)) == 3
-    assert errors == []
 
 
 def test_the_api_unlocks_and_retrains_and_a_webhook_hears_of_it(site):
