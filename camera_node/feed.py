@@ -1,6 +1,7 @@
 """Reads a source on a thread of its own and keeps only the newest frame, so that delay cannot build up."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -18,6 +19,7 @@ from shared.vision.read import Picture
 log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1.0
+OFFLINE_SECONDS = 1.5
 REOPEN_FROZEN_SECONDS = 30.0
 
 Source = str | Iterable[tuple[float, Picture]]
@@ -83,23 +85,28 @@ class Feed:
     def _watch(self, source: str) -> None:
         check = PictureCheck()
         while not self._stopping.is_set():
-            opened_at = time.monotonic()
-            with closing(live_frames(source)) as pictures:
-                for picture in pictures:
-                    now = time.monotonic()
-                    self._become(check.state(picture, now))
-                    if self.state != "frozen":  # one picture must not pass for several frames of a visit
-                        self._offer(picture)
-                    elif now - opened_at > REOPEN_FROZEN_SECONDS:
-                        break
-                    if self._stopping.is_set():
-                        return
-                else:
-                    if self.state != "offline":
-                        log.warning("No picture from camera %s. Trying again.", hide_password(source))
-                    self.newest = None
-                    self._become("offline")
+            silence = time.monotonic() - self._watch_until_it_stops(source, check)
+            # A stream that ends and starts again at once has not been offline.
+            if silence > OFFLINE_SECONDS and self.state != "offline":
+                log.warning("No picture from camera %s. Trying again.", hide_password(source))
+                self.newest = None
+                self._become("offline")
             self._stopping.wait(RECONNECT_SECONDS)
+
+    def _watch_until_it_stops(self, source: str, check: PictureCheck) -> float:
+        """When its last frame came."""
+        opened_at, now = time.monotonic(), -math.inf
+        with closing(live_frames(source)) as pictures:
+            for picture in pictures:
+                now = time.monotonic()
+                self._become(check.state(picture, now))
+                # One picture must not pass for several frames of a visit.
+                if not check.is_repeat or self.newest is None:
+                    self._offer(picture)
+                stuck = self.state == "frozen" and now - opened_at > REOPEN_FROZEN_SECONDS
+                if stuck or self._stopping.is_set():
+                    break
+        return now
 
     def _offer(self, picture: Picture) -> None:
         self.newest = Frame(picture, time.monotonic())

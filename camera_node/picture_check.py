@@ -1,7 +1,6 @@
 """Tells a working camera from a frozen, covered or grey one: frames and the time in, a state out."""
 
 import math
-import zlib
 
 import cv2
 import numpy as np
@@ -20,24 +19,27 @@ LASTING_SECONDS: dict[CameraState, float] = {"covered": 5.0, "frozen": 30.0, "gr
 
 class PictureCheck:
     def __init__(self) -> None:
+        self.is_repeat = False  # the last frame was the same as the one before it
         self._state: CameraState = "working"
         self._checked_at = -math.inf
-        self._digest = 0
+        self._last: Picture = np.zeros((0, 0, 3), np.uint8)
         self._since: dict[CameraState, float] = {}
 
     def state(self, frame: Picture, now: float) -> CameraState:
+        self.is_repeat, self._last = np.array_equal(frame[::7], self._last[::7]), frame
+        if not self.is_repeat:
+            self._since.pop("frozen", None)
         if now - self._checked_at < CHECK_SECONDS:
             return self._state
-        digest = zlib.crc32(frame[::7].tobytes())
         thumbnail = resized(np.asarray(cv2.resize(frame, (128, 96)), np.uint8), 32, 24)
         # Percentiles pass over a clock or a name that the camera draws on its picture.
         darkest, brightest = np.percentile(to_grey(thumbnail), (4, 96))
         holds: dict[CameraState, bool] = {
             "covered": bool(brightest - darkest < FLAT_LEVELS),
-            "frozen": digest == self._digest,
+            "frozen": self.is_repeat,
             "grey": bool(np.percentile(np.ptp(thumbnail, axis=2), 98) < GREY_LEVELS),
         }
-        self._checked_at, self._digest = now, digest
+        self._checked_at = now
         self._since = {fault: self._since.get(fault, now) for fault in holds if holds[fault]}
         lasting = (fault for fault, since in self._since.items() if now - since >= LASTING_SECONDS[fault])
         self._state = next(lasting, "working")

@@ -3,7 +3,6 @@
 import logging
 import math
 import os
-import re
 from collections.abc import Generator
 from pathlib import Path
 
@@ -65,9 +64,9 @@ def _pictures_of(capture: cv2.VideoCapture) -> Pictures:
 
 
 def _file_frames(path: Path) -> Frames:
-    # Given as a stream, so that FFmpeg takes no part of a file's name for a protocol or a pattern.
     if not path.is_file() or not os.access(path, os.R_OK):
         raise Refusal("the file cannot be read")
+    # Given as a stream, so that FFmpeg takes no part of a file's name for a protocol or a pattern.
     with path.open("rb") as file:
         capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, _ONE_THREAD)  # type: ignore[call-overload]
         rate = capture.get(cv2.CAP_PROP_FPS)
@@ -81,7 +80,7 @@ def _file_frames(path: Path) -> Frames:
 
 def _folder_frames(folder: Path) -> Frames:
     shown = 0
-    for file in sorted(files_under([folder]), key=_in_counting_order):
+    for file in files_under([folder]):
         try:
             picture = read_photo(file)
         except Refusal as cause:
@@ -89,8 +88,3 @@ def _folder_frames(folder: Path) -> Frames:
             continue
         yield shown / FOLDER_FRAMES_PER_SECOND, picture
         shown += 1
-
-
-def _in_counting_order(file: Path) -> str:
-    """Puts 2.jpg before 10.jpg."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file))

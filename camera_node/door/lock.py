@@ -28,6 +28,7 @@ class _Call:
     at: float
     grants: list[int] = field(default_factory=list)
     for_exit: bool = False
+    for_hold: bool = False
 
 
 class LockStates:
@@ -48,7 +49,7 @@ class LockStates:
         self._on_until = NEVER  # by the relay's own timer
         self._needs_off = True  # nothing is known of the relay at the start
         self.maybe_on = False
-        self._stuck = False
+        self._stuck = self._hold_failed = False  # each is told once
         self._failures = 0
         self._retry_at = NEVER
 
@@ -86,7 +87,7 @@ class LockStates:
         self._lockdown = lockdown
         if not lockdown:
             return self.tick(now)
-        self._pulse_until = self._hold_until = NEVER
+        self._pulse_until = self._hold_until = self._retry_at = NEVER
         return [*self.give_up("the door is in lockdown"), *self.tick(now)]
 
     def passed_through(self, now: float) -> list[Action]:
@@ -140,7 +141,7 @@ class LockStates:
         if now < self._hold_until and can_hold:
             due = self._takes_timer or self._on_until - now < self._wiring.pulse / 2
             renew = due and self._on_until < self._hold_until - 0.01 and now >= self._retry_at
-            return _Call(self._wanted_until - now, now) if renew else None
+            return _Call(self._wanted_until - now, now, for_hold=True) if renew else None
         pulsing = now < max(self._pulse_until, self._exit_until)
         return _Call(0, now) if self._needs_off and not pulsing and now >= self._retry_at else None
 
@@ -163,17 +164,22 @@ class LockStates:
             if self._wiring.travel and call.at >= self._on_until:
                 self._moving_until, self._surely_moving = now + self._wiring.open_seconds, fault is None
         if fault:
-            if call.grants or call.for_exit:
-                self._retry_at = NEVER
-            # A hold is tried again and again, but its failure is told once.
-            told: list[int | None] = [None] if call.for_exit or self._failures == 1 else []
-            return [Notice("lock failed", grant, str(fault)) for grant in call.grants or told]
+            return self._after_failed_on(call, str(fault))
+        self._hold_failed = False
         self._on_until = call.at + (call.seconds if self._takes_timer else self._wiring.pulse)
         if call.grants:
             self._pulse_until = now + self._wiring.pulse
         if call.for_exit:
             self._exit_until = now + self._wiring.pulse
         return [Notice("unlocked", grant) for grant in call.grants]
+
+    def _after_failed_on(self, call: _Call, cause: str) -> list[Notice]:
+        if call.for_hold:
+            told, self._hold_failed = self._hold_failed, True
+            return [] if told else [Notice("lock failed", detail=f"holding it unlocked: {cause}")]
+        self._retry_at = NEVER  # the "off" follows at once
+        notices = [Notice("lock failed", grant, cause) for grant in call.grants]
+        return notices + [Notice("lock failed", detail=f"exit button: {cause}")] * call.for_exit
 
     def _after_off(self, fault: RelayFault | None) -> list[Notice]:
         self._on_until = NEVER

@@ -38,6 +38,8 @@ class WiredDoor:
 
     def handle(self, event: Event, arrived: float, now: float) -> None:
         match event:
+            case Unlock(assured=False) if self.wiring.real_lock:
+                self._report(Notice("lock failed", event.grant, "the grant is not enough for a real lock"))
             case Unlock():
                 self._act(self._lock.unlock(event.grant, arrived, now), now)
             case Hold():

@@ -98,15 +98,21 @@ def list_cameras(as_json: bool) -> None:
 @cameras.command("add")
 @click.argument("name")
 @click.option("--door", required=True, help="The door that it watches.")
-@click.option("--remote", is_flag=True, help="It runs on another machine.")
+@click.option("--remote", is_flag=True, help="It runs on another machine: write its join file.")
 @_camera_options
 def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
     """Add a camera to a door."""
+    from facegate.cli.machines import hand_out_join_file
+    from shared.joining import broker_for_nodes
     from shared.store.doors import Node
 
     store = current_store()
+    if remote:
+        broker_for_nodes(store.home)  # refuses, before anything is saved, if it could never join
     added = _save(store, Node(door=find_door(store, door).id, name=name, remote=remote), given(options))
     click.echo(f'Added "{added.name}".')
+    if remote:
+        hand_out_join_file(store, added, None)
 
 
 @cameras.command("set")

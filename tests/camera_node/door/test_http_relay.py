@@ -1,0 +1,99 @@
+import logging
+import socket
+import time
+
+import pytest
+from relay_stand_ins import HttpRelayStandIn
+from sites import wait_for
+
+from camera_node.door import http_relay
+from camera_node.door.actions import RelayFault
+from camera_node.door.http_relay import HttpRelay
+from shared.relays import PRESETS
+
+KINDS = [kind for kind, preset in PRESETS.items() if preset.transport == "http"]
+PASSWORD = "s3cret &#/@ü"
+
+
+@pytest.fixture(params=KINDS)
+def device(request, monkeypatch):
+    monkeypatch.setattr(http_relay, "ANSWER_SECONDS", 30)
+    monkeypatch.setattr(HttpRelayStandIn, "ESPHOME_DELAY", 30)
+    with HttpRelayStandIn(request.param, PASSWORD) as stand_in:
+        yield stand_in
+
+
+def fault_of(wiring, seconds=30):
+    with pytest.raises(RelayFault) as caught:
+        HttpRelay(wiring).switch(seconds)
+    assert "s3cret" not in str(caught.value)
+    assert caught.value.__cause__ is None or isinstance(caught.value.__cause__, socket.gaierror)
+    return caught.value
+
+
+def test_it_switches_on_with_a_timer_and_off_and_logs_no_password(device, caplog):
+    caplog.set_level(logging.DEBUG)
+    relay = HttpRelay(device.wiring())
+    relay.switch(30)
+    assert (device.is_on, device.timers) == (True, [30])
+    relay.switch(0)
+    assert device.changes == [True, False]
+    assert "s3cret" not in caplog.text
+
+
+def test_a_short_pulse_never_becomes_a_timer_of_zero():
+    with HttpRelayStandIn("shelly-gen1") as device:
+        HttpRelay(device.wiring()).switch(0.3)
+        wait_for(lambda: device.changes == [True, False])
+        assert device.timers == [1]
+
+
+@pytest.mark.parametrize("password", ["", "wrong s3cret"])
+def test_a_wrong_password_is_named(device, password):
+    fault = fault_of(device.wiring(password=password))
+    assert ("refused the login" in str(fault), fault.maybe_on, device.changes) == (True, False, [])
+
+
+def test_a_relay_that_is_gone_is_surely_not_on(device):
+    wiring = device.wiring()
+    device.__exit__()
+    fault = fault_of(wiring)
+    assert (str(fault), fault.maybe_on) == ("the relay cannot be reached", False)
+
+
+def test_a_relay_that_does_not_answer_may_be_on(device, monkeypatch):
+    monkeypatch.setattr(http_relay, "ANSWER_SECONDS", 0.1)
+    device.answering.clear()
+    fault = fault_of(device.wiring())
+    assert (str(fault), fault.maybe_on) == ("the relay did not answer in time", True)
+
+
+@pytest.mark.parametrize("status", [302, 404, 500])
+def test_an_error_or_a_redirect_is_a_fault(device, status):
+    device.forced_answer = (status, {})
+    assert str(status) in str(fault_of(device.wiring()))
+    assert not any("elsewhere" in request for request in device.requests)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "http"])
+def test_an_answer_is_not_enough_when_the_relay_can_show_its_state(kind, monkeypatch):
+    monkeypatch.setattr(http_relay, "STATUS_PAUSES", (0,))
+    with HttpRelayStandIn(kind) as device:
+        device.dead = True
+        assert str(fault_of(device.wiring())) == "the relay stayed off"
+        device.is_on = True
+        fault = fault_of(device.wiring(), seconds=0)
+        assert (str(fault), fault.maybe_on) == ("the relay stayed on", True)
+        device.is_on = False
+        assert fault_of(device.wiring(channel="7"))
+        device.forced_answer = (200, "a printer's home page")
+        assert "no answer that shows its state" in str(fault_of(device.wiring()))
+
+
+def test_a_slow_name_lookup_does_not_become_a_late_unlock(monkeypatch):
+    look_up = socket.getaddrinfo
+    monkeypatch.setattr(http_relay, "LOOKUP_SECONDS", 0.01)
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *a, **k: time.sleep(0.02) or look_up(*a, **k))
+    with HttpRelayStandIn("tasmota") as device:
+        assert "too long" in str(fault_of(device.wiring()))
+        assert device.requests == []

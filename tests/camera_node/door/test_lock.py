@@ -1,0 +1,224 @@
+from collections import Counter
+from itertools import pairwise
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from camera_node.door.actions import Notice, RelayFault, Switch
+from camera_node.door.lock import LockStates
+from shared.wiring import Wiring
+
+STEP = 0.05
+DOOR = Wiring(lock="shelly-gen1", address="relay", pulse=3)
+GATE = Wiring(lock="gpio", address="GPIO17", pulse=0.5, travel=10)
+FIXED_TIMER = Wiring(lock="esphome", address="relay", pulse=2)
+
+
+class Bench:
+    """The states, with a relay whose delay and faults can be chosen, on a clock of its own."""
+
+    def __init__(self, wiring=DOOR, obeys_timer=False):
+        self.wiring, self.lock, self.obeys_timer = wiring, LockStates(wiring), obeys_timer
+        self.now, self.delay, self.fault = 0.0, 0.0, None
+        self.is_on, self.timer_ends, self.answer = False, 0.0, None
+        self.switches, self.notices, self.rises = [], [], []
+        self.wait(STEP)
+
+    def do(self, event, *arguments):
+        for action in getattr(self.lock, event)(*arguments, self.now):
+            if isinstance(action, Switch):
+                self._switch(action.seconds)
+            else:
+                self.notices.append((self.now, action))
+        if self.answer and self.now >= self.answer[0]:
+            fault, self.answer = self.answer[1], None
+            self.do("switched", fault)
+
+    def unlock(self, grant):
+        self.do("unlock", grant, self.now)
+
+    def wait(self, seconds):
+        for _ in range(round(seconds / STEP)):
+            self.now += STEP
+            self.is_on &= not (self.obeys_timer and self.now >= self.timer_ends)
+            self.do("tick")
+
+    def told(self):
+        return [(notice.kind, notice.grant) for _, notice in self.notices]
+
+    def _switch(self, seconds):
+        assert self.answer is None, "two calls at once"
+        self.switches.append((self.now, seconds))
+        on = seconds > 0
+        if self.fault in (None, "answer lost") or (self.fault == "welded" and on):
+            self.rises += [self.now] * (on and not self.is_on)
+            self.is_on = on
+            self.timer_ends = self.now + (self.wiring.pulse if self.wiring == FIXED_TIMER else seconds)
+        faults = {"unreachable": RelayFault("unreachable"), "answer lost": RelayFault("no answer", on)}
+        faults["welded"] = RelayFault("stayed on", True) if self.is_on and not on else None
+        self.answer = (self.now + self.delay, faults.get(self.fault))
+
+
+def test_the_first_command_is_off():
+    bench = Bench()
+    bench.wait(20)
+    assert [seconds for _, seconds in bench.switches] == [0]
+
+
+def test_a_pulse_carries_its_timer_and_is_switched_off_as_well():
+    bench = Bench()
+    bench.unlock(1)
+    bench.wait(2.9)
+    assert (bench.is_on, bench.lock.state(bench.now)) == (True, "unlocked")
+    bench.wait(0.2)
+    assert (bench.is_on, bench.lock.state(bench.now)) == (False, "locked")
+    assert [seconds for _, seconds in bench.switches] == [0, 3, 0]
+    assert bench.told() == [("unlocked", 1)]
+
+
+def test_a_second_grant_restarts_the_pulse_but_the_same_grant_does_not():
+    bench = Bench(obeys_timer=True)
+    bench.unlock(1)
+    bench.wait(2)
+    bench.unlock(2)
+    bench.wait(2.5)
+    bench.unlock(2)
+    assert bench.is_on
+    bench.wait(0.6)
+    assert not bench.is_on
+    assert bench.told() == [("unlocked", 1), ("unlocked", 2), ("lock failed", 2)]
+
+
+def test_a_moving_gate_gets_no_second_pulse():
+    bench = Bench(GATE)
+    bench.unlock(1)
+    bench.wait(4)
+    bench.unlock(2)
+    bench.do("exit_button")
+    bench.wait(7)
+    assert len(bench.rises) == 1
+    assert bench.told() == [("unlocked", 1), ("unlocked", 2)]
+    bench.unlock(3)
+    assert len(bench.rises) == 2
+
+
+def test_a_grant_is_not_queued_behind_a_slow_call():
+    bench = Bench()
+    bench.unlock(1)
+    bench.delay = 2.5
+    bench.wait(3.2)
+    bench.unlock(2)
+    bench.wait(10)
+    assert bench.told() == [("unlocked", 1), ("lock failed", 2)]
+    assert len(bench.rises) == 1
+
+
+def test_a_relay_that_confirms_too_late_is_switched_off_at_once():
+    bench = Bench()
+    bench.delay = 4
+    bench.unlock(1)
+    bench.wait(4.1)
+    assert (bench.is_on, bench.told()) == (False, [("lock failed", 1)])
+
+
+def test_lockdown_ends_a_hold_at_once_and_leaves_the_exit_button_working():
+    bench = Bench()
+    bench.do("hold", bench.now + 6)
+    assert bench.lock.state(bench.now) == "held"
+    bench.do("set_lockdown", True)
+    bench.unlock(1)
+    bench.do("hold", bench.now + 6)
+    assert not bench.is_on
+    assert bench.notices[0][1] == Notice("lock failed", 1, "the door is in lockdown")
+    bench.do("exit_button")
+    bench.wait(2.9)
+    assert bench.is_on
+
+
+def test_a_renewed_hold_never_lets_the_relays_timer_run_out():
+    for wiring in (DOOR, FIXED_TIMER):
+        bench = Bench(wiring, obeys_timer=True)
+        for _ in range(10):
+            bench.do("hold", bench.now + 6)
+            bench.wait(2)
+        assert (bench.is_on, len(bench.rises)) == (True, 1)
+        bench.wait(4.1)
+        assert not bench.is_on
+
+
+def test_a_relay_that_stays_on_is_reported_once_and_tried_until_it_obeys():
+    bench = Bench()
+    bench.fault = "welded"
+    bench.unlock(1)
+    bench.wait(60)
+    assert (bench.told(), bench.lock.state(bench.now)) == ([("unlocked", 1), ("lock stuck", None)], "fault")
+    bench.fault = None
+    bench.wait(6)
+    assert (bench.is_on, bench.lock.state(bench.now)) == (False, "locked")
+
+
+def test_a_relay_that_was_never_reached_is_not_called_stuck():
+    bench = Bench()
+    bench.fault = "unreachable"
+    bench.unlock(1)
+    bench.wait(60)
+    assert bench.told() == [("lock failed", 1)]
+
+
+def test_a_failing_hold_is_told_once_and_taken_up_when_the_relay_returns():
+    bench = Bench()
+    for bench.fault in ["unreachable"] * 10 + [None] * 4:
+        bench.do("hold", bench.now + 6)
+        bench.wait(2)
+    assert (bench.is_on, bench.told()) == (True, [("lock failed", None)])
+
+
+STEPS = st.one_of(
+    st.tuples(st.sampled_from(["unlock", "unlock", "exit_button", "passed_through"]), st.none()),
+    st.tuples(st.just("wait"), st.sampled_from([0.05, 0.3, 1, 2.9, 7])),
+    st.tuples(st.just("hold"), st.sampled_from([0, 1, 6])),
+    st.tuples(st.just("set_lockdown"), st.booleans()),
+    st.tuples(st.just("delay"), st.sampled_from([0, 0.2, 1.5, 4.5])),
+    st.tuples(st.just("fault"), st.sampled_from([None, "unreachable", "answer lost", "welded"])),
+)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([DOOR, GATE, FIXED_TIMER]), st.booleans(), st.lists(STEPS, min_size=8, max_size=40))
+def test_whatever_happens_every_on_has_a_cause_every_grant_one_answer_and_the_end_is_off(
+    wiring, timer, steps
+):
+    bench, arrived, causes, lockdown = Bench(wiring, timer), {}, [], False
+    for name, value in steps:
+        now, done = bench.now, len(bench.switches)
+        if name == "unlock":
+            arrived[len(arrived)] = now
+            causes += [] if lockdown else [("grant", now + 1)]
+            bench.unlock(len(arrived) - 1)
+        elif name == "hold":
+            causes = [cause for cause in causes if cause[0] != "hold"] + [("hold", now + value)] * (
+                not lockdown
+            )
+            bench.do("hold", now + value)
+        elif name == "set_lockdown":
+            lockdown, causes = value, [cause for cause in causes if cause[0] == "exit" or not value]
+            bench.do(name, value)
+        elif name == "wait":
+            bench.wait(value)
+        elif name in ("delay", "fault"):
+            setattr(bench, name, value)
+        else:
+            causes += [("exit", now + 4.6)] * (name == "exit_button")
+            bench.do(name)
+        for at, seconds in bench.switches[done:]:
+            assert not seconds or any(at <= until for _, until in causes)
+            assert seconds <= 6.001
+
+    bench.delay, bench.fault = 0, None
+    bench.wait(25)
+    assert (bench.is_on, bench.lock.state(bench.now)) == (False, "locked")
+    answers = [(at, notice.grant) for at, notice in bench.notices if notice.grant is not None]
+    assert Counter(grant for _, grant in answers) == Counter(arrived.keys())
+    assert all(at - arrived[grant] < 5 for at, grant in answers)
+    if wiring.travel:
+        assert all(later - earlier >= wiring.travel for earlier, later in pairwise(bench.rises))

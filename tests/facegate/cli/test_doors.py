@@ -1,0 +1,115 @@
+"""The commands `door` and `cameras`."""
+
+import json
+import shlex
+
+import pytest
+from click.testing import CliRunner
+from relay_stand_ins import HttpRelayStandIn
+from sites import wait_for
+
+from facegate.cli.main import facegate
+from facegate.run import camera_service, recognizer_service
+from shared.errors import Refusal
+from shared.home import Home
+from shared.messages.desk import Desk
+from shared.messages.staff import GetStatus, Status
+from shared.store.doors import all_doors
+from shared.store.opening import open_store
+
+
+@pytest.fixture
+def run(tmp_path):
+    def command(line, typed=None):
+        arguments = ["--home", str(tmp_path), *shlex.split(line)]
+        done = CliRunner().invoke(facegate, arguments, typed, catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return [json.loads(row) for row in done.stdout.splitlines()] if "--json" in line else done.output
+
+    return command
+
+
+def stored_wiring(path):
+    with open_store(Home(path)) as store:
+        return all_doors(store)[0].wiring
+
+
+def test_a_new_door_comes_with_the_camera_that_owns_its_lock_and_goes_with_it(run):
+    run("door add 'Yard gate' --camera 0")
+    camera = run("cameras list --json")[1]
+    assert (camera["door"], camera["source"], camera["owns_lock"]) == ("Yard gate", "0", True)
+    run("door remove 'yard GATE'", typed="y\n")
+    assert (len(run("door list --json")), len(run("cameras list --json"))) == (1, 1)
+
+
+def test_a_door_is_not_half_added(run):
+    run("cameras add 'Side camera' --door 1")
+    with pytest.raises(Refusal, match="already a camera"):
+        run("door add Side")
+    assert len(run("door list --json")) == 1
+
+
+def test_waived_liveness_is_said_and_stays_visible(run):
+    assert "a photo may open it" in run("door set 1 --waive-liveness")
+    run("door set 1 --mode Guard")
+    assert "waived" in run("door list")
+    run("door set 1 --require-liveness")
+    [door] = run("door list --json")
+    assert (door["liveness"], door["mode"]) == ("required", "guard")
+
+
+def test_wiring_is_changed_part_by_part_and_its_password_is_never_shown(run, tmp_path):
+    shown = run("door wire 1 --lock tasmota --address relay.lan --password", typed="hunter2\n")
+    shown += run("door wire 1 --pulse 5 --contact 27") + str(run("door wire 1 --json"))
+    wiring = stored_wiring(tmp_path)
+    assert (wiring.password, wiring.pulse, wiring.contact) == ("hunter2", 5, "GPIO27")
+    shown += run(
+        "door wire 1 --lock http --address a --on-command 'GET /?token=hunter2' --off-command 'GET /'"
+    )
+    assert "hunter2" not in shown
+    assert (stored_wiring(tmp_path).password, stored_wiring(tmp_path).contact) == ("", "GPIO27")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("door wire 1 --address relay.lan", "takes no --address"),
+        ("door wire 1 --pulse 0", "pulse"),
+        ("door wire 1 --lock gpio", "needs its address"),
+        ("cameras add Far --door 1 --remote", "other machines cannot reach"),
+        ("door set 1 --mode open", "one of"),
+        ("door set 1 --unlocked-during Never", "no schedule"),
+        ("door set Back --mode watch", "no door"),
+        ("cameras set 'Front door camera' --smallest-face 3", "smallest_face"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_nothing(run, line, cause):
+    before = [run(f"{listing} --json") for listing in ("door list", "door wire 1", "cameras list")]
+    with pytest.raises(Refusal, match=cause):
+        run(line)
+    assert [run(f"{listing} --json") for listing in ("door list", "door wire 1", "cameras list")] == before
+
+
+def test_a_second_camera_can_be_set_up_and_take_over_the_lock(run):
+    run("cameras add Low --door 'front door' --source rtsp://admin:hunter2@cam/a --rotation 90")
+    run("cameras set low --region '0.25, 0, 0.75, 1' --smallest-face 80")
+    assert "cannot be unlocked" in run("cameras remove 'Front door camera'")
+    run("door set 1 --lock-camera Low")
+    [camera] = run("cameras list --json")
+    assert camera["source"] == "rtsp://admin:***@cam/a"
+    assert (camera["rotation"], camera["region"], camera["owns_lock"]) == (90, [0.25, 0, 0.75, 1], True)
+
+
+def test_the_lock_test_tells_a_working_relay_from_a_failing_one(run, tmp_path):
+    home = Home(tmp_path)
+    with HttpRelayStandIn("shelly-gen2", "hunter2") as relay:
+        run(f"door wire 1 --lock shelly-gen2 --address {relay.wiring().address} --password hunter2")
+        run("door wire 1 --pulse 0.5")
+        with recognizer_service(home), camera_service(home) as cameras, Desk(home) as desk:
+            cameras.keep_up()
+            wait_for(lambda: any(node.door for node in desk.ask(GetStatus(), Status, 60).nodes.values()))
+            assert run("door test 1 --json") == [{"door": "Front door", "lock": "unlocked", "opened": None}]
+            wait_for(lambda: relay.changes == [True, False])
+            relay.password = "changed"
+            with pytest.raises(Refusal, match="failed: the relay refused the login"):
+                run("door test 1")

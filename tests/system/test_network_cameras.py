@@ -1,0 +1,167 @@
+"""A real node watching a real RTSP server, and an HTTP camera, all on loopback."""
+
+import os
+import signal
+import socket
+import struct
+import subprocess
+import threading
+from contextlib import ExitStack, contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
+
+import pytest
+from sites import KNOWN, free_port, is_listening, mosquitto, wait_for, write_video
+from stand_in_recognizer import StandInRecognizer, linked_node
+
+from camera_node import sources
+from camera_node.sources import clip_frames
+from shared.messages.node import Face
+from shared.settings import Broker
+from shared.vision.read import encode_jpeg
+from shared.wiring import Camera
+
+PASSWORD = "hunter2"
+MEDIAMTX = """
+logLevel: error
+rtspAddress: 127.0.0.1:{port}
+rtspTransports: [tcp]
+rtmp: no
+hls: no
+webrtc: no
+srt: no
+authInternalUsers:
+- user: admin
+  pass: {password}
+  permissions: [action: publish, action: read]
+paths:
+  door:
+"""
+
+
+@pytest.fixture
+def recognizer(program, tmp_path):
+    with mosquitto(program, tmp_path) as port, StandInRecognizer(Broker("127.0.0.1", port)) as stand_in:
+        yield stand_in
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory, program):
+    folder = tmp_path_factory.mktemp("clip")
+    made = write_video(folder / "door.avi", [KNOWN])
+    h264 = ["-c:v", "libx264", "-preset", "ultrafast", "-g", "5", "-pix_fmt", "yuv420p"]
+    subprocess.run([program("ffmpeg"), "-v", "error", "-i", made, *h264, folder / "door.mp4"], check=True)
+    return folder / "door.mp4"
+
+
+@contextmanager
+def killed_after(line, **options):
+    with subprocess.Popen(line, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def rtsp_camera(program, folder, port, clip):
+    (folder / "mediamtx.yml").write_text(MEDIAMTX.format(port=port, password=PASSWORD))
+    with killed_after([program("mediamtx"), "mediamtx.yml"], cwd=folder) as server:
+        wait_for(lambda: is_listening(port))
+        feeding = [
+            "-re",
+            "-stream_loop",
+            "-1",
+            "-i",
+            clip,
+            "-c",
+            "copy",
+            "-f",
+            "rtsp",
+            "-rtsp_transport",
+            "tcp",
+        ]
+        with killed_after([program("ffmpeg"), *feeding, f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"]):
+            yield server
+
+
+def wait_for_faces(recognizer):
+    before = len(recognizer.told(Face))
+    wait_for(
+        lambda: len(recognizer.told(Face)) >= before + 3 and recognizer.beat.camera in ("working", "grey")
+    )
+
+
+def wait_for_offline(recognizer):
+    wait_for(lambda: recognizer.beat.camera == "offline")
+
+
+def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
+    program, tmp_path, recognizer, clip, caplog, capfd, monkeypatch
+):
+    monkeypatch.setattr(sources, "OPEN_SECONDS", 3)
+    monkeypatch.setattr(sources, "READ_SECONDS", 2)
+    port = free_port()
+    with linked_node(recognizer, tmp_path):
+        recognizer.change(camera=Camera(f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"))
+        wait_for_offline(recognizer)
+        with rtsp_camera(program, tmp_path, port, clip) as server:
+            wait_for_faces(recognizer)
+            os.kill(server.pid, signal.SIGSTOP)
+            wait_for_offline(recognizer)
+            os.kill(server.pid, signal.SIGCONT)
+            wait_for_faces(recognizer)
+        wait_for_offline(recognizer)
+
+        # While it boots, it takes a connection and never answers it.
+        with socket.create_server(("127.0.0.1", port)) as booting:
+            booting.settimeout(60)
+            unanswered, _ = booting.accept()
+        with unanswered, rtsp_camera(program, tmp_path, port, clip):
+            wait_for_faces(recognizer)
+            recognizer.change(camera=Camera(f"rtsp://admin:not-{PASSWORD}@127.0.0.1:{port}/door"))
+            wait_for_offline(recognizer)
+    assert f"rtsp://admin:***@127.0.0.1:{port}/door" in caplog.text
+    assert PASSWORD not in caplog.text + "".join(capfd.readouterr())
+
+
+def test_a_motion_jpeg_camera_is_watched_and_its_password_kept_quiet(
+    tmp_path, recognizer, clip, caplog, capfd
+):
+    pictures, gone = [encode_jpeg(frame) for _, frame in clip_frames(clip)], threading.Event()
+
+    class MotionJpeg(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(404 if gone.is_set() else 200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            with suppress(OSError):
+                for picture in cycle(pictures):
+                    if gone.wait(0.05):
+                        return
+                    head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(picture)
+                    self.wfile.write(head + picture + b"\r\n")
+
+        def log_message(self, *_):
+            pass
+
+    with ExitStack() as running:
+        server = running.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), MotionJpeg))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        running.callback(server.shutdown)
+        source = f"http://127.0.0.1:{server.server_port}/video?user=admin&pwd={PASSWORD}"
+        running.enter_context(linked_node(recognizer, tmp_path, source=source))
+        running.callback(gone.set)
+        wait_for_faces(recognizer)
+        gone.set()
+        wait_for_offline(recognizer)
+    assert PASSWORD not in caplog.text + "".join(capfd.readouterr())
+
+
+def test_a_phones_video_is_turned_upright(tmp_path, clip):
+    # The track's header ends with its matrix, whose first five numbers hold the turn.
+    content = bytearray(clip.read_bytes())
+    struct.pack_into(">5i", content, content.rindex(b"tkhd") + 44, 0, 65536, 0, -65536, 0)
+    (tmp_path / "phone.mov").write_bytes(content)
+    (_, plain), (_, turned) = next(clip_frames(clip)), next(clip_frames(tmp_path / "phone.mov"))
+    assert turned.shape[:2] == plain.shape[1::-1]
