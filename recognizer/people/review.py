@@ -9,7 +9,7 @@ from recognizer.decide.visit import PHOTO_BELOW
 from recognizer.describe.description import Description
 from recognizer.describe.photo import check_for_enrolment
 from recognizer.match.continuity import surely_same
-from recognizer.match.likeness import is_unlike
+from recognizer.match.likeness import is_unlike, likeness_to
 from recognizer.people.enrol import Enroller, Enrolment, enrolled_faces
 from recognizer.people.photos import Photo, unpacked
 from shared.errors import Refusal
@@ -21,6 +21,9 @@ from shared.store.people import Person, get_person
 from shared.store.site import read_site
 
 VISITS_PER_PAGE = 60
+# For the built-in features, which cannot prove that two faces differ. Most strangers fall under this, and
+# so do some true faces in other light, but a label refused in error costs little.
+_LEAST_LIKENESS = 0.2
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def confirm(store: Store, event: int, person: int, actor: str) -> bool:
         faces = enrolled_faces(store, sighting.face.feature_set, person)
         if not faces:
             raise Refusal(f"{named.name} has no enrolment photo to compare with: enrol one first")
-        if is_unlike(sighting.face, faces):
+        if is_unlike(sighting.face, faces) or likeness_to(sighting.face, faces) < _LEAST_LIKENESS:
             raise Refusal(f"this face is quite unlike the photos of {named.name}: check the name")
         useful = _is_clear(sighting.face)
         _label(store, sighting, "confirmed", person, actor, useful)

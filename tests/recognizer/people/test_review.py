@@ -54,7 +54,6 @@ def test_a_confirmed_visit_becomes_a_sample_until_it_is_undone(store, ann):
 def test_a_wrong_name_is_a_counter_example_beside_the_right_one(store, ann):
     bea = enrol(store, "Bea", 6)
     event = visit(store, orl_face(6, 8), person=ann.id)
-    review.confirm(store, event, ann.id, "guard")
     review.reject(store, event, "guard")
     review.confirm(store, event, bea.id, "guard")
     assert (labels(store, ann), labels(store, bea)) == ([("rejected", event)], [("confirmed", event)])
@@ -77,6 +76,21 @@ def test_a_poor_picture_is_labelled_but_not_learned_from(store, ann):
     event = visit(store, replace(photo, description=replace(photo.description, width=20)))
     assert not review.confirm(store, event, ann.id, "guard")
     assert (labels(store, ann), queued(store)) == ([], [])
+
+
+def test_a_face_is_compared_with_enrolment_photos_only_so_that_labels_cannot_drift(store, ann):
+    stranger = orl_face(38, 1)
+    for _ in range(6):
+        wrong = samples.StoredSample(
+            person=ann.id,
+            origin="confirmed",
+            taken_at=0,
+            features="built-in",
+            description=stranger.description.to_bytes(),
+        )
+        samples.add_sample(store, wrong, b"crop", "test")
+    with pytest.raises(Refusal, match="quite unlike"):
+        review.confirm(store, visit(store, stranger), ann.id, "guard")
 
 
 def test_a_guard_cannot_give_a_face_to_someone_who_has_none(store):
