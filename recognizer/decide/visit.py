@@ -91,10 +91,11 @@ class Visit:
         return None
 
     def finish(self) -> Finding | None:
-        """The face has left. None if nothing was seen, or if the visit has had a finding already."""
-        if self._recognized or self._failed_tries or not self._try:
+        """The face has left. None if its last frames add nothing to the findings so far."""
+        if self._recognized or not self._try:
             return None
-        return self._fail_try()
+        finding = self._fail_try()
+        return finding if self._failed_tries == 1 or finding.outcome == "suspected photo" else None
 
     def _add(self, frame: _Frame, face: Description, now: float) -> None:
         if self._last_face is not None and not may_be_one_face(self._last_face, face):

@@ -12,7 +12,7 @@ COMMON_SHARE, RARE_SHARE = 0.2, 0.01
 # A visit looks at many frames, though it must match in several in a row.
 _CHANCES_PER_VISIT = 2
 # Strangers from one population reach a given score this many times as often as those in news photos.
-_CLOSER_THAN_SHIPPED = 6
+_CLOSER_THAN_SHIPPED = 4
 # ω's floor: it is never lower than for this many people at this rate.
 _FLOOR_PEOPLE, _FLOOR_RATE = 30, 0.001
 
@@ -20,7 +20,7 @@ _FLOOR_PEOPLE, _FLOOR_RATE = 30, 0.001
 # to show it. So no face reaches ω with less than this plain similarity: (people enrolled, cosine).
 _LEAST_SIMILARITY: dict[FeatureSet, tuple[tuple[int, float], ...]] = {
     "learned": ((10, 0.53), (50, 0.5)),
-    "built-in": ((10, 0.66), (25, 0.52), (100, 0.48)),
+    "built-in": ((10, 0.63), (25, 0.52), (100, 0.48)),
 }
 _LOG_ODDS_PER_SHORTFALL = 5.0
 

@@ -19,7 +19,8 @@ from recognizer.training.pairs import Pairs
 from shared.methods import Method
 
 _ANCHORS = 3000
-_ANCHORS_SHARE = 0.1  # of the pairs' weight
+_ANCHORS_SHARE = 0.3  # of the pairs' weight
+_LEAST_RISE = 0.1  # log-odds, when a site grows by a factor of e
 _LEAST_DOUBT = 0.005  # damps the step for pairs that are already certain
 
 
@@ -73,8 +74,9 @@ def stranger_tail(scorer: Scorer, pairs: Pairs) -> StrangerTail:
         )
         levels.append((common, rare))
         decays.append(np.average(scores[scores > rare] - rare, weights=weights[scores > rare]))
-    # More people must never mean a lower bar.
-    commons, rares = np.maximum.accumulate(levels).T
+    # The lead hides a larger site's ordinary strangers, but it holds more true doubles: the bar must rise.
+    rise = _LEAST_RISE * np.log(sizes.astype(np.float64))[:, None]
+    commons, rares = (np.maximum.accumulate(levels - rise) + rise).T
     return StrangerTail(sizes.astype(np.float64), commons, rares, float(np.mean(decays)))
 
 

@@ -13,11 +13,11 @@ from recognizer.training.spaces import fit_space
 
 SITE_SIZES = 10, 30, 100, 300, 1000
 _FOLDS = 4
-_SITES = 24  # for each fold and size
+_SITES = 48  # for each fold and size
 _STRANGERS_PER_SITE = 400
 _MOST_PHOTOS = 4
 _MOST_SHARED_LOOK = 0.25  # the cosine that one camera and one population add between strangers
-_HARD_SHARE, _HARD_TRUE_SHARE, _THINNING = 0.03, 0.15, 30
+_HARD_SHARE, _HARD_TRUE_SHARE, _THINNING = 0.02, 0.1, 50
 
 
 def simulate_pairs(faces: Sequence[Description], people: Indices) -> Pairs:

@@ -13,8 +13,9 @@ from recognizer.methods.projections import Pca
 
 # Feature → (principal components, the share of the mean within-person variance added to every direction).
 _RECIPES = {"learned": (128, 0.5), "texture": (400, 0.1), "shape": (20, 0.1)}
-# The shipped whitening counts for as much as this many of a site's repeat photos.
-_SHIPPED_WORTH = 200
+# The shipped whitening counts for as much as this many of a site's repeat photos. SFace varies much alike
+# everywhere, while texture depends on the camera and the light.
+_SHIPPED_WORTH = {"learned": 1000, "texture": 200, "shape": 200}
 _MOST_SITE_SHARE = 0.5
 _FEWEST_PEOPLE_TO_ADAPT = 10
 
@@ -39,9 +40,9 @@ def adapted_space(shipped: Space, faces: Sequence[Description], people: Indices)
     if (photos > 1).sum() < _FEWEST_PEOPLE_TO_ADAPT:
         return shipped
     repeats = int((photos - 1).sum())
-    share = min(_MOST_SITE_SHARE, repeats / (repeats + _SHIPPED_WORTH))
     whitenings = {}
     for feature, whitening in shipped.whitenings.items():
+        share = min(_MOST_SITE_SHARE, repeats / (repeats + _SHIPPED_WORTH[feature]))
         within = _within_person(whitening.transform(feature_values(feature, faces)), people)
         variances, directions = eigh((1 - share) * np.eye(len(within)) + share * within)
         # Rotating back keeps the best axes first, which the shortlist relies on.
