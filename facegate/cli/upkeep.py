@@ -52,7 +52,7 @@ def restore(file: Path, as_json: bool) -> None:
         lines.append(f"Carried out again: {counted(restored.erased_again, 'erasure')}.")
     if restored.former_site:
         lines.append(f"The site that was here is in {restored.former_site}")
-        lines.append("Repeat any suspension, and any revoked camera, token or password, since the backup.")
+        lines.append("Groups, dates and rules are as they were in the backup.")
     if locked_down(home):
         lines.append("A lockdown is on: `facegate lockdown off` ends it.")
     lines += [f"Warning: in this backup, {fault}" for fault in restored.log_faults]

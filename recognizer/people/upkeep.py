@@ -17,6 +17,7 @@ from shared.store import audit, backup, erasure, expiry
 from shared.store.database import Store
 from shared.store.erasure import Erasure
 from shared.store.opening import open_store
+from shared.store.revocations import revoke_again
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +48,10 @@ def restore(home: Home, file: Path, actor: str) -> Restored:
     ):
         log_faults = list(islice(backup.log_faults(copy), 10))
         former_site, erasures = _save_present_site(home, scratch)
+        if former_site:
+            # A database that no longer opens cannot say what was revoked, and is why one restores.
+            with suppress(Refusal, sqlite3.DatabaseError), open_store(home) as present:
+                revoke_again(copy, present, manifest.made_at, actor)
         erased_again = erase_again(copy, erasures, actor)
         audit.record(copy, actor, "restored", "backup", detail=f"made at {manifest.made_at:.0f}")
         erasure.compact(copy)
