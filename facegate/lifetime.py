@@ -23,13 +23,14 @@ class Lifetime:
     """Make it on the main thread, before any service starts."""
 
     def __init__(self) -> None:
-        self._stopping = False
+        self._stopping = self._started = False
         self._fault: str | None = None
         threading.excepthook = self._thread_died
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._stop)
 
     def wait(self, each_round: Callable[[], None] = lambda: None, seconds: float | None = None) -> None:
+        self._started = True
         end = time.monotonic() + (float("inf") if seconds is None else seconds)
         try:
             while not self._stopping and time.monotonic() < end:
@@ -37,20 +38,31 @@ class Lifetime:
                 time.sleep(ROUND_SECONDS)
         finally:
             # A service that hangs on its way out must not look alive.
-            last_resort = threading.Timer(STOPPING_SECONDS, os._exit, [1])
-            last_resort.daemon = True
-            last_resort.start()
+            _in_the_end(lambda: os._exit(1))
         if self._fault:
             raise Refusal(self._fault)
 
     def _stop(self, *_: object) -> None:
-        self._stopping = True
+        stopping, self._stopping = self._stopping, True
+        if not stopping and not self._started:
+            _in_the_end(self._give_up_starting)
+
+    def _give_up_starting(self) -> None:
+        """A download or a rereading of all photos can take long, and loses nothing by being cut short."""
+        if not self._started:
+            os._exit(1 if self._fault else 0)
 
     def _thread_died(self, death: threading.ExceptHookArgs) -> None:
         name = death.thread.name if death.thread else "unnamed"
         log.error("A thread died.", exc_info=death.exc_value)
         self._fault = f'stopped because the thread "{name}" died: {death.exc_value!r}'
         self._stop()
+
+
+def _in_the_end(last_resort: Callable[[], object]) -> None:
+    timer = threading.Timer(STOPPING_SECONDS, last_resort)
+    timer.daemon = True
+    timer.start()
 
 
 @contextmanager

@@ -65,6 +65,7 @@ def dashboard_service(home: Home, port: int | None, demo: bool = False) -> Itera
 
 def run_site(
     home: Home,
+    lifetime: Lifetime,
     *,
     port: int | None,
     on_ready: Callable[[str], None],
@@ -76,7 +77,6 @@ def run_site(
     from shared.store import events
     from shared.store.opening import open_store
 
-    lifetime = Lifetime()
     with open_store(home) as store:
         told = events.newest_event_id(store)
         with (

@@ -36,7 +36,10 @@ SECTIONS = {
         "token": "integrations",
     },
     "Upkeep": {"account": "accounts", "backup": "upkeep", "restore": "upkeep", "verify": "upkeep"},
-    "Research": {"reproduce": "reproduce", "fit-asm": "fit_asm", "measure-asm": "fit_asm", "fit-shipped": "fit_shipped"},
+    "Research": {
+        "reproduce": "reproduce", "fit-asm": "fit_asm", "measure-asm": "fit_asm",
+        "fit-shipped": "fit_shipped",
+    },
 }  # fmt: skip
 MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
 
@@ -85,15 +88,17 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, params=[HOME_OPTION], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="facegate")
-def facegate() -> None:
+@click.pass_context
+def facegate(context: click.Context) -> None:
     """Face access control for doors and gates. To see it work: facegate demo"""
+    # SIGTERM unwinds a command as Ctrl-C does, so that scratch files go. A service has its Lifetime for that.
+    if MODULES[context.invoked_subcommand or ""] != "services":
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def main() -> None:
     # The matrices are small and the services share the cores, so BLAS threads only get in each other's way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Unwinds as Ctrl-C does, so that scratch files go. A running service takes both signals over.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     try:
         sys.exit(facegate(standalone_mode=False))

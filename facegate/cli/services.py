@@ -1,15 +1,17 @@
 """The commands that keep running."""
 
 import tempfile
-from functools import partial
+from collections.abc import Callable
+from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from facegate.cli.output import current_home, emit, json_option
 
 if TYPE_CHECKING:
+    from facegate.lifetime import Lifetime
     from shared.store.database import Store
     from shared.store.events import Event
 
@@ -24,11 +26,24 @@ camera_option = click.option(
 )
 
 
+def _with_lifetime(service: Callable[..., None]) -> Callable[..., None]:
+    """It begins before the service's imports, so that a signal never interrupts one."""
+
+    @wraps(service)
+    def command(**options: Any) -> None:
+        from facegate.lifetime import Lifetime
+
+        service(Lifetime(), **options)
+
+    return command
+
+
 @click.command()
 @port_option
 @click.option("--seconds", type=click.FloatRange(min=0), help="Stop after this long.")
 @json_option
-def demo(port: int | None, seconds: float | None, as_json: bool) -> None:
+@_with_lifetime
+def demo(lifetime: "Lifetime", port: int | None, seconds: float | None, as_json: bool) -> None:
     """See it all work, on sample faces and with a simulated lock."""
     from facegate.demo import furnish
     from facegate.run import run_site
@@ -44,6 +59,7 @@ def demo(port: int | None, seconds: float | None, as_json: bool) -> None:
             frames = furnish(store)
         run_site(
             home,
+            lifetime,
             port=0 if port is None else port,
             on_ready=partial(_tell_address, as_json),
             on_event=partial(_tell_decision, as_json),
@@ -56,34 +72,35 @@ def demo(port: int | None, seconds: float | None, as_json: bool) -> None:
 @camera_option
 @port_option
 @json_option
-def run(source: str | None, port: int | None, as_json: bool) -> None:
+@_with_lifetime
+def run(lifetime: "Lifetime", source: str | None, port: int | None, as_json: bool) -> None:
     """Run the whole system, with every camera of this machine."""
     from facegate.run import run_site
 
     on_ready, on_event = partial(_tell_address, as_json), partial(_tell_event, as_json)
-    run_site(current_home(), port=port, on_ready=on_ready, on_event=on_event, source=_checked(source))
+    run_site(
+        current_home(), lifetime, port=port, on_ready=on_ready, on_event=on_event, source=_checked(source)
+    )
 
 
 @click.command()
 @camera_option
-def camera(source: str | None) -> None:
+@_with_lifetime
+def camera(lifetime: "Lifetime", source: str | None) -> None:
     """Run this machine's camera nodes, with their locks."""
-    from facegate.lifetime import Lifetime
     from facegate.run import camera_service
 
-    lifetime = Lifetime()
     with camera_service(current_home(), _checked(source)) as cameras:
         click.echo("The camera nodes are running.")
         lifetime.wait(cameras.keep_up)
 
 
 @click.command()
-def recognizer() -> None:
+@_with_lifetime
+def recognizer(lifetime: "Lifetime") -> None:
     """Run the recognizer, which decides, logs and unlocks."""
-    from facegate.lifetime import Lifetime
     from facegate.run import recognizer_service
 
-    lifetime = Lifetime()
     with recognizer_service(current_home()):
         click.echo("The recognizer is running.")
         lifetime.wait()
@@ -92,12 +109,11 @@ def recognizer() -> None:
 @click.command()
 @port_option
 @json_option
-def dashboard(port: int | None, as_json: bool) -> None:
+@_with_lifetime
+def dashboard(lifetime: "Lifetime", port: int | None, as_json: bool) -> None:
     """Run the dashboard, with its nightly jobs and integrations."""
-    from facegate.lifetime import Lifetime
     from facegate.run import dashboard_service
 
-    lifetime = Lifetime()
     with dashboard_service(current_home(), port) as address:
         _tell_address(as_json, address)
         lifetime.wait()
