@@ -84,6 +84,11 @@ def read_join_file(file: Path) -> Join:
     return join
 
 
+def is_join_file(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(len(_HEADING)) == _HEADING.encode()
+
+
 def keep_join(home: Home, join: Join) -> None:
     """Makes the home a camera's. It may hold several, and joining again replaces what it had."""
     if home.key_file.exists() or home.database_file.exists():

@@ -107,16 +107,13 @@ def join_file(name: str, file: Path | None) -> None:
 
 def hand_out_join_file(store: "Store", node: "Node", file: Path | None) -> None:
     from shared.home import write_private
-    from shared.joining import broker_for_nodes, join_file_name, make_join_file, node_login, read_join_file
+    from shared.joining import broker_for_nodes, is_join_file, join_file_name, make_join_file, node_login
     from shared.settings import is_loopback, read_settings
 
     file = file or Path(join_file_name(node.id))
-    if file.exists():
-        try:
-            read_join_file(file)
-        except Refusal:
-            raise Refusal(f"{file} exists and is not a join file: choose another name") from None
     try:
+        if file.exists() and not is_join_file(file):
+            raise Refusal(f"{file} exists and is not a join file: choose another name")
         write_private(file, make_join_file(store, node.id, COMMAND_LINE))
     except OSError as error:
         raise Refusal(

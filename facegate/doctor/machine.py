@@ -75,4 +75,4 @@ def check_node_clock(seconds_ahead: float) -> Finding:
 def _drifts_freely() -> bool:
     # A zeroed request changes nothing. Only Linux can be asked.
     request = ctypes.create_string_buffer(512)
-    return sys.platform == "linux" and ctypes.CDLL(None).adjtimex(request) == _NOT_SYNCHRONISED
+    return sys.platform == "linux" and int(ctypes.CDLL(None).adjtimex(request)) == _NOT_SYNCHRONISED

@@ -1,0 +1,168 @@
+import resource
+import shutil
+import socket
+import time
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from relay_stand_ins import HttpRelayStandIn
+from sites import RunningSite, facegate, facegate_json, free_port, use_broker, wait_for
+
+from facegate.doctor import devices
+from facegate.doctor.examination import examine
+from facegate.doctor.machine import check_disk, check_node_clock
+from shared.home import Home
+from shared.messages.node import Unlock
+from shared.settings import read_settings
+from shared.store import audit, doors
+from shared.store.opening import open_store
+from shared.store.site import change_site
+from shared.vision.model_files import PUBLISHED
+from shared.wiring import Camera
+from shared.wiring_check import checked_wiring
+
+
+@pytest.fixture
+def store(tmp_path):
+    with open_store(Home(tmp_path / "site")) as store:
+        yield store
+
+
+def faults(home):
+    found = [finding for finding in examine(home) if finding.state == "fault"]
+    assert all(finding.advice for finding in found)
+    return {finding.check: finding.detail for finding in found}
+
+
+def set_source(store, source):
+    doors.save_node(store, replace(doors.all_nodes(store)[0], camera=Camera(str(source))), "test")
+
+
+def wire(store, wiring):
+    wiring = checked_wiring(wiring, read_settings(store.home).broker)
+    doors.save_door(store, replace(doors.get_door(store, 1), wiring=wiring), "test")
+
+
+def test_a_sound_site_gets_every_check_and_exits_with_zero(store):
+    findings = facegate_json(store.home.path, "doctor")
+    assert {one["check"] for one in findings} == {
+        "camera",
+        "broker",
+        "recognizer",
+        "lock",
+        "models",
+        "disk",
+        "clock",
+    }
+    assert all(bool(one["advice"]) == (one["state"] == "warning") for one in findings)
+
+
+def test_an_empty_home_is_not_made_a_site(tmp_path):
+    assert [finding.check for finding in examine(Home(tmp_path))] == ["home"]
+    assert not Home(tmp_path).key_file.exists()
+
+
+def test_a_camera_that_is_gone_is_named_without_its_password(store):
+    set_source(store, f"rtsp://admin:hunter2@127.0.0.1:{free_port()}/live")
+    done = facegate(store.home.path, "doctor", check=False)
+    assert done.returncode == 1
+    assert 'fault    camera "Front door camera": rtsp://admin:***@' in done.stdout
+    assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_recording_that_is_no_video(store, tmp_path):
+    (tmp_path / "a.mp4").write_text("not a video")
+    set_source(store, tmp_path / "a.mp4")
+    assert "not a readable video" in faults(store.home)["camera"]
+
+
+@pytest.mark.parametrize(
+    ("levels", "channels", "state"), [(2, 3, "fault"), (255, 1, "warning"), (255, 3, "ok")]
+)
+def test_covered_grey_and_good_pictures(monkeypatch, levels, channels, state):
+    patches = np.random.default_rng(0).integers(0, levels, (6, 8, channels), np.uint8)
+    picture = np.kron(patches, np.ones((40, 40, 3 // channels), np.uint8))
+    monkeypatch.setattr(devices, "live_frames", lambda _: (picture for _ in range(99)))
+    assert devices.check_camera("0", node_runs=False).state == state
+
+
+def test_a_relay_is_checked_without_being_switched_on(store):
+    with HttpRelayStandIn("shelly-gen2", password="right") as relay:
+        wire(store, relay.wiring())
+        assert faults(store.home) == {}
+        wire(store, relay.wiring(password="wrong"))
+        assert "password" in faults(store.home)["lock"]
+    assert "cannot be reached" in faults(store.home)["lock"]
+    assert relay.requests
+    assert relay.changes == []
+
+
+def test_a_running_nodes_relay_is_sent_nothing(store):
+    with HttpRelayStandIn("shelly-gen1") as relay, store.home.lock("camera"):
+        wire(store, relay.wiring())
+        assert faults(store.home) == {}
+    assert relay.requests == []
+
+
+def test_a_door_whose_locks_node_was_removed(store):
+    doors.revoke_node(store, doors.all_nodes(store)[0].id, "test")
+    assert "no camera owns it" in faults(store.home)["lock"]
+
+
+def test_a_broker_that_is_down(store):
+    use_broker(store.home.path, free_port())
+    assert "cannot be reached" in faults(store.home)["broker"]
+
+
+def test_the_embedded_brokers_port_is_taken(store):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        store.home.settings_file.write_text(f"[broker]\nport = {other.getsockname()[1]}")
+        assert "cannot be used" in faults(store.home)["broker"]
+
+
+def test_models_that_are_gone_or_damaged(store, tmp_path):
+    store.home.models_folder = tmp_path
+    change_site(store, "test", features_in_use="learned")
+    assert "gone" in faults(store.home)["models"]
+    (tmp_path / PUBLISHED[0].name).write_text("cut short")
+    assert "damaged" in faults(store.home)["models"]
+
+
+def test_a_disk_that_is_nearly_full_or_takes_no_more(store):
+    assert check_disk(store.home, shutil.disk_usage(store.home.path).total).state == "fault"
+    done = facegate(
+        store.home.path,
+        "doctor",
+        check=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+    )
+    assert done.returncode == 1
+    assert "fault    disk: cannot write" in done.stdout
+
+
+def test_a_clock_that_went_back(store, monkeypatch):
+    tomorrow = time.time() + 86_400
+    with monkeypatch.context() as then:
+        then.setattr(time, "time", lambda: tomorrow)
+        audit.record(store, "test", "changed", "site")
+    assert "the last change is dated" in faults(store.home)["clock"]
+    assert [check_node_clock(ahead).state for ahead in (2, -tomorrow)] == ["ok", "warning"]
+
+
+@pytest.mark.parametrize("name", ["facegate.toml", "facegate.db", "site.key"])
+def test_a_damaged_file_of_the_home_is_named(store, name):
+    store.close()
+    (store.home.path / name).write_text("damaged " * 1000)
+    assert name in faults(Home(store.home.path))["home"]
+
+
+def test_a_running_site_is_judged_by_what_its_nodes_report(tmp_path):
+    with RunningSite(tmp_path) as site:
+        assert faults(site.home) == {}
+        site.node.camera = "frozen"
+        wait_for(lambda: site.status().nodes[site.node.id].camera == "frozen")
+        assert faults(site.home) == {"camera": "the picture is frozen"}
+        doors.save_node(site.store, doors.Node(door=1, name="Gate", remote=True), "test")
+        assert faults(site.home) == {"camera": "its node does not answer"}
+        assert site.node.told(Unlock) == []
