@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1.0
 OFFLINE_SECONDS = 1.5
+SILENT_SECONDS = 5.0
 REOPEN_FROZEN_SECONDS = 30.0
 
 Source = str | Iterable[tuple[float, Picture]]
@@ -35,12 +36,18 @@ class Feed:
 
     def __init__(self, source: Source, begin: threading.Event, on_change: Callable[[], None]) -> None:
         self.source = source
-        self.state: CameraState = "none" if source == "" else "starting"
         self.newest: Frame | None = None
+        self._state: CameraState = "none" if source == "" else "starting"
+        self._heard_at = math.inf
         self._begin, self._on_change = begin, on_change
         self._arrived, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._read, name="camera")
         self._thread.start()
+
+    @property
+    def state(self) -> CameraState:
+        # FFmpeg can take several time-outs in a row to give up on a camera that hangs.
+        return "offline" if time.monotonic() - self._heard_at > SILENT_SECONDS else self._state
 
     def next_frame(self, wait: float) -> Frame | None:
         """The newest frame, if one has come since the last call."""
@@ -87,7 +94,7 @@ class Feed:
         while not self._stopping.is_set():
             silence = time.monotonic() - self._watch_until_it_stops(source, check)
             # A stream that ends and starts again at once has not been offline.
-            if silence > OFFLINE_SECONDS and self.state != "offline":
+            if silence > OFFLINE_SECONDS and self._state != "offline":
                 log.warning("No picture from camera %s. Trying again.", hide_password(source))
                 self.newest = None
                 self._become("offline")
@@ -98,7 +105,7 @@ class Feed:
         opened_at, now = time.monotonic(), -math.inf
         with closing(live_frames(source)) as pictures:
             for picture in pictures:
-                now = time.monotonic()
+                now = self._heard_at = time.monotonic()
                 self._become(check.state(picture, now))
                 # One picture must not pass for several frames of a visit.
                 if not check.is_repeat or self.newest is None:
@@ -113,6 +120,6 @@ class Feed:
         self._arrived.set()
 
     def _become(self, state: CameraState) -> None:
-        if state != self.state:
-            self.state = state
+        if state != self._state:
+            self._state = state
             self._on_change()

@@ -44,7 +44,7 @@ class Lookout:
     def snapshot(self) -> bytes:
         """An upright JPEG that fits in a message. Empty when there is no picture."""
         feed, camera = self._feed, self.camera
-        frame = feed.newest if feed else None
+        frame = feed.newest if feed and feed.state != "offline" else None
         if frame is None or camera is None:
             return b""
         picture = scaled(frame.picture, min(1.0, SNAPSHOT_SIDE / max(frame.picture.shape)))

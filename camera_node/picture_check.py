@@ -26,7 +26,8 @@ class PictureCheck:
         self._since: dict[CameraState, float] = {}
 
     def state(self, frame: Picture, now: float) -> CameraState:
-        self.is_repeat, self._last = np.array_equal(frame[::7], self._last[::7]), frame
+        rows = frame[::7].copy()
+        self.is_repeat, self._last = np.array_equal(rows, self._last), rows
         if not self.is_repeat:
             self._since.pop("frozen", None)
         if now - self._checked_at < CHECK_SECONDS:

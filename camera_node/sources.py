@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import time
 from collections.abc import Generator
 from pathlib import Path
 
@@ -49,15 +50,21 @@ def live_frames(source: str) -> Pictures:
     if is_url(source):
         limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_SECONDS * 1000]
         limits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, READ_SECONDS * 1000]
-        return _pictures_of(cv2.VideoCapture(source, cv2.CAP_FFMPEG, limits + _ONE_THREAD))
+        return _pictures_of(
+            cv2.VideoCapture(source, cv2.CAP_FFMPEG, limits + _ONE_THREAD), 0.9 * READ_SECONDS
+        )
     if source.isdecimal():
         return _pictures_of(cv2.VideoCapture(int(source)))
     return _pictures_of(cv2.VideoCapture(source, cv2.CAP_V4L2))
 
 
-def _pictures_of(capture: cv2.VideoCapture) -> Pictures:
+def _pictures_of(capture: cv2.VideoCapture, patience: float = math.inf) -> Pictures:
     try:
-        while (picture := capture.read()[1]) is not None:
+        while True:
+            began, picture = time.monotonic(), capture.read()[1]
+            # After each time-out the decoder hands out one of the old frames that it still holds.
+            if picture is None or time.monotonic() - began > patience:
+                return
             yield np.asarray(picture, np.uint8)
     finally:
         capture.release()

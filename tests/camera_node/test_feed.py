@@ -44,3 +44,20 @@ def test_a_stream_that_keeps_ending_and_starting_does_not_fill_the_log(monkeypat
     wait_for(lambda: next(openings) > 20)
     camera.stop()
     assert (camera.state, len(changes)) == ("working", 1)
+
+
+def test_a_camera_that_hangs_in_a_read_is_offline_before_the_read_returns(monkeypatch):
+    released = threading.Event()
+
+    def hanging(_source):
+        yield PICTURE
+        released.wait()
+
+    monkeypatch.setattr(feed, "live_frames", hanging)
+    monkeypatch.setattr(feed, "SILENT_SECONDS", 0.05)
+    camera = Feed("0", threading.Event(), lambda: None)
+    try:
+        assert wait_for(lambda: camera.newest and camera.state == "offline")
+    finally:
+        released.set()
+        camera.stop()
