@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import random
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 
@@ -29,7 +28,6 @@ SUSPENDED, LEFT = 29, 30
 CONSENT = "Sample face from the ORL Database of Faces, AT&T Laboratories Cambridge"
 
 WIDTH, HEIGHT, FRAME_RATE = 640, 480, 10
-IN_VIEW_SECONDS = 2.0
 
 
 def furnish(store: Store) -> Mapping[str, Frames]:
@@ -48,18 +46,21 @@ def furnish(store: Store) -> Mapping[str, Frames]:
     access.add_rule(store, engineers, server_room.door, None, DEMO)
 
     _enrol(store, everyone, engineers)
+    prowler = [(STRANGERS[0], WALKING_PHOTOS[0])] * 6  # keeps trying, which raises an alarm
+    engineers_in_turn = ((person, WALKING_PHOTOS[0]) for person in itertools.cycle([3, 9, 15]))
     return {
-        doors.all_nodes(store)[0].id: walk_past(_visitors(seed=1), lead_in=0.3, gap=1.8),
-        workshop.id: walk_past(_visitors(seed=2), lead_in=6, gap=13),
-        server_room.id: walk_past(((person, 6) for person in itertools.cycle([3, 9, 15])), lead_in=8, gap=70),
+        doors.all_nodes(store)[0].id: walk_past(_visitors(first=2), lead_in=0.3, gap=1.8),
+        workshop.id: walk_past(itertools.chain(prowler, _visitors(first=12)), lead_in=0.3, gap=5),
+        server_room.id: walk_past(engineers_in_turn, lead_in=8, gap=80, in_view=25),
     }
 
 
-def walk_past(visitors: Iterable[tuple[int, int]], lead_in: float, gap: float) -> Frames:
+def walk_past(
+    visitors: Iterable[tuple[int, int]], lead_in: float, gap: float, in_view: float = 2.0
+) -> Frames:
     """Video of each (person, photo) of ORL stepping up to a camera in a hallway, with the frames' times."""
-    return zip(
-        (number / FRAME_RATE for number in itertools.count()), _scenes(visitors, lead_in, gap), strict=False
-    )
+    scenes = _scenes(visitors, lead_in, gap, in_view)
+    return ((number / FRAME_RATE, frame) for number, frame in enumerate(scenes))
 
 
 def _add_door(store: Store, door: doors.Door) -> doors.Node:
@@ -81,19 +82,21 @@ def _enrol(store: Store, everyone: int, engineers: int) -> None:
         enroller.enrol(replace(person, suspended=number == SUSPENDED), photos, groups)
 
 
-def _visitors(seed: int) -> Iterator[tuple[int, int]]:
+def _visitors(first: int) -> Iterator[tuple[int, int]]:
     """Every third is a stranger, and no photo was enrolled."""
-    chance = random.Random(seed)
-    for crowd in itertools.cycle([ENROLLED, STRANGERS, ENROLLED]):
-        yield chance.choice(crowd), chance.choice(WALKING_PHOTOS)
+    enrolled = itertools.islice(itertools.cycle(ENROLLED), first - 1, None)
+    crowds = itertools.cycle([enrolled, itertools.cycle(STRANGERS[1:]), enrolled])
+    return zip(map(next, crowds), itertools.cycle(WALKING_PHOTOS))
 
 
-def _scenes(visitors: Iterable[tuple[int, int]], lead_in: float, gap: float) -> Iterator[Picture]:
+def _scenes(
+    visitors: Iterable[tuple[int, int]], lead_in: float, gap: float, in_view: float
+) -> Iterator[Picture]:
     halls = itertools.cycle(_hallways())
     yield from itertools.islice(halls, round(lead_in * FRAME_RATE))
     for person, photo in visitors:
         portrait = cv2.cvtColor(orl_photo(person, photo), cv2.COLOR_GRAY2BGR)
-        for nearness in np.linspace(0, 1, round(IN_VIEW_SECONDS * FRAME_RATE)):
+        for nearness in np.linspace(0, 1, round(in_view * FRAME_RATE)):
             size, across = 1.8 + 0.4 * nearness, 190 + 30 * nearness
             placing = np.array([[size, 0, across], [0, size, 120]])
             frame = next(halls).copy()

@@ -46,7 +46,7 @@ class Doorkeeper:
                 if event.result is Result.DENIED:
                     event = self._logbook.write(event, capture)
                 else:
-                    event = events.add_event(self._store, event, capture)
+                    event = events.add_event(self._store, self._in_place_of_wait(event), capture)
         except sqlite3.Error as error:
             event = ruled(draft, denied(Reason.NOT_LOGGED, str(error)))
             self._logbook.keep_for_later(event, error)
@@ -61,6 +61,14 @@ class Doorkeeper:
     def signal(self, door: Door, result: Result) -> None:
         if door.mode != "watch":
             self._exchange.send(door.lock_node, Signal("waiting" if result is Result.WAITING else "denied"))
+
+    def _in_place_of_wait(self, event: Event) -> Event:
+        """Closes what this person was waiting for here, so that a guard has one card for them, or none."""
+        if event.person is None or event.follows:
+            return event
+        waits = events.open_waits(self._store, event.at)
+        own = (wait.id for wait in waits if (wait.door, wait.person) == (event.door, event.person))
+        return replace(event, follows=next(own, None))
 
     def _unless_impossible(self, event: Event, door: Door, asked: float) -> Event:
         if event.node and find_node(self._store, event.node) is None:

@@ -111,7 +111,7 @@ class Visits:
     def _rule(self, draft: Event, door: Door, proof: Proof) -> Event:
         for wait in events.open_waits(self._store, draft.at, events.CODE_SECONDS):
             if (wait.door, wait.person, wait.reason) == (door.id, draft.person, Reason.FACE_NEEDED):
-                draft, proof = replace(draft, follows=wait.id), proof | Proof.BADGE
+                proof |= Proof.BADGE
         return ruled(draft, ruling_for(self._store, draft.person, door, proof, draft.at))
 
     def _refuse(

@@ -36,7 +36,7 @@ def test_the_demo_runs_from_the_wheel_with_no_network(tmp_path):
 
     environment = {name: value for name, value in os.environ.items() if not name.startswith("FACEGATE_")}
     demo = subprocess.run(
-        [sys.executable, "-c", OFFLINE_DEMO, "demo", "--seconds", "14"],
+        [sys.executable, "-c", OFFLINE_DEMO, "demo", "--seconds", "10"],
         cwd=tmp_path,
         env=environment
         | {"PYTHONPATH": str(tmp_path / "installed"), "XDG_DATA_HOME": str(tmp_path / "data")},

@@ -89,7 +89,9 @@ def test_a_known_face_gets_five_guesses_at_its_pin(site, anne):
 
 def test_a_guards_approval_counts_once_and_the_rules_are_checked_again(site, anne):
     site.change_door(mode="guard")
+    site.visit(KNOWN)
     wait = site.visit(KNOWN)
+    assert events.open_waits(site.store, wait.at) == [wait]
     assert site.ask(Answer(wait.id, True, "gina"), Decided).reason is Reason.APPROVED
     with pytest.raises(Refusal, match="answered already"):
         site.ask(Answer(wait.id, True, "gina"), Decided)
