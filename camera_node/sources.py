@@ -20,6 +20,7 @@ Pictures = Generator[Picture, None, None]
 Frames = Generator[tuple[float, Picture], None, None]  # each with its seconds from the start
 
 FOLDER_FRAMES_PER_SECOND = 10.0
+MOST_PIXELS = 36_000_000  # 8K
 OPEN_SECONDS = 8  # FFmpeg waits for a key frame
 READ_SECONDS = 4
 
@@ -66,6 +67,8 @@ def _pictures_of(capture: cv2.VideoCapture, patience: float = math.inf) -> Pictu
             if picture is None or time.monotonic() - began > patience:
                 return
             yield np.asarray(picture, np.uint8)
+    except cv2.error:  # a webcam's damaged frame
+        return
     finally:
         capture.release()
 
@@ -76,6 +79,11 @@ def _file_frames(path: Path) -> Frames:
     # Given as a stream, so that FFmpeg takes no part of a file's name for a protocol or a pattern.
     with path.open("rb") as file:
         capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, _ONE_THREAD)  # type: ignore[call-overload]
+        if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
+            capture.release()
+            raise Refusal(
+                f"the video's frames have more than {MOST_PIXELS // 10**6} megapixels: scale it down"
+            )
         rate = capture.get(cv2.CAP_PROP_FPS)
         step = 1 / rate if 0 < rate <= 240 else 1 / 25
         seconds = -math.inf

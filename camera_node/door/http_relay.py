@@ -95,6 +95,8 @@ class HttpRelay:
                 )
         except requests.RequestException as error:
             raise _fault_of(error, maybe_on) from None  # the error's own text quotes the URL
+        except (KeyError, TypeError, ValueError):  # what requests makes of a malformed header
+            raise RelayFault("the relay's answer cannot be understood", maybe_on) from None
 
 
 def _fault_of(error: requests.RequestException, maybe_on: bool) -> RelayFault:

@@ -75,7 +75,10 @@ class GpioRelay:
         if self._pin is None:
             active_high = not self._wiring.active_low
             self._pin = open_pin("OutputDevice", self._wiring.address, active_high=active_high)
-        self._pin.value = seconds > 0
+        try:
+            self._pin.value = seconds > 0
+        except Exception as error:  # each pin library has errors of its own
+            raise RelayFault(f"{self._wiring.address} cannot be set: {error}", maybe_on=True) from error
 
     def close(self) -> None:
         if self._pin:

@@ -27,6 +27,13 @@ def test_a_video_gives_its_frames_with_their_times(tmp_path, name):
     assert [frame.mean() for _, frame in frames] == pytest.approx([0, 100, 200], abs=3)
 
 
+def test_frames_past_the_limit_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("camera_node.sources.MOST_PIXELS", 64 * 48 - 1)
+    cv2.imwrite(str(tmp_path / "large.jpg"), flat(0))
+    with pytest.raises(Refusal, match="megapixels"):
+        next(clip_frames(tmp_path / "large.jpg"))
+
+
 def test_a_folder_plays_in_counting_order_and_passes_over_other_files(tmp_path):
     for number in (1, 2, 10):
         cv2.imwrite(str(tmp_path / f"frame{number}.png"), flat(number))

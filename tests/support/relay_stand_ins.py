@@ -47,6 +47,7 @@ class HttpRelayStandIn(Coil):
         self.answering = threading.Event()  # clear it, and commands are obeyed but their answers wait
         self.answering.set()
         self.forced_answer = None
+        self.challenge = 'Digest qop="auth", realm="shellyplus1", nonce="60dc59c6", algorithm=SHA-256'
         self.requests = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.relay = self
@@ -145,8 +146,7 @@ class _Handler(BaseHTTPRequestHandler):
         content = b"" if answer is None else json.dumps(answer).encode()
         self.send_response(status)
         if status == 401 and self.server.relay.kind == "shelly-gen2":
-            challenge = 'Digest qop="auth", realm="shellyplus1", nonce="60dc59c6", algorithm=SHA-256'
-            self.send_header("WWW-Authenticate", challenge)
+            self.send_header("WWW-Authenticate", self.server.relay.challenge)
         self.send_header("Location", "/elsewhere")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()

@@ -90,6 +90,14 @@ def test_an_answer_is_not_enough_when_the_relay_can_show_its_state(kind, monkeyp
         assert "no answer that shows its state" in str(fault_of(device.wiring()))
 
 
+@pytest.mark.parametrize("challenge", ["Digest ", 'Digest realm="a", nonce="b", algorithm=ROT13', "Basic"])
+def test_a_malformed_challenge_is_the_relays_fault_and_no_crash(challenge):
+    with HttpRelayStandIn("shelly-gen2", PASSWORD) as device:
+        device.challenge = challenge
+        assert "the relay" in str(fault_of(device.wiring()))
+        assert device.changes == []
+
+
 def test_a_slow_name_lookup_does_not_become_a_late_unlock(monkeypatch):
     look_up = socket.getaddrinfo
     monkeypatch.setattr(http_relay, "LOOKUP_SECONDS", 0.01)
