@@ -11,7 +11,7 @@ Tool = TypeVar("Tool")
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-MOST_THREADS = 4  # each holds its own copy of the models
+MOST_THREADS = 4  # beyond these, the GIL and the copies of the models cost more than they gain
 
 
 def cores() -> int:

@@ -28,9 +28,10 @@ _LARGEST_SURROUNDINGS = 1024  # pixels a side; a camera node sends about 300 × 
 
 
 class Describer:
-    """For one thread at a time."""
+    """Keeps nothing of a face, so any number of threads may use it."""
 
     def __init__(self, models: ModelFiles | None) -> None:
+        self.models = models
         self.feature_set = feature_set_of(models)
         self._asm = shipped_asm()
         self._texture = TextureReader(self._asm.shapes.mean)

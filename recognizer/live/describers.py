@@ -15,7 +15,6 @@ from shared.errors import Refusal
 from shared.home import Home
 from shared.parallel import cores
 from shared.store.database import Store
-from shared.vision.model_files import ModelFiles
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +36,11 @@ class Describers:
         self.counts: Counter[str] = Counter()
         self.fault = ""
         self._home, self._on_sight, self._on_fault = home, on_sight, on_fault
+        self._describer = Describer(recognition.models)
         self._stopping = threading.Event()
         self._threads = [threading.Thread(target=self._follow_changes, name="gallery", daemon=True)]
         self._threads += [
-            threading.Thread(
-                target=self._describe_faces, args=[Describer(recognition.models)], name="describer"
-            )
-            for _ in range(cores())
+            threading.Thread(target=self._describe_faces, name="describer") for _ in range(cores())
         ]
 
     def start(self) -> None:
@@ -56,15 +53,14 @@ class Describers:
         for thread in self._threads:
             thread.join(timeout=5)
 
-    def _describe_faces(self, describer: Describer) -> None:
-        models: ModelFiles | None = self.recognition.models
+    def _describe_faces(self) -> None:
         while face := self.inbox.take():
-            recognition = self.recognition
+            recognition, describer = self.recognition, self._describer
             if self.fault or time.monotonic() - face.taken > STALE_SECONDS:
                 self.counts["stale"] += 1
                 continue
-            if recognition.models != models:
-                models, describer = recognition.models, Describer(recognition.models)
+            if recognition.models != describer.models:
+                self._describer = describer = Describer(recognition.models)
             try:
                 description = describer.describe(face.crop)
                 match = recognition.matcher.match(description)

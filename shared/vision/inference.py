@@ -13,14 +13,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from shared.parallel import cores
+from shared.vision.copies import Copies
 from shared.vision.read import Picture
 
+Engine = Literal["opencv", "openvino"]
 Network = Callable[[Picture], NDArray[np.float32]]
+_Copy = Callable[[cv2.typing.MatLike], object]
 
-_OPENVINO_IN_USE = threading.Lock()
+_OPENING = threading.Lock()
 
 
-def engine() -> Literal["opencv", "openvino"]:
+def engine() -> Engine:
     """FACEGATE_ENGINE=opencv chooses OpenCV even where OpenVINO is installed."""
     if os.environ.get("FACEGATE_ENGINE") == "opencv" or importlib.util.find_spec("openvino") is None:
         return "opencv"
@@ -28,19 +32,30 @@ def engine() -> Literal["opencv", "openvino"]:
 
 
 def open_network(path: Path, input_name: str, side: int, exact: bool = False) -> Network:
-    """A function from a picture, `side` pixels square, to the network's output. For one thread at a time.
+    """A function from a picture, `side` pixels square, to the network's output. Any thread may call it.
 
     Unless `exact`, OpenVINO may compute in 16 bits where the processor is faster that way.
     """
-    if engine() == "openvino":
-        with _OPENVINO_IN_USE:
-            run = _on_openvino(path, input_name, side, exact)
-    else:
-        run = _on_opencv(path, input_name)
-    return lambda picture: np.array(run(cv2.dnn.blobFromImage(picture)), np.float32).ravel()
+    with _OPENING:
+        copies = _copies_of(path, input_name, side, exact, engine())
+
+    def run(picture: Picture) -> NDArray[np.float32]:
+        blob = cv2.dnn.blobFromImage(picture)
+        with copies.borrowed() as copy:
+            return np.array(copy(blob), np.float32).ravel()
+
+    return run
 
 
-def _on_opencv(path: Path, input_name: str) -> Callable[[cv2.typing.MatLike], object]:
+@functools.cache
+def _copies_of(path: Path, input_name: str, side: int, exact: bool, engine: Engine) -> Copies[_Copy]:
+    """For the whole process, since each copy of SFace costs 60 MB on OpenCV and 100 MB on OpenVINO."""
+    if engine == "openvino":
+        return Copies(lambda: _on_openvino(path, input_name, side, exact), cores())
+    return Copies(lambda: _on_opencv(path, input_name), cores())
+
+
+def _on_opencv(path: Path, input_name: str) -> _Copy:
     network = cv2.dnn.readNet(str(path))
 
     def run(blob: cv2.typing.MatLike) -> object:
@@ -50,14 +65,8 @@ def _on_opencv(path: Path, input_name: str) -> Callable[[cv2.typing.MatLike], ob
     return run
 
 
-@functools.cache
-def _on_openvino(
-    path: Path, input_name: str, side: int, exact: bool
-) -> Callable[[cv2.typing.MatLike], object]:
-    """Threads take turns on one copy, since each copy of SFace costs 140 MB.
-
-    Do not give it several streams instead: OpenVINO 2026.5 then returns wrong embeddings.
-    """
+def _on_openvino(path: Path, input_name: str, side: int, exact: bool) -> _Copy:
+    """Do not give one copy several streams instead: OpenVINO 2026.5 then returns wrong embeddings."""
     # OpenVINO reports usage while importing its model converter, and carries on if that import fails.
     for reporter in ("openvino.tools.ovc", "openvino_telemetry"):
         sys.modules[reporter] = None  # type: ignore[assignment]
@@ -70,9 +79,4 @@ def _on_openvino(
     if exact:
         settings["INFERENCE_PRECISION_HINT"] = "f32"
     request = core.compile_model(model, "CPU", settings).create_infer_request()
-
-    def run(blob: cv2.typing.MatLike) -> object:
-        with _OPENVINO_IN_USE:
-            return request.infer({input_name: blob})[0]
-
-    return run
+    return lambda blob: request.infer({input_name: blob})[0]
