@@ -15,6 +15,7 @@ from shared.vision.crop import FaceCrop
 RECOGNITIONS = 3  # so that someone who lingers does not hold the door open
 DENIAL_HELD_SECONDS = 2.0  # a face that is still walking up often fails its first try
 GLANCE_SECONDS = 0.5
+GLANCE_AFTER_RECOGNITION_SECONDS = 1.0  # most of a visit is this wait, and each glance costs a description
 GLANCES_AT_ANOTHER_FACE = 2
 SIGHTS_KEPT = 32
 
@@ -85,9 +86,13 @@ class Track:
 
     def pause(self, now: float) -> float:
         """How long the camera may wait before it sends this face again."""
-        if self._visit is None:
+        if self._visit:
+            return 0.0 if self._visit.wants(now) else RETRY_FRAME_SECONDS
+        if not self._recognitions:
             return GLANCE_SECONDS
-        return 0.0 if self._visit.wants(now) else RETRY_FRAME_SECONDS
+        if self._other_faces:
+            return RETRY_FRAME_SECONDS
+        return min(max(self._rest_until - now, 0.0), GLANCE_AFTER_RECOGNITION_SECONDS)
 
     def end(self) -> Conclusion | None:
         finding = self._visit.finish() if self._visit else None
