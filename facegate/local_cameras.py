@@ -1,5 +1,6 @@
 """Runs a node for each of the site's cameras on this machine, and keeps up as they come and go."""
 
+import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from typing import Self
@@ -52,6 +53,8 @@ class LocalCameras:
             self._stop(list(self._running))
             self._models = find_models(home.models_folder) if learned else None
         self._stop(self._running.keys() - wanted)
+        for left in (folder for folder in home.nodes_folder.glob("*") if folder.name not in wanted):
+            shutil.rmtree(left, ignore_errors=True)  # it holds the camera's and the relay's passwords
         for node in (node for node in wanted if node not in self._running):
             identity, folder = identity_of(home, self._broker, node), home.nodes_folder / node
             self._running[node] = ExitStack()

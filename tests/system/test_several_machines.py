@@ -2,8 +2,10 @@
 
 import queue
 import re
+import socket
+import ssl
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -215,9 +217,32 @@ def test_a_wrong_authority_or_login_is_refused_and_named(site, tmp_path):
         with Service(home.path, "camera") as camera:
             assert "certificate" in camera.line_with("No broker")
 
-        # After the site is set up again, under another name, join files still hold.
-        facegate(site.home.path, "mosquitto", site.broker_folder, "--host", "127.0.0.1", "--port", site.port)
-        assert check_broker(joined_cameras(site.joined(node))[0].broker, "").state == "ok"
+
+def test_under_a_new_name_the_running_broker_has_a_new_certificate_from_the_same_authority(site):
+    earlier = ssl.create_default_context(cadata=(site.home.path / "broker-ca.pem").read_text())
+
+    def is_trusted_as(name):
+        with socket.create_connection(("127.0.0.1", site.port)) as connection, suppress(ssl.SSLError):
+            earlier.wrap_socket(connection, server_hostname=name).close()
+            return True
+        return False
+
+    with site.broker():
+        assert not is_trusted_as("127.0.0.2")
+        again = ["mosquitto", site.broker_folder, "--host", "127.0.0.2", "--port", site.port]
+        assert "is reloaded" in facegate(site.home.path, *again).stdout
+        wait_for(lambda: is_trusted_as("127.0.0.2"))
+
+
+def test_the_doctor_finds_a_silent_mqtt_relay_and_switches_none_on(site):
+    relay = MqttRelayStandIn("zigbee2mqtt", site.login("relay"))
+    doors.save_door(site.store, replace(doors.get_door(site.store, 1), wiring=relay.wiring()), "test")
+    write_logins(site.store, site.broker_folder)
+    with site.broker(), relay:
+        assert faults(site.home) == {}
+        relay.silent = True
+        assert list(faults(site.home)) == ["lock"]
+    assert relay.changes == []
 
 
 def test_a_broker_that_the_user_already_has(tmp_path, program):
