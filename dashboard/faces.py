@@ -11,9 +11,9 @@ from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
 from recognizer.site import site_models
 from shared.store.database import Store
-from shared.vision.crop import FaceCrop
-from shared.vision.read import encode_jpeg
-from shared.vision.scaling import Box, cut_square, square_around
+from shared.vision.crop import FaceCrop, region_inside
+from shared.vision.read import Picture, encode_jpeg
+from shared.vision.scaling import Box, cut_square
 
 PORTRAIT_IN_FACES = 1.5
 PORTRAIT_SIDE = 192
@@ -37,7 +37,8 @@ def photo_reader(store: Store) -> Iterator[PhotoReader]:
 
 
 def portrait(crop: FaceCrop) -> bytes:
-    return encode_jpeg(cut_square(surroundings_of(crop), _frame(crop), PORTRAIT_SIDE), 85)
+    surroundings = surroundings_of(crop)
+    return encode_jpeg(cut_square(surroundings, _frame(surroundings, crop.box), PORTRAIT_SIDE), 85)
 
 
 def portrait_url(crop: FaceCrop) -> str:
@@ -47,10 +48,12 @@ def portrait_url(crop: FaceCrop) -> str:
 
 def outline_path(crop: FaceCrop, face: Description) -> str:
     """The ASM's fit as an SVG path, in hundredths of the portrait."""
-    left, top, side, _ = _frame(crop)
+    left, top, side, _ = _frame(surroundings_of(crop), crop.box)
     points = [f"{(x - left) / side * 100:.1f} {(y - top) / side * 100:.1f}" for x, y in face.outline]
     return "".join(f"M{'L'.join(points[start:end])}{'Z' * loop}" for start, end, loop in _STROKES)
 
 
-def _frame(crop: FaceCrop) -> Box:
-    return square_around(crop.box, PORTRAIT_IN_FACES)
+def _frame(surroundings: Picture, face: Box) -> Box:
+    left, top, width, height = region_inside(surroundings, face, PORTRAIT_IN_FACES)
+    side = min(width, height)
+    return left + (width - side) / 2, top + (height - side) / 2, side, side

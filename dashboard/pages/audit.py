@@ -1,5 +1,6 @@
 """The audit trail."""
 
+from collections.abc import Iterable
 from typing import get_args
 
 from flask import Blueprint, render_template
@@ -7,6 +8,7 @@ from flask import Blueprint, render_template
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import current_store
+from dashboard.wording import options
 from shared.store.access import all_groups, all_schedules
 from shared.store.accounts import all_accounts
 from shared.store.audit import Change, Subject
@@ -40,8 +42,13 @@ def _present_names(store: Store, changes: list[Change]) -> dict[tuple[str, str],
     """The trail holds only ids, so that it can outlive an erasure."""
     about_people = [one.subject_id for one in changes if one.subject in ("person", "face")]
     people = names_of(store, map(int, filter(str.isdecimal, about_people)))
-    lists = {"group": all_groups, "schedule": all_schedules, "node": all_nodes, "account": all_accounts}
-    names = {(subject, str(thing.id)): thing.name for subject, read in lists.items() for thing in read(store)}  # type: ignore[operator]
-    for subject, known in (("person", people), ("face", people), ("door", door_names(store))):
-        names |= {(subject, str(number)): name for number, name in known.items()}
-    return names
+    known: dict[Subject, Iterable[tuple[object, str]]] = {
+        "person": people.items(),
+        "face": people.items(),
+        "door": door_names(store).items(),
+        "node": options(all_nodes(store)),
+        "group": options(all_groups(store)),
+        "schedule": options(all_schedules(store)),
+        "account": options(all_accounts(store)),
+    }
+    return {(subject, str(number)): name for subject, pairs in known.items() for number, name in pairs}

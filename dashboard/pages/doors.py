@@ -123,4 +123,5 @@ def _typed_wiring(before: Wiring) -> Wiring:
         elif HIDDEN in values.get(command, ""):
             raise Refusal(f"type the password in place of {HIDDEN}")
     kept = before.password if lock == before.lock and not forms.ticked("no_password") else ""
-    return Wiring(**values | {"password": request.form.get(f"{lock}.password") or kept})
+    values["password"] = request.form.get(f"{lock}.password") or kept
+    return Wiring(**values)

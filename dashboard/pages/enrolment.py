@@ -10,7 +10,7 @@ from dashboard import forms
 from dashboard.auth import LARGEST_UPLOAD, allow
 from dashboard.context import actor, current_site, current_store
 from dashboard.faces import photo_reader, portrait_url
-from dashboard.pages.people import person_from_form
+from dashboard.pages.people import typed_details
 from dashboard.replies import done
 from dashboard.wording import counted, sentence
 from recognizer.describe.photo import SeveralFaces
@@ -58,7 +58,7 @@ def check_photo() -> dict[str, object]:
 @blueprint.post("/new")
 @allow("administrator", LARGEST_UPLOAD)
 def add() -> ResponseReturnValue:
-    person, groups = person_from_form(Person(name="")), forms.numbers("group")
+    person, groups = Person(**typed_details()), forms.numbers("group")
     if forms.files("photo"):
         return _enrol(person, groups)
     if not (person.declines_face or person.badge):

@@ -69,8 +69,10 @@ def acknowledge() -> ResponseReturnValue:
 
 
 def _chosen_door() -> Door | None:
-    door = forms.optional("door", int)
-    return None if door is None else get_door(current_store(), door)
+    """None for all of them."""
+    return (
+        None if forms.text("door") == lockdown.ALL else get_door(current_store(), forms.required("door", int))
+    )
 
 
 def _expect_grant(decided: Decided) -> None:

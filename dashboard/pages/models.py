@@ -15,6 +15,7 @@ from shared.store import models
 from shared.store.nightly import task_records
 from shared.store.people import names_of
 from shared.store.statistics import often_refused
+from shared.store.trail import reviews_behind
 
 blueprint = Blueprint("models", __name__, url_prefix="/models")
 
@@ -24,7 +25,9 @@ blueprint = Blueprint("models", __name__, url_prefix="/models")
 def overview() -> str:
     store, site = current_store(), current_site()
     runs, refused = models.training_runs(store, 15), often_refused(store)
-    names = names_of(store, (person for person, _ in refused))
+    finished = next((run for run in runs if run.figures), None)
+    doubted = reviews_behind(store, finished.figures.get("wrong_samples", [])) if finished else []
+    names = names_of(store, [*dict(refused), *(review.person for review in doubted)])
     return render_template(
         "models/overview.html",
         status=parts().watch.status,
@@ -32,6 +35,8 @@ def overview() -> str:
         tested=next((run for run in runs if "histogram" in run.figures), None),
         models=[model for model in models.all_models(store) if model.features == site.features_in_use],
         refused=[(person, names[person], count) for person, count in refused if person in names],
+        doubted=doubted,
+        names=names,
         next_run=due_at(site, last_night(site, time.time()) + DAY),
         tasks=task_records(store).values(),
     )

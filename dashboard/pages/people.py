@@ -1,6 +1,7 @@
 """Finding people, and changing their details, groups and codes."""
 
 import time
+from typing import Any
 
 from flask import Blueprint, abort, render_template, url_for
 from flask.typing import ResponseReturnValue
@@ -18,7 +19,6 @@ from shared.store.access import all_groups
 from shared.store.directory import listed, search_people
 from shared.store.doors import all_doors
 from shared.store.event_search import EventFilter, search_events
-from shared.store.people import Person
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 
@@ -26,22 +26,22 @@ PAGE_LENGTH = 30
 CODES: tuple[CodeKind, ...] = ("pin", "badge")
 
 
-def person_from_form(person: Person) -> Person:
-    """An empty PIN or badge keeps the one that is there."""
+def typed_details() -> dict[str, Any]:
+    """Fields of Person. An empty PIN or badge is left out, which keeps the one that is there."""
     typed = {
         kind: people.new_code(parts().home, kind, forms.text(kind)) for kind in CODES if forms.text(kind)
     }
     removed = {kind: None for kind in CODES if forms.ticked(f"no_{kind}")}
-    return replace(
-        person,
-        name=forms.text("name"),
-        staff_id=forms.text("staff_id") or None,
-        consent=forms.text("consent"),
-        declines_face=forms.ticked("declines_face"),
-        starts=forms.day("starts"),
-        ends=forms.day("ends"),
-        **removed | typed,
-    )
+    return {
+        "name": forms.text("name"),
+        "staff_id": forms.text("staff_id") or None,
+        "consent": forms.text("consent"),
+        "declines_face": forms.ticked("declines_face"),
+        "starts": forms.day("starts"),
+        "ends": forms.day("ends"),
+        **removed,
+        **typed,
+    }
 
 
 @blueprint.get("")
@@ -96,9 +96,9 @@ def edit(person: int) -> str:
 @blueprint.post("/<int:person>/edit")
 @allow("administrator")
 def save(person: int) -> ResponseReturnValue:
-    store = current_store()
+    store, details = current_store(), typed_details()
     with store.write():
-        people.save_person(store, person_from_form(people.get_person(store, person)), actor())
+        people.save_person(store, replace(people.get_person(store, person), **details), actor())
         people.set_groups(store, person, forms.numbers("group"), actor())
     return done("Saved.", url_for(".show", person=person))
 

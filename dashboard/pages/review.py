@@ -7,7 +7,7 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
 from dashboard.lines import lines_of
-from dashboard.pages.people import person_from_form
+from dashboard.pages.people import typed_details
 from dashboard.replies import done, from_script
 from dashboard.wording import counted, sentence
 from recognizer.people import review
@@ -98,6 +98,8 @@ def reject() -> ResponseReturnValue:
 def dismiss() -> ResponseReturnValue:
     events = _chosen_events()
     review.dismiss(current_store(), events, actor())
+    if forms.text("place") == "page":
+        return done(f"{counted(len(events), 'visit')} dismissed.", url_for(".queue"))
     return _reviewed("Dismissed.", events)
 
 
@@ -122,7 +124,7 @@ def enrol_form(event: int) -> str:
 @blueprint.post("/<int:event>/enrol")
 @allow("administrator")
 def enrol(event: int) -> ResponseReturnValue:
-    person, groups = person_from_form(Person(name="")), forms.numbers("group")
+    person, groups = Person(**typed_details()), forms.numbers("group")
     enrolled = review.enrol_from_capture(current_store(), event, person, groups, actor()).person
     assert enrolled
     return done(f"{enrolled.name} is enrolled.", url_for("people.show", person=enrolled.id))

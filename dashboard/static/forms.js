@@ -30,11 +30,12 @@ function confirmed(question, button) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
-function showRefusal(form, message) {
+function showRefusal(form, button, message) {
   if (form.matches(".action") || !form.isConnected) return toast(message, "bad");
   const line = Object.assign(document.createElement("p"), { className: "note bad refusal", role: "alert" });
   line.textContent = message;
-  form.append(line);
+  const card = button?.closest(".card");
+  (form.contains(card) ? card : form).append(line);
   line.scrollIntoView({ block: "nearest" });
 }
 
@@ -76,7 +77,7 @@ addEventListener("submit", async (event) => {
   if (form.dataset.confirm && !(await confirmed(form.dataset.confirm, button))) return;
   form.querySelector(".refusal")?.remove();
   form.ariaBusy = "true";
-  await send(form, button).catch((error) => showRefusal(form, error.message));
+  await send(form, button).catch((error) => showRefusal(form, button, error.message));
   form.ariaBusy = null;
 });
 

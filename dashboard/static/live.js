@@ -20,13 +20,21 @@ function patch(part, fresh) {
   const wanted = [...fresh.children].map((child) => {
     const same = old.find((one) => (child.id ? one.id === child.id : sources.get(one) === child.outerHTML));
     if (same && sources.get(same) === child.outerHTML) return same;
-    if (same && isInUse(same)) return (complete = false), same;
+    if (same && isInUse(same)) {
+      complete = false;
+      return same;
+    }
     sources.set(child, child.outerHTML);
     child.classList.toggle("arrived", !same);
     return child;
   });
   const focused = old.find((one) => !wanted.includes(one) && one.contains(document.activeElement));
   const place = focused && focusables(focused).indexOf(document.activeElement);
+  // A click meant for one caller must not land on the next, whose card has just moved into its place.
+  if (part.id === "attention" && old.some((one, index) => wanted[index] && one.id !== wanted[index].id)) {
+    part.classList.add("shifting");
+    setTimeout(() => part.classList.remove("shifting"), 800);
+  }
   for (const one of old) if (!wanted.includes(one)) one.remove();
   wanted.forEach((one, index) => part.children[index] === one || part.insertBefore(one, part.children[index]));
   const successor = focused?.id && document.getElementById(focused.id);
@@ -53,15 +61,12 @@ async function poll() {
   try {
     waiting = await ask(document.getElementById("sheet").dataset.pulse, { wait: SILENT_MS });
     clockGap = waiting.now - Date.now() / 1000;
-    heardAt = Date.now();
     if (waiting.stamp !== stamp && !document.hidden && (await refresh())) stamp = waiting.stamp;
+    heardAt = Date.now();
   } catch {
     // The banner goes up once the silence has lasted.
-    document.getElementById("cut-off").hidden = Date.now() - heardAt < SILENT_MS;
-    busy = false;
-    return;
   }
-  document.getElementById("cut-off").hidden = true;
+  document.getElementById("cut-off").hidden = Date.now() - heardAt < SILENT_MS;
   busy = false;
 }
 

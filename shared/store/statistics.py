@@ -7,6 +7,7 @@ from shared.store.database import Store
 
 RECENT_VISITS = 250
 SECOND_TRY_SECONDS = 120
+NEAR_MISS = 0.75  # of ω; a stranger who walks in ahead of someone they faintly resemble scores less
 OFTEN = 2
 
 
@@ -23,11 +24,12 @@ def often_refused(store: Store, limit: int = 10) -> list[tuple[int, int]]:
     """People and their counts of recent misses: unknown faces that staff named, or that got in just after."""
     recent = {"recent": RECENT_VISITS, "unknown": Reason.UNKNOWN, "tie": Reason.TIE}
     got_in = store.execute(
-        "SELECT id, candidate FROM (SELECT id, at, door, reason, candidate FROM events"
+        "SELECT id, candidate FROM (SELECT id, at, door, reason, candidate, score, omega FROM events"
         " WHERE result = 'denied' ORDER BY at DESC LIMIT :recent) AS miss WHERE reason IN (:unknown, :tie)"
+        " AND score > :near * omega"
         " AND EXISTS (SELECT 1 FROM events INDEXED BY events_by_person_door WHERE person = miss.candidate"
         " AND door = miss.door AND at BETWEEN miss.at AND miss.at + :soon)",
-        {**recent, "soon": SECOND_TRY_SECONDS},
+        {**recent, "soon": SECOND_TRY_SECONDS, "near": NEAR_MISS},
     ).fetchall()
     reviewed = store.execute(
         "SELECT id, CASE verdict WHEN 'confirmed' THEN review.person END"
