@@ -1,6 +1,6 @@
 """Measures accuracy as a user would: through `facegate enroll`, `train`, `identify` and `replay`.
 
-python benchmarks/accuracy.py DATA MODELS [orl lfw london door small-faces sizes]
+python benchmarks/accuracy.py DATA MODELS [orl lfw london door held-up-prints small-faces sizes]
 """
 
 import json
@@ -17,8 +17,11 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+from held_up import CUTS, PLACES, frames_of, held_up, saved
 
 from recognizer.evaluation.rates import threshold_admitting
+from shared.vision.detect import open_detector
+from shared.vision.model_files import find_models
 
 Line = dict[str, Any]
 
@@ -120,7 +123,7 @@ def door(data: Path, models: Path) -> None:
     first_day = {person: min((data / "door/live" / person).iterdir()).name[:4] for person in people}
     for used in (models, None):
         for size in (6, 3, 1):
-            own, others = [], []
+            own, others = list[Line](), list[Line]()
             for start in range(0, len(people), size):
                 inside = people[start : start + size]
                 photos = [photo for person in inside for photo in (data / "door/enroll" / person).iterdir()]
@@ -152,14 +155,26 @@ def report_prints(lines: Sequence[Line]) -> None:
     print(f"Prints: {let_in} of {clips(lines)} granted, {flagged} flagged, after a median of {frames} frames")
 
 
+def held_up_prints(data: Path, models: Path) -> None:
+    detector = open_detector(find_models(models))
+    strangers, prints = sorted(data.glob("door/strangers/*/*")), sorted(data.glob("door/prints/*/*"))
+    with site_of(data.glob("door/enroll/*/*"), models) as site:
+        for cut in CUTS:
+            (site.folder / cut).mkdir()
+            for number, printed in enumerate(prints):
+                frames = held_up(
+                    detector, strangers[number // 2 % len(strangers)], printed, cut, PLACES[number % 2]
+                )
+                saved(frames, site.folder / cut / f"{number}.avi")
+            lines = site.run("replay", site.folder / cut)
+            print(f"Held up, {cut}: {sum(line['granted'] for line in lines)} grants in {clips(lines)} clips")
+
+
 def small_faces(data: Path, models: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for clip in data.glob("video/small-face-?1.mkv"):
             (Path(scratch) / clip.stem[-2]).mkdir()
-            video = cv2.VideoCapture(str(clip))
-            frames = []
-            while (read := video.read())[0]:
-                frames.append(read[1])
+            frames = frames_of(clip)
             for quarter in (1, 2, 3):
                 cv2.imwrite(f"{scratch}/{clip.stem[-2]}/{quarter}.png", frames[len(frames) * quarter // 4])
         with site_of(sorted(Path(scratch).glob("*/*")), models) as site:
@@ -181,7 +196,10 @@ def sizes(data: Path, models: Path) -> None:
             print(f"{size} folders, {features(used)}: {let_in} of {len(lines)} strangers")
 
 
-PARTS = {part.__name__.replace("_", "-"): part for part in (orl, lfw, london, door, small_faces, sizes)}
+PARTS = {
+    part.__name__.replace("_", "-"): part
+    for part in (orl, lfw, london, door, held_up_prints, small_faces, sizes)
+}
 
 if __name__ == "__main__":
     if len(sys.argv) < 3 or not set(sys.argv[3:]) <= set(PARTS):

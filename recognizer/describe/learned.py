@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from recognizer.describe.shape import Shape, Vector, as_matrix, as_shape, pose_between
+from recognizer.describe.sheet import is_on_a_sheet
 from shared.vision.crop import SURROUNDINGS_IN_FACES, region_inside
 from shared.vision.inference import open_network
 from shared.vision.model_files import ModelFiles
@@ -38,6 +39,8 @@ class LearnedReader:
         view = cv2.resize(surroundings[top : top + height, left : left + width], (_MINIFASNET_SIDE,) * 2)
         if colourfulness(np.asarray(view, np.uint8)) < _LEAST_COLOUR:
             return None
+        if is_on_a_sheet(surroundings, box):
+            return 0.0
         outputs = self._minifasnet(np.asarray(view, np.uint8))
         odds = np.exp(outputs - outputs.max())
         return float(odds[_LIVE] / odds.sum())

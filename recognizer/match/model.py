@@ -1,6 +1,7 @@
 """Everything that training fits, kept as plain arrays."""
 
 import io
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -58,7 +59,7 @@ class Model:
     def from_bytes(cls, content: bytes) -> "Model":
         try:
             return cls._from_arrays(dict(np.load(io.BytesIO(content), allow_pickle=False)))
-        except (BadZipFile, EOFError, KeyError, ValueError) as error:
+        except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
             raise Refusal(
                 "the stored model is damaged: `facegate rollback` returns to the last one"
             ) from error
