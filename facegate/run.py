@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from facegate.lifetime import Lifetime, only_one
 from shared.home import Home
-from shared.joining import has_joined
 from shared.settings import read_settings
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def recognizer_service(home: Home) -> Iterator[None]:
 def camera_service(
     home: Home, source: str | None = None, frames: "Mapping[str, Frames] | None" = None
 ) -> "Iterator[LocalCameras | JoinedCameras]":
-    if has_joined(home):
+    if home.has_joined:
         from facegate.joined_cameras import JoinedCameras
 
         with only_one(home, "camera"), JoinedCameras(home, source) as joined:

@@ -12,6 +12,7 @@ from platformdirs import user_data_path
 from shared.errors import Refusal
 
 KEY_BYTES = 32
+JOIN_FILE = "join.toml"
 
 
 class Home:
@@ -30,6 +31,18 @@ class Home:
         if self.path.stat().st_mode & 0o077:
             self.path.chmod(0o700)
 
+    @property
+    def has_joined(self) -> bool:
+        """Whether this is the home of cameras whose site is on another machine."""
+        return not self.key_file.exists() and any(self.nodes_folder.glob(f"*/{JOIN_FILE}"))
+
+    def require_site(self) -> None:
+        if self.has_joined:
+            raise Refusal(
+                f"{self.path} belongs to a camera of a site on another machine:"
+                " only camera, join and doctor work here"
+            )
+
     def lock(self, purpose: str, wait: float = -1) -> FileLock:
         """Keeps other processes from the same work. The system frees it when its holder dies."""
         return FileLock(self.path / f".{purpose}.lock", timeout=wait, mode=0o600, thread_local=False)
@@ -40,11 +53,7 @@ class Home:
 
     @cached_property
     def _key(self) -> bytes:
-        if any(self.nodes_folder.glob("*/join.toml")) and not self.key_file.exists():
-            raise Refusal(
-                f"{self.path} belongs to a camera of a site on another machine:"
-                " only camera, join and doctor work here"
-            )
+        self.require_site()
         with self.lock("key"):
             if not self.key_file.exists() and not self.database_file.exists():
                 write_private(self.key_file, secrets.token_bytes(KEY_BYTES))

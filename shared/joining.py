@@ -9,7 +9,7 @@ import tomlkit
 from msgspec.structs import replace
 
 from shared.errors import Refusal
-from shared.home import Home, write_private
+from shared.home import JOIN_FILE, Home, write_private
 from shared.messages.sealing import Identity, identity_of
 from shared.settings import Broker, broker_password, read_settings
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from shared.store.database import Store
 
 LARGEST_JOIN_FILE = 1_000_000  # room for a system's whole bundle of authorities
-KEPT_NAME = "join.toml"
 _HEADING = (
     "# A Facegate camera's key. On its machine run `facegate join THIS-FILE`, then delete every copy.\n"
 )
@@ -96,19 +95,15 @@ def keep_join(home: Home, join: Join) -> None:
     folder = home.nodes_folder / join.device
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_private(folder / "ca.pem", join.authority.encode())
-    write_private(folder / KEPT_NAME, join.to_bytes())
-
-
-def has_joined(home: Home) -> bool:
-    return not home.key_file.exists() and any(home.nodes_folder.glob(f"*/{KEPT_NAME}"))
+    write_private(folder / JOIN_FILE, join.to_bytes())
 
 
 def joined_cameras(home: Home) -> list[Identity]:
-    return [_identity_in(file.parent) for file in sorted(home.nodes_folder.glob(f"*/{KEPT_NAME}"))]
+    return [_identity_in(file.parent) for file in sorted(home.nodes_folder.glob(f"*/{JOIN_FILE}"))]
 
 
 def _identity_in(folder: Path) -> Identity:
-    join = read_join_file(folder / KEPT_NAME)
+    join = read_join_file(folder / JOIN_FILE)
     return replace(join, broker=replace(join.broker, ca_file=join.authority and str(folder / "ca.pem")))
 
 

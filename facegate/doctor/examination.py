@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from facegate.doctor.finding import Finding
 from shared.errors import Refusal
 from shared.home import Home
-from shared.joining import has_joined
 
 
 def examine(home: Home) -> Iterator[Finding]:
     try:
-        if has_joined(home):
+        if home.has_joined:
             from facegate.doctor.node import examine_node
 
             yield from examine_node(home)

@@ -24,6 +24,7 @@ def is_locked_down(home: Home, door: int) -> bool:
 
 
 def begin_lockdown(home: Home, door: int | None, actor: str) -> None:
+    home.require_site()
     (home.lockdown_folder / str(door or ALL)).touch()
     try:
         # Waiting for the write lock also waits out any grant that looked before the file was there.

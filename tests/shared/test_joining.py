@@ -4,7 +4,7 @@ from sites import facegate
 from facegate.mosquitto.certificates import issue_certificates
 from shared.errors import Refusal
 from shared.home import Home
-from shared.joining import has_joined, joined_cameras, keep_join, make_join_file, read_join_file
+from shared.joining import joined_cameras, keep_join, make_join_file, read_join_file
 from shared.store import audit, doors
 from shared.store.opening import open_store
 
@@ -61,12 +61,12 @@ def test_a_local_camera_has_no_join_file(store):
 
 def test_one_home_can_hold_several_cameras_and_no_site_key(store, file, tmp_path):
     home = Home(tmp_path / "node")
-    assert not has_joined(home)
+    assert not home.has_joined
     for _ in range(2):
         keep_join(home, read_join_file(file))
     file.write_bytes(make_join_file(store, add_remote(store, "Yard"), "test"))
     keep_join(home, read_join_file(file))
-    assert has_joined(home)
+    assert home.has_joined
     assert {one.device for one in joined_cameras(home)} == {one.id for one in doors.all_nodes(store)[1:]}
     assert not home.key_file.exists()
     assert not any(kept.stat().st_mode & 0o077 for kept in home.nodes_folder.rglob("*"))
