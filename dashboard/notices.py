@@ -13,6 +13,7 @@ from shared.store.doors import all_doors, all_nodes
 from shared.store.events import Event, open_waits
 from shared.store.lockdown import ALL, locked_down
 
+SEEING: tuple[CameraState, ...] = ("working", "grey")
 BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered")
 _FOR_A_GUARD = (Reason.GUARD_NEEDED, Reason.CALL, Reason.LIVENESS_UNKNOWN)
 

@@ -1,5 +1,6 @@
 """Runs the dashboard: the web server and its background work, in threads."""
 
+import asyncio
 import secrets
 import socket
 import threading
@@ -9,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 import filelock
 import uvicorn
 from a2wsgi import WSGIMiddleware
+from a2wsgi.asgi_typing import ASGIApp, Receive, ReceiveEvent, Scope, Send
 from flask import Flask
 
 from dashboard.app import create_app
@@ -24,6 +26,7 @@ from shared.store.accounts import has_administrator
 from shared.store.opening import open_store
 
 THREADS = 24
+STALLED_SECONDS = 20.0
 
 
 @contextmanager
@@ -51,7 +54,7 @@ def serving(home: Home, port: int | None, try_clip: TryClip, demo: bool = False)
 def web_server(app: Flask, listener: socket.socket, settings: Dashboard) -> Iterator[None]:
     """Uvicorn keeps connections and TLS handshakes in an event loop, so an idle one holds no thread."""
     config = uvicorn.Config(
-        WSGIMiddleware(app, workers=THREADS),  # type: ignore[arg-type]
+        _impatient(WSGIMiddleware(app, workers=THREADS)),  # type: ignore[arg-type]
         ssl_certfile=settings.certificate or None,
         ssl_keyfile=settings.private_key or None,
         lifespan="off",
@@ -76,6 +79,21 @@ def web_server(app: Flask, listener: socket.socket, settings: Dashboard) -> Iter
     finally:
         server.should_exit = True
         thread.join()
+
+
+def _impatient(app: ASGIApp) -> ASGIApp:
+    """A phone that loses its signal in the middle of an upload would otherwise keep a thread for ever."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def receive_in_time() -> ReceiveEvent:
+            try:
+                return await asyncio.wait_for(receive(), STALLED_SECONDS)
+            except TimeoutError:
+                return {"type": "http.disconnect"}
+
+        await app(scope, receive_in_time, send)
+
+    return serve
 
 
 def _listen(host: str, port: int) -> socket.socket:

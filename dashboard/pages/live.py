@@ -11,7 +11,7 @@ from dashboard.auth import allow, may_use
 from dashboard.context import current_store, parts
 from dashboard.integrations.records import DoorRecord, door_records
 from dashboard.lines import Line, lines_of
-from dashboard.notices import open_calls
+from dashboard.notices import SEEING, camera_state, open_calls
 from shared.store import audit
 from shared.store.access import all_rules
 from shared.store.alarms import open_alarms
@@ -27,7 +27,7 @@ from shared.store.statistics import has_recognized_anyone
 blueprint = Blueprint("live", __name__)
 
 FEED_LENGTH = 15
-ALARMS_SHOWN = 4
+ALARMS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -103,14 +103,15 @@ def _tiles(store: Store) -> list[Tile]:
 
 def _call_card(store: Store, line: Line) -> CallCard:
     portrait = portraits_of(store, [line.event.person]).get(line.event.person or 0)
-    cameras = [node.id for node in all_nodes(store, line.event.door) if node.camera.source]
+    nodes, status = all_nodes(store, line.event.door), parts().watch.status
+    cameras = [node.id for node in nodes if camera_state(status, node.id) in SEEING]
     camera = line.event.node or next(iter(cameras), None)
     return CallCard(line, camera, portrait, line.event.at + GUARD_SECONDS)
 
 
 def _first_steps(store: Store) -> list[Step]:
     nodes, status = all_nodes(store), parts().watch.status
-    sees = bool(status and any(node.camera in ("working", "grey") for node in status.nodes.values()))
+    sees = bool(status and any(node.camera in SEEING for node in status.nodes.values()))
     camera = url_for("cameras.edit", node=nodes[0].id) if nodes else url_for("doors.overview")
     anyone = bool(search_people(store, per_page=1).people)
     return [

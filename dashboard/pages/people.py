@@ -28,10 +28,9 @@ CODES: tuple[CodeKind, ...] = ("pin", "badge")
 
 def typed_details() -> dict[str, Any]:
     """Fields of Person. An empty PIN or badge is left out, which keeps the one that is there."""
-    typed = {
-        kind: people.new_code(parts().home, kind, forms.text(kind)) for kind in CODES if forms.text(kind)
-    }
-    removed = {kind: None for kind in CODES if forms.ticked(f"no_{kind}")}
+    codes: dict[str, bytes | None] = {kind: None for kind in CODES if forms.ticked(f"no_{kind}")}
+    for kind in filter(forms.text, CODES):
+        codes[kind] = people.new_code(parts().home, kind, forms.text(kind))
     return {
         "name": forms.text("name"),
         "staff_id": forms.text("staff_id") or None,
@@ -39,8 +38,7 @@ def typed_details() -> dict[str, Any]:
         "declines_face": forms.ticked("declines_face"),
         "starts": forms.day("starts"),
         "ends": forms.day("ends"),
-        **removed,
-        **typed,
+        **codes,
     }
 
 

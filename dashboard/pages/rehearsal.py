@@ -23,6 +23,8 @@ from shared.store.people import find_person
 
 blueprint = Blueprint("rehearsal", __name__, url_prefix="/try")
 
+_UNLABELLED_VIDEO = (".mkv", ".avi", ".mov", ".mts", ".ts")  # some browsers know no type for these
+
 
 @blueprint.get("")
 @allow("guard")
@@ -36,7 +38,8 @@ def run() -> str:
     if not forms.files("file"):
         raise Refusal("choose a photo or a clip")
     file = forms.files("file")[0]
-    return _try_clip(file) if file.mimetype.startswith("video/") else _try_photo(file)
+    is_video = file.mimetype.startswith("video/") or (file.filename or "").lower().endswith(_UNLABELLED_VIDEO)
+    return _try_clip(file) if is_video else _try_photo(file)
 
 
 def _try_photo(file: FileStorage) -> str:

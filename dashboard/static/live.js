@@ -28,6 +28,12 @@ function patch(part, fresh) {
     child.classList.toggle("arrived", !same);
     return child;
   });
+  const typedIn = document.activeElement?.name === "note" && document.activeElement.value;
+  const pushedOut = typedIn && old.find((one) => !wanted.includes(one) && one.contains(document.activeElement));
+  if (pushedOut) {
+    wanted.push(pushedOut); // newer alarms have taken its place, but its note is half written
+    complete = false;
+  }
   const focused = old.find((one) => !wanted.includes(one) && one.contains(document.activeElement));
   const place = focused && focusables(focused).indexOf(document.activeElement);
   // A click meant for one caller must not land on the next, whose card has just moved into its place.

@@ -60,11 +60,10 @@ def event_pages(store: Store, wanted: EventFilter, size: int = 1000) -> Iterator
 
 
 def _index_for(wanted: EventFilter) -> str:
-    if wanted.alarms_only:
-        return "events_by_alarm" if wanted.door is None else "events_by_door_alarm"
-    named = [name for name in ("person", "door", "result") if getattr(wanted, name) is not None]
-    columns = ["person", "result"] if len(named) == 3 else named
-    return f"events_by_{'_'.join(columns) or 'time'}"
+    named = [name for name in ("person", "door") if getattr(wanted, name) is not None]
+    kind = ["alarm"] if wanted.alarms_only else ["result"] if wanted.result else []
+    # No index has all three, since one person's events of one kind are few enough to sift by door.
+    return f"events_by_{'_'.join(named[:1] + kind if kind else named) or 'time'}"
 
 
 def events_by_id(store: Store, events: Collection[int]) -> list[Event]:

@@ -1,6 +1,7 @@
 import socket
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
@@ -52,6 +53,16 @@ def test_tls_is_served_past_more_idle_connections_than_there_are_threads(tmp_pat
     assert "Make the administrator" in response.text
     assert "Secure" in response.headers["Set-Cookie"]
     assert "Strict-Transport-Security" in response.headers
+
+
+def test_an_upload_that_stalls_is_given_up(tmp_path, monkeypatch):
+    monkeypatch.setattr("dashboard.server.STALLED_SECONDS", 0.1)
+    with serving(Home(tmp_path), 0, None) as link:
+        connection = HTTPConnection("127.0.0.1", urlsplit(link).port, timeout=60)
+        form = {"Content-Type": "application/x-www-form-urlencoded", "Content-Length": "1000"}
+        connection.request("POST", "/sign-in", b"name=", form)
+        assert connection.getresponse().status == 400
+        connection.close()
 
 
 def test_the_demos_link_signs_in_and_leaves_the_address_bar(tmp_path, client):

@@ -88,8 +88,8 @@ def watch_a_visit_and_an_alarm(page, site):
     page.get_by_label("Note").fill("The cleaner")
     denial = site.visit(STRANGER)
     expect(page.locator(f"#event-{denial.id}")).to_contain_text("Denied")
-    expect(page.get_by_label("Note")).to_have_value("The cleaner")
-    press(page, "Acknowledge")
+    expect(page.get_by_label("Note").last).to_have_value("The cleaner")
+    page.keyboard.press("Enter")
     expect(page).to_have_title("Live · Facegate")
 
 
