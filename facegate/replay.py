@@ -25,7 +25,7 @@ class _Visit:
     conclusions: list[tuple[Conclusion, int]] = field(default_factory=list)  # each with its count of frames
 
     def keep(self, conclusion: Conclusion | None, frame: int) -> None:
-        if conclusion:
+        if conclusion and not conclusion.again:
             self.conclusions.append((conclusion, frame - self.first_frame + 1))
 
     def outcomes(self) -> list[tuple[Conclusion, int]]:

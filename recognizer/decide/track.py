@@ -3,9 +3,9 @@
 import math
 from collections import Counter, deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from recognizer.decide.visit import RETRY_FRAME_SECONDS, Finding, Visit
+from recognizer.decide.visit import PHOTO_BELOW, RETRY_FRAME_SECONDS, Finding, Visit
 from recognizer.describe.description import Description
 from recognizer.match.continuity import may_be_one_face
 from recognizer.match.match import Match
@@ -45,6 +45,7 @@ class Conclusion:
     frames: int
     liveness: float | None = None
     live: bool = False
+    again: bool = False  # a further face on this track failed, no worse than one before
 
 
 class Track:
@@ -61,6 +62,7 @@ class Track:
         self._held: Conclusion | None = None
         self._held_since = 0.0
         self._worst_told = -1
+        self._told_of_this_face = False
 
     def observe(self, sight: Sight) -> Conclusion | None:
         if self._visit is None and not self._begin_visit(sight):
@@ -76,7 +78,8 @@ class Track:
                 self._hold(conclusion, sight.at)
         if self._visit.exhausted:
             self._rest(sight, math.inf)
-        due = self._visit is None or sight.at - self._held_since >= DENIAL_HELD_SECONDS
+        waited = sight.at - self._held_since >= DENIAL_HELD_SECONDS
+        due = waited or self._visit is None or _is_clearly_a_photo(self._held)
         return self._release() if due else None
 
     def rearm_at(self, moment: float) -> None:
@@ -103,6 +106,7 @@ class Track:
 
     def _begin_visit(self, sight: Sight) -> bool:
         if self._resting_on is None or self._is_another_face(self._resting_on, sight):
+            self._told_of_this_face = False
             if delay := self._delay(sight.description, sight.at):
                 self._rest(sight, sight.at + delay)
                 self._hold(Conclusion(Reason.SLOWED, sight, frames=1), sight.at)
@@ -139,8 +143,11 @@ class Track:
 
     def _release(self) -> Conclusion | None:
         denial, self._held = self._held, None
-        if denial is None or _seriousness(denial) <= self._worst_told:
+        if denial is None:
             return None
+        told, self._told_of_this_face = self._told_of_this_face, True
+        if _seriousness(denial) <= self._worst_told:
+            return None if told else replace(denial, again=True)
         self._worst_told = _seriousness(denial)
         return denial
 
@@ -149,6 +156,10 @@ class Track:
         refusal = None if finding.outcome == "recognized" else _REFUSALS[finding.outcome]
         live = refusal is None and finding.liveness_judged
         return Conclusion(refusal, best, finding.frames, finding.liveness, live)
+
+
+def _is_clearly_a_photo(denial: Conclusion | None) -> bool:
+    return denial is not None and denial.liveness is not None and denial.liveness < PHOTO_BELOW
 
 
 def _seriousness(denial: Conclusion) -> int:

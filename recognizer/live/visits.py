@@ -123,7 +123,8 @@ class Visits:
         during_unlock = reason is Reason.UNKNOWN and self._was_unlocked_since(door, began)
         event = ruled(draft, denied(Reason.UNKNOWN_DURING_UNLOCK if during_unlock else reason))
         event = replace(event, alarm=shows_someone, person=draft.candidate if shows_someone else None)
-        self._logbook.note(event, capture, None if reason is Reason.TOO_BRIEF else face)
+        any_face_repeats_it = conclusion.again or reason is Reason.TOO_BRIEF
+        self._logbook.note(event, capture, None if any_face_repeats_it else face)
         if reason not in _FAILURES:
             return
         self._doorkeeper.signal(door, Result.DENIED)

@@ -10,6 +10,7 @@ from shared.store.names import LONGEST_NAME, folded
 from shared.store.people import Person
 from shared.store.site import Site
 
+_SMALL_GROUP = 200
 _MOST_WORDS = 8
 _LAST_PAGE = 1_000_000
 
@@ -36,13 +37,18 @@ def search_people(
     """In order of name: those whose name holds every word typed, and whoever has that staff id."""
     words = folded(text[:LONGEST_NAME]).split()[:_MOST_WORDS]
     holds_all = " AND ".join(["instr(folded_name, ?)"] * len(words)) or "1"
-    # The index alone answers this, so that people who are not shown are never read.
+    # The name index alone answers this, so people who are not shown are never read. A small group is
+    # quicker read whole than looked for among all names.
+    members = "SELECT person FROM memberships WHERE group_id = ? LIMIT ?"
+    small = group is not None and len(store.column(members, [group, _SMALL_GROUP])) < _SMALL_GROUP
+    skipped = (min(max(page, 1), _LAST_PAGE) - 1) * per_page
+    among = "(SELECT person AS id FROM memberships WHERE group_id = ?) CROSS JOIN people USING (id)"
     found = store.column(
-        "SELECT id FROM people INDEXED BY people_by_name"
+        f"SELECT id FROM {among if small else 'people INDEXED BY people_by_name'}"
         f" WHERE ({holds_all} OR id = (SELECT id FROM people WHERE staff_id = ?))"
         " AND (? IS NULL OR EXISTS (SELECT 1 FROM memberships WHERE person = id AND group_id = ?))"
         " ORDER BY folded_name, id LIMIT ? OFFSET ?",
-        [*words, text.strip(), group, group, per_page + 1, (min(max(page, 1), _LAST_PAGE) - 1) * per_page],
+        [*[group] * small, *words, text.strip(), group, group, per_page + 1, skipped],
     )
     shown = store.all(
         Person,

@@ -92,6 +92,14 @@ def test_a_photo_held_up_after_a_denial_is_told_too():
     assert outcomes((STRANGER, 3), (PRINT_OF_ANNE, 30)) == [Reason.UNKNOWN, Reason.SUSPECTED_PHOTO]
 
 
+def test_a_clear_photo_is_told_as_soon_as_its_first_try_fails():
+    assert play((PRINT_OF_ANNE, 30)) == [(Reason.SUSPECTED_PHOTO, 0.5)]
+
+
+def test_changing_faces_on_one_track_does_not_hide_failures_from_the_throttle():
+    assert outcomes(*[(STRANGER, 15), (ANNE_IN_SUNGLASSES, 15)] * 2) == [Reason.UNKNOWN] * 4
+
+
 def test_a_slowed_visit_waits_and_then_counts():
     [(person, at)] = play((ANNE, 7), delay=5)
     assert (person, at > 5) == (1, True)
