@@ -71,7 +71,8 @@ class Visit:
         if self.exhausted:
             return False
         between_glances = 0 <= now - self._last_seen_at < RETRY_FRAME_SECONDS
-        return not self._failed_tries or bool(self._run) or not between_glances
+        promising = bool(self._run) and not _each_a_photo(self._run[-RUN:])
+        return not self._failed_tries or promising or not between_glances
 
     def observe(self, description: Description, match: Match, now: float) -> Finding | None:
         """Takes the next frame. None means that more are needed."""
@@ -158,3 +159,8 @@ def _nothing_against_liveness(frames: list[_Frame]) -> bool:
 def _clearly_a_photo(frames: list[_Frame]) -> bool:
     judged = _liveness_values(frames)
     return len(judged) >= RUN and median(judged) < PHOTO_BELOW
+
+
+def _each_a_photo(frames: list[_Frame]) -> bool:
+    judged = _liveness_values(frames)
+    return len(judged) >= RUN and max(judged) < PHOTO_BELOW

@@ -137,3 +137,12 @@ def test_doubtful_liveness_cannot_be_tried_for_ever():
     assert found[-1].frames <= TRIES * MOST_FRAMES_PER_TRY
     assert {finding.outcome for finding in found} == {"suspected photo"}
     assert fmean(finding.liveness for finding in found) == 0.5
+
+
+def test_a_photo_that_stays_is_only_glanced_at_until_a_frame_looks_live():
+    visit = Visit()
+    for number in range(5):
+        visit.observe(*frame(liveness=0.01), number / 10)
+    assert (visit.wants(0.5), visit.wants(0.7)) == (False, True)
+    visit.observe(*frame(liveness=0.9), 0.7)
+    assert visit.wants(0.8)
