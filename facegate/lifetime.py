@@ -1,8 +1,11 @@
 """How long a service lives: until it is told to stop, or until one of its threads dies."""
 
+import ctypes
 import logging
 import os
+import platform
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +20,9 @@ log = logging.getLogger(__name__)
 
 STOPPING_SECONDS = 15.0
 ROUND_SECONDS = 0.2
+# A face gives up the GIL hundreds of times, and by default would wait 5 ms for it each time a page is drawn.
+SWITCH_SECONDS = 0.0002
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class Lifetime:
@@ -25,6 +31,8 @@ class Lifetime:
     def __init__(self) -> None:
         self._stopping = self._started = False
         self._fault: str | None = None
+        _share_one_heap()
+        sys.setswitchinterval(SWITCH_SECONDS)
         threading.excepthook = self._thread_died
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._stop)
@@ -76,3 +84,9 @@ def only_one(home: Home, service: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _share_one_heap() -> None:
+    """With a heap for each thread, what one frees is of no use to the next: 40 MB in all."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, current_store, emit, json_option, progress
+from facegate.cli.output import COMMAND_LINE, current_store, emit, give_way_to_doors, json_option, progress
 from shared.errors import Refusal
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ def enroll(
     check_person(store, Person(name="anyone" if name is None else name, consent=consent))
     numbered = pick_person(store, name) if name and re.fullmatch(r"#\d+", name) else None
     joining = chosen_groups(store, groups)
+    give_way_to_doors(store.home)
     enroller = Enroller(store, COMMAND_LINE)
     for file in loose:
         _report_refusal(as_json, None, Refused(str(file), "it is not in a person's sub-folder"))
@@ -146,8 +147,10 @@ def import_list(file: BinaryIO, photos: Path | None, consent: str, commit: bool,
     from recognizer.people.sheet import MOST_BYTES
 
     table = file.read(MOST_BYTES + 1)
+    store = current_store()
+    give_way_to_doors(store.home)
     report = import_people(
-        current_store(), table, photos, COMMAND_LINE, consent, commit, lambda rows: progress(rows, "Reading")
+        store, table, photos, COMMAND_LINE, consent, commit, lambda rows: progress(rows, "Reading")
     )
     for row in report.rows:
         if as_json or row.action != "unchanged" or row.problems:

@@ -1,6 +1,7 @@
 """What all commands share: the home folder, results on standard output, progress on standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -31,6 +32,18 @@ def current_store() -> "Store":
     from shared.store.opening import open_store
 
     return click.get_current_context().with_resource(open_store(current_home()))
+
+
+def give_way_to_doors(home: "Home") -> None:
+    """For long work beside a running recognizer. Call it before starting threads."""
+    from filelock import Timeout
+
+    try:
+        with home.lock("recognizer", wait=0):
+            return
+    except Timeout:
+        if hasattr(os, "nice"):
+            os.nice(10)
 
 
 def emit(as_json: bool, record: Mapping[str, Any], text: str) -> None:

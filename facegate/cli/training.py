@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, current_store, emit, json_option
+from facegate.cli.output import COMMAND_LINE, current_store, emit, give_way_to_doors, json_option
 from shared.errors import Refusal
 from shared.methods import Method
 
@@ -24,6 +24,7 @@ def train(method: Method | None, as_json: bool) -> None:
     from recognizer.training.job import train_now
 
     store = current_store()
+    give_way_to_doors(store.home)
     with tqdm(total=1.0, bar_format="{l_bar}{bar}|", leave=False, disable=not sys.stderr.isatty()) as bar:
 
         def show(done: float, step: str) -> None:

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 STALE_SECONDS = 1.5
 FOLLOW_SECONDS = 0.25
+LONGEST_FOLLOW_SECONDS = 1.0
+FOLLOW_SHARE = 0.04  # of the time, so that enrolling thousands does not slow the doors
 RETRY_SECONDS = 5.0
 
 
@@ -73,7 +75,9 @@ class Describers:
 
     def _follow_changes(self) -> None:
         with Store(self._home) as store:
-            while not self._stopping.wait(RETRY_SECONDS if self.fault else FOLLOW_SECONDS):
+            pause = FOLLOW_SECONDS
+            while not self._stopping.wait(RETRY_SECONDS if self.fault else pause):
+                began = time.thread_time()
                 try:
                     self.recognition, self.fault = self.recognition.refreshed(store), ""
                 except (Refusal, sqlite3.Error) as error:
@@ -82,3 +86,5 @@ class Describers:
                         log.error("No face is recognized until this is put right: %s", error)
                         self._on_fault(str(error))
                     self.fault = str(error)
+                spent = time.thread_time() - began
+                pause = min(max(FOLLOW_SECONDS, spent / FOLLOW_SHARE), LONGEST_FOLLOW_SECONDS)

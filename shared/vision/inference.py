@@ -50,9 +50,17 @@ def open_network(path: Path, input_name: str, side: int, exact: bool = False) ->
 @functools.cache
 def _copies_of(path: Path, input_name: str, side: int, exact: bool, engine: Engine) -> Copies[_Copy]:
     """For the whole process, since each copy of SFace costs 60 MB on OpenCV and 100 MB on OpenVINO."""
-    if engine == "openvino":
-        return Copies(lambda: _on_openvino(path, input_name, side, exact), cores())
-    return Copies(lambda: _on_opencv(path, input_name), cores())
+
+    def make() -> _Copy:
+        copy = (
+            _on_openvino(path, input_name, side, exact)
+            if engine == "openvino"
+            else _on_opencv(path, input_name)
+        )
+        copy(np.zeros((1, 3, side, side), np.float32))  # the first run is slow, and should not be a visitor's
+        return copy
+
+    return Copies(make, cores())
 
 
 def _on_opencv(path: Path, input_name: str) -> _Copy:
