@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from shared.vision.read import Picture
 from shared.vision.scaling import Box, centre_of, resized, side_of, to_grey
 
-PART_SECONDS = 0.15  # the least time between searches of what has changed, away from the people followed
+PART_SECONDS = 0.25  # the least time between searches of what has changed, away from the people followed
+URGENT_SECONDS = 0.15  # and while a face that was being followed is lost
 WHOLE_SECONDS = 1.0  # between searches of the whole region while anything changes
 STILL_SECONDS = 8.0  # and while nothing does
 
@@ -27,8 +28,11 @@ class SearchPlan:
         self._part_at = self._whole_at = -math.inf
         self._searched: Picture = np.zeros((0, 0), np.uint8)  # each cell as it was when last searched
 
-    def area_to_search(self, frame: Picture, now: float, smallest: int, followed: list[Box]) -> Area | None:
-        if abs(now - self._part_at) < PART_SECONDS or min(frame.shape[:2]) < smallest:
+    def area_to_search(
+        self, frame: Picture, now: float, smallest: int, followed: list[Box], urgent: bool
+    ) -> Area | None:
+        least_wait = URGENT_SECONDS if urgent else PART_SECONDS
+        if abs(now - self._part_at) < least_wait or min(frame.shape[:2]) < smallest:
             return None
         cell = smallest / CELLS_PER_FACE
         cells = _cells_of(frame, cell)

@@ -72,7 +72,8 @@ class Tracker:
 
     def _search(self, frame: Picture, now: float, present: list[Track]) -> list[Detection]:
         smallest = max(self._camera.smallest_face, int(max(frame.shape)) // FACES_ACROSS)
-        area = self._plan.area_to_search(frame, now, smallest, [track.face.box for track in present])
+        followed = [track.face.box for track in present]
+        area = self._plan.area_to_search(frame, now, smallest, followed, len(present) < len(self.tracks))
         if area is None:
             return []
         rows, columns = area
