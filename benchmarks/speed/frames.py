@@ -1,0 +1,94 @@
+"""CPU time for frames that are decoded already. Everyone has a turn on each clip before the next."""
+
+import itertools
+from collections import defaultdict
+from functools import partial
+
+from benchmarks.speed.bench import cpu_milliseconds
+from benchmarks.speed.peers import FaceRecognition, Lbph, Reference
+from benchmarks.speed.pipeline import Pipeline
+from benchmarks.speed.rows import compared
+from camera_node.sources import clip_frames
+
+
+def in_turn(contenders, clips):
+    """Each contender's figure for each clip. The first clip is played twice, to warm everyone up."""
+    figures = defaultdict(list)
+    for clip in clips:
+        for name, contender in contenders.items():
+            if name not in figures:
+                contender(clip[:5])
+            figures[name].append(contender(clip))
+    return figures
+
+
+def peer_per_frame(peer, clip, every=1):
+    """A frame in which a peer misses the face counts all the same, to its advantage."""
+    frames = [frame for _, frame in clip[::every]]
+    return cpu_milliseconds(lambda: [peer(frame) for frame in frames])[0] / len(frames)
+
+
+def per_described_frame(pipeline, clip):
+    milliseconds, described = cpu_milliseconds(pipeline.play, clip, True)
+    return milliseconds / max(described, 1)
+
+
+def per_clip(pipeline, clip):
+    return cpu_milliseconds(pipeline.play, clip)[0]
+
+
+def whole_frames(bench):
+    installs = [*bench.installs, "built-in"]
+    contenders = {one: partial(per_described_frame, Pipeline(bench.site(one))) for one in installs}
+    contenders |= {
+        "the reference": partial(peer_per_frame, Reference(bench)),
+        "the reference detecting at half size": partial(peer_per_frame, Reference(bench, 0.5)),
+        "AdaBoost with LBPH": partial(peer_per_frame, Lbph(bench)),
+        "the same, following the last box": partial(peer_per_frame, Lbph(bench, following=True)),
+    }
+    if FaceRecognition.installed:
+        contenders["face_recognition"] = partial(peer_per_frame, FaceRecognition(bench), every=6)
+    figures = in_turn(contenders, bench.clips("live", every=2))
+    for ours, theirs, most in (
+        ("plain", "the reference", 1),
+        ("plain", "the reference detecting at half size", None),
+        ("plain", "face_recognition", None),
+        ("fast", "the reference", 0.5),
+        ("fast", "the reference detecting at half size", None),
+        ("fast", "face_recognition", 0.1),
+        ("built-in", "AdaBoost with LBPH", 0.5),
+        ("built-in", "the same, following the last box", None),
+    ):
+        measure = f"A frame, {ours}, against {theirs}"
+        if ours in figures and theirs in figures:
+            yield compared(measure, figures[ours], figures[theirs], most)
+        else:
+            yield {"measure": measure, "target": "not installed"}
+
+
+def whole_visits(bench):
+    reference = Reference(bench)
+    contenders = {one: partial(per_clip, Pipeline(bench.site(one))) for one in bench.installs}
+    contenders["reference"] = lambda clip: len(clip) * peer_per_frame(reference, clip, every=3)
+    for who, clips in (
+        ("an enrolled person", bench.clips("live")),
+        ("a stranger", itertools.islice(bench.clips("strangers"), 6)),
+        ("a printed photo", itertools.islice(bench.clips("prints", every=3), 6)),
+    ):
+        figures = in_turn(contenders, clips)
+        for install in bench.installs:
+            most = 0.2 if install == "plain" else None
+            yield compared(f"3 seconds of {who}, {install}", figures[install], figures["reference"], most)
+
+
+def empty_scene(bench):
+    reference = Reference(bench)
+    contenders = {one: partial(per_clip, Pipeline(bench.site(one))) for one in ("plain", "built-in")}
+    contenders["reference"] = partial(peer_per_frame, reference, every=10)
+    frames = clip_frames(bench.data / "video/mostly-empty-room.mp4")
+    stretches = iter(lambda: list(itertools.islice(frames, 100)), [])
+    faceless = (one for one in stretches if len(one) == 100 and not any(reference(f) for _, f in one[::5]))
+    figures = in_turn(contenders, faceless)
+    for install in ("plain", "built-in"):
+        per_frame = [milliseconds / 100 for milliseconds in figures[install]]
+        yield compared(f"A frame with no face, {install}", per_frame, figures["reference"], 0.05)
