@@ -13,13 +13,15 @@ from recognizer.match.model import Model
 from recognizer.match.omega import COMMON_SHARE, RARE_SHARE, StrangerTail
 from recognizer.match.scorer import QUALITIES, Scorer
 from recognizer.match.space import Space
+from recognizer.methods.anfis import Anfis
 from recognizer.methods.arrays import Floats
 from recognizer.methods.networks import NETWORKS
 from recognizer.training.pairs import Pairs
 from shared.methods import Method
 
 _ANCHORS = 3000
-_ANCHORS_SHARE = 0.3  # of the pairs' weight
+_ANCHORS_SHARE = 1.0  # of the pairs' weight; with less, a refit wavers where the pictures are poorest
+_ANFIS_RIDGE = 1e-3  # for the same reason
 _LEAST_RISE = 0.1  # log-odds, when a site grows by a factor of e
 _LEAST_DOUBT = 0.005  # damps the step for pairs that are already certain
 
@@ -39,7 +41,8 @@ def fit_scorer(method: Method, pairs: Pairs) -> Scorer:
     belief = expit(log_odds)
     doubt = np.maximum(belief * (1 - belief), _LEAST_DOUBT)
     weights = pairs.weights * doubt
-    network = NETWORKS[method]().fit(
+    network = Anfis(ridge=_ANFIS_RIDGE) if method == "anfis" else NETWORKS[method]()
+    network.fit(
         np.r_[inputs, anchors],
         np.r_[log_odds + (pairs.same - belief) / doubt, anchors @ slopes + offset][:, None],
         np.r_[weights, np.full(_ANCHORS, weights.sum() * _ANCHORS_SHARE / _ANCHORS)],
