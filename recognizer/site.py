@@ -107,6 +107,8 @@ def _learned_models(store: Store, site: Site) -> ModelFiles | None:
                 log.warning(
                     "Using the built-in features (%s). To add the models later: facegate models", refusal
                 )
+    if os.environ.get("FACEGATE_MODELS") and site.features_in_use is None and not folder.is_dir():
+        log.warning("Using the built-in features: FACEGATE_MODELS names %s, which is not a folder.", folder)
     if models is None and site.features_in_use == "learned":
         raise Refusal(
             f"this site uses the learned models, which are not in {folder}: run `facegate models`,"

@@ -187,11 +187,14 @@ def remove_rule(number: int) -> None:
 
 @click.command()
 @click.argument("person")
-@click.argument("door")
+@click.argument("door", required=False)
 @click.argument("when", nargs=-1, metavar="[TIME]")
 @json_option
-def why(person: str, door: str, when: tuple[str, ...], as_json: bool) -> None:
-    """Say whether PERSON would get in at DOOR, now or at TIME, and why."""
+def why(person: str, door: str | None, when: tuple[str, ...], as_json: bool) -> None:
+    """Say whether PERSON would get in at DOOR, now or at TIME, and why.
+
+    With no DOOR, it answers for each.
+    """
     from recognizer.why import explain_access
     from shared.dates import parse_moment
     from shared.store.doors import all_doors
@@ -200,10 +203,11 @@ def why(person: str, door: str, when: tuple[str, ...], as_json: bool) -> None:
     from shared.store.site import read_site
 
     store = current_store()
-    who, where = pick_person(store, person), pick(all_doors(store), door, "door")
+    who, doors = pick_person(store, person), all_doors(store)
     now = datetime.now(read_site(store).zone)
     moment = parse_moment(" ".join(when), now) if when else now
-    ruling = explain_access(store, who, where, moment.timestamp())
-    record = {"person": who.name, "door": where.name, "time": moment.isoformat(timespec="seconds")}
-    text = f"{who.name} at {where.name}, {moment:%a %Y-%m-%d %H:%M %Z}: {ruling.result}, {ruling.reason}"
-    emit(as_json, record | ruling._asdict(), f"{text} ({ruling.rule})" if ruling.rule else text)
+    for where in doors if door is None else [pick(doors, door, "door")]:
+        ruling = explain_access(store, who, where, moment.timestamp())
+        record = {"person": who.name, "door": where.name, "time": moment.isoformat(timespec="seconds")}
+        text = f"{who.name} at {where.name}, {moment:%a %Y-%m-%d %H:%M %Z}: {ruling.result}, {ruling.reason}"
+        emit(as_json, record | ruling._asdict(), f"{text} ({ruling.rule})" if ruling.rule else text)

@@ -1,7 +1,7 @@
 """Enrolling people from photos, and importing them from a spreadsheet."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -9,12 +9,20 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, current_store, emit, give_way_to_doors, json_option, progress
+from facegate.cli.output import (
+    COMMAND_LINE,
+    counted,
+    current_store,
+    emit,
+    give_way_to_doors,
+    json_option,
+    progress,
+)
 from shared.errors import Refusal
 
 if TYPE_CHECKING:
     from recognizer.people.enrol import Enrolment
-    from recognizer.people.photos import Refused
+    from recognizer.people.photos import Photo, Refused
     from shared.store.database import Store
 
 group_option = click.option(
@@ -27,10 +35,6 @@ def chosen_groups(store: "Store", typed: Sequence[str]) -> list[int] | None:
     from shared.store.names import pick
 
     return [pick(all_groups(store), name, "group").id for name in typed] or None
-
-
-def counted(number: int, thing: str, things: str = "") -> str:
-    return f"{number} {thing if number == 1 else things or thing + 's'}"
 
 
 @click.command()
@@ -81,6 +85,12 @@ def enroll(
         try:
             if not album.photos and not album.refused:
                 raise Refusal("there are no photos in it")
+            if name is None and _holds_several_people(sources[0], album.photos):
+                raise Refusal(
+                    "its sub-folders seem to show different people: enrol it as a FOLDER of its own,"
+                    " or with --name if they are one person"
+                )
+            check_person(store, Person(name=called, consent=consent))
             enrolment = enroller.enrol_by_name(given, album.photos, joining)
         except Refusal as refusal:
             enrolment = Enrolment(None, refused=[Refused(str(sources[0]), str(refusal))])
@@ -109,6 +119,18 @@ def _folders_of_people(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     if not folders:
         raise Refusal(f"{paths[0]} has no sub-folders: make one per person, or add --name for one person")
     return folders, [entry for entry in entries if not entry.is_dir()]
+
+
+def _holds_several_people(folder: Path, photos: Sequence["Photo"]) -> bool:
+    """Tells Sales/Ann and Sales/Bob, who must not get in as "Sales", from Ann/2029 and Ann/2030."""
+    from recognizer.people.enrol import mostly_one_person
+
+    by_subfolder = defaultdict[tuple[str, ...], list["Photo"]](list)
+    for photo in photos:
+        by_subfolder[Path(photo.label).parent.relative_to(folder).parts].append(photo)
+    return (
+        len(by_subfolder) > 1 and () not in by_subfolder and not mostly_one_person([*by_subfolder.values()])
+    )
 
 
 def _report_refusal(as_json: bool, name: str | None, refused: "Refused") -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from facegate.cli.output import current_store, emit, json_option, progress
+from facegate.cli.output import counted, current_store, emit, json_option, progress
 from shared.errors import Refusal
 
 paths_argument = click.argument(
@@ -57,7 +57,7 @@ def replay(paths: tuple[Path, ...], no_liveness: bool, as_json: bool) -> None:
                 filter(None, ["granted" if line["granted"] else "denied", line["person"], line["reason"]])
             )
             figures = _figures(line["score"], line["omega"], None if line["person"] else line["candidate"])
-            frames = f" after {line['frames']} frames" if line["frames"] else ""
+            frames = f" after {counted(line['frames'], 'frame')}" if line["frames"] else ""
             emit(as_json, {"file": str(file), **line}, f"{file}: {said}{figures}{frames}")
 
 

@@ -1,11 +1,14 @@
 """The `facegate` command: finds the subcommand, and turns any failure into one line."""
 
+import difflib
 import importlib
+import io
 import logging
 import os
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -79,6 +82,21 @@ class Commands(click.Group):
         commands = (found for found in module.values() if isinstance(found, click.Command))
         return _accept_home(next(command for command in commands if command.name == cmd_name))
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in MODULES and (alike := difflib.get_close_matches(args[0].lower(), MODULES, 1)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {alike[0]!r}?")
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            if sys.stderr.isatty():
+                raise  # click then steps past the terminal's "^C" with an empty line
+            raise click.Abort from None
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
             commands = filter(None, (self.get_command(ctx, name) for name in names))
@@ -100,6 +118,8 @@ def main() -> None:
     # The matrices are small and the services share the cores, so BLAS threads only get in each other's way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name or "ω" may be missing from the locale's alphabet
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(facegate(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -111,6 +131,8 @@ def main() -> None:
         _fail("stopped", 130)
     except (Refusal, OSError) as error:
         _fail(str(error))
+    except UnicodeEncodeError as error:  # the text is left out, as it may be a password
+        _fail(f"an argument or a file's name is not {error.encoding.upper()} text: check the locale")
     except Exception as error:
         if type(error).__module__ == "sqlite3":  # not imported, since a camera node does without it
             _fail(f"the database cannot be used: {error}")

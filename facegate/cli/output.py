@@ -76,6 +76,10 @@ def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iter
     return tqdm(items, desc=what, total=total, leave=False, delay=0.5)
 
 
+def counted(number: int, thing: str, things: str = "") -> str:
+    return f"{number} {thing if number == 1 else things or thing + 's'}"
+
+
 def printable(text: str) -> str:
     """File names can hold anything, and must not steer the terminal."""
     return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text)

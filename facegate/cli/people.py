@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from facegate.cli.enroll import chosen_groups, counted
-from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option, printable
+from facegate.cli.enroll import chosen_groups
+from facegate.cli.output import COMMAND_LINE, counted, current_store, emit, emit_table, json_option, printable
 from shared.errors import Refusal
 
 if TYPE_CHECKING:
@@ -151,10 +151,8 @@ def erase(name: str, yes: bool, face_only: bool, as_json: bool) -> None:
     store = current_store()
     chosen = pick_person(store, name)
     what = f"the face of {chosen.name}" if face_only else chosen.name
-    if not yes:
-        click.confirm(
-            printable(f"Erase {what}? This cannot be undone (--yes skips this)"), abort=True, err=True
-        )
+    if not yes and not _agrees(f"Erase {what}? This cannot be undone"):
+        raise Refusal("nothing was erased: answer y, or add --yes")
     erased = erase_person(store, chosen.id, COMMAND_LINE, face_only)
     counts = [
         counted(erased.photos, "photo"),
@@ -186,6 +184,12 @@ def _changes(store: "Store", options: dict[str, Any]) -> dict[str, Any]:
         cleared = changes[name] is False or str(changes[name]).lower() == "none"
         changes[name] = None if cleared else readers[name](changes[name])
     return changes
+
+
+def _agrees(question: str) -> bool:
+    if sys.stdin.isatty():
+        return click.confirm(printable(question), err=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _ask_for_pin() -> str:

@@ -60,6 +60,14 @@ def recognizer_of(enrolled: Sequence[Sample]) -> Callable[[Description], bool]:
     return lambda face: face.feature_set == matcher.model.feature_set and matcher.match(face).accepted
 
 
+def mostly_one_person(sets: Sequence[Sequence[Photo]]) -> bool:
+    """Whether the face of the largest set of photos is recognized in most of the other sets."""
+    largest, *others = sorted(sets, key=len, reverse=True)
+    faces = enumerate(_faces_in(largest), start=1)
+    recognizes = recognizer_of([Sample(number, 1, face, "enrolment", 0.0) for number, face in faces])
+    return sum(any(map(recognizes, _faces_in(photos))) for photos in others) * 2 > len(others)
+
+
 class Enroller:
     """For one request or one bulk enrolment. It reads everyone's faces once, when it first needs them."""
 

@@ -8,8 +8,6 @@ import msgspec
 from shared.store import chain
 from shared.store.database import Store
 
-COMMAND_LINE = "command line"
-
 # "face" is a change to a person's samples, which the matcher has to take in.
 Subject = Literal[
     "site", "person", "face", "group", "schedule", "holiday", "rule", "door", "node", "model", "event",

@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -41,6 +42,35 @@ def test_enroll_names_each_refused_photo_keeps_the_rest_and_adds_nothing_twice(s
         ("Mary Ann", 2),
         ("김민수", 2),
     ]
+
+
+def test_a_folder_whose_name_is_not_utf8_is_named_and_the_others_are_enrolled(site, folder):
+    (folder / "Mary Ann").rename(folder / os.fsdecode(b"Jos\xe9"))
+    refused, _, kept = site.records("enroll", folder, "--consent", "form")
+    assert "not UTF-8" in refused["refused"]
+    assert (kept["name"], kept["added"]) == ("김민수", 2)
+
+
+def test_a_department_is_not_taken_for_a_person_but_a_persons_albums_are(site, tmp_path):
+    faces = {"Ann/2029": (2, 1), "Ann/2030": (2, 2), "Sales/Bob": (6, 1), "Sales/Carl": (9, 1)}
+    for place, face in faces.items():
+        (tmp_path / "all" / place).mkdir(parents=True)
+        (tmp_path / "all" / place / "1.jpg").write_bytes(orl_jpeg(*face))
+    assert "Sales: its sub-folders seem to show" in site.text("enroll", tmp_path / "all", "--consent", "form")
+    assert [(one["name"], one["photos"]) for one in site.records("person", "list")] == [("Ann", 2)]
+
+
+def test_why_with_no_door_answers_for_each(site):
+    site.text("person", "add", "Ann", "--consent", "form")
+    site.text("door", "add", "Vault")
+    answers = [(one["door"], one["result"]) for one in site.records("why", "ann")]
+    assert answers == [("Front door", "granted"), ("Vault", "denied")]
+
+
+def test_a_mistyped_models_folder_is_named(site, folder, monkeypatch, caplog):
+    monkeypatch.setenv("FACEGATE_MODELS", str(folder / "modles"))
+    site.text("enroll", folder, "--consent", "form")
+    assert "modles, which is not a folder" in caplog.text
 
 
 def test_a_number_says_whose_photos_they_are(site, folder):
@@ -102,7 +132,8 @@ def test_details_are_set_and_cleared_and_codes_are_never_shown(site):
 
 def test_erase_asks_first(site):
     site.text("person", "add", "Ann", "--consent", "form")
-    assert site.run("erase", "Ann", typed="").exit_code != 0
+    assert "--yes" in site.refusal("erase", "Ann", typed="")
+    assert site.run("erase", "Ann", typed="n\n").stderr == ""
     assert site.records("person", "list") != []
     site.text("erase", "Ann", typed="y\n")
     assert site.records("person", "list") == []
