@@ -18,6 +18,7 @@ from shared.store.events import Capture, Event
 log = logging.getLogger(__name__)
 
 REPEAT_SECONDS = 120.0
+ALARM_REPEAT_SECONDS = 600.0  # so that an alarm left unacknowledged does not swallow tomorrow's
 BACKLOG = 1000
 RECENT_PER_DOOR = 16
 
@@ -97,10 +98,7 @@ class Logbook:
         if event.reason in _NEVER_MERGED or event.follows or event.actor or event.report:
             return None
         if event.alarm:
-            alarm = events.find_event(
-                self._store, events.open_alarm(self._store, event.door, event.node, event.reason)
-            )
-            return alarm.id if alarm and alarm.person == event.person else None
+            return events.open_alarm_like(self._store, event, event.at - ALARM_REPEAT_SECONDS)
         for candidate in reversed(recent):
             if candidate.is_repeated_by(event, face):
                 candidate.last_at = event.at

@@ -123,12 +123,13 @@ def is_reported(store: Store, report: str) -> bool:
     return bool(store.value("SELECT 1 FROM events WHERE report = ?", [report]))
 
 
-def open_alarm(store: Store, door: int | None, node: str | None, reason: Reason) -> int | None:
-    """The newest alarm of this kind that nobody has acknowledged."""
+def open_alarm_like(store: Store, alarm: Event, since: float) -> int | None:
+    """The newest such alarm that nobody has acknowledged, if it was raised or repeated since then."""
     found: int | None = store.value(
-        "SELECT max(event) FROM alarms INDEXED BY alarms_open CROSS JOIN events ON id = event"
-        " WHERE acknowledged_at IS NULL AND door IS ? AND node IS ? AND reason = ?",
-        [door, node, reason],
+        "SELECT max(id) FROM alarms INDEXED BY alarms_open CROSS JOIN events ON id = alarms.event"
+        " LEFT JOIN repeats ON repeats.event = id WHERE acknowledged_at IS NULL"
+        " AND door IS ? AND node IS ? AND person IS ? AND reason = ? AND coalesce(last_at, at) >= ?",
+        [alarm.door, alarm.node, alarm.person, alarm.reason, since],
     )
     return found
 
