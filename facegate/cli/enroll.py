@@ -87,7 +87,7 @@ def enroll(
                 raise Refusal("there are no photos in it")
             if name is None and _holds_several_people(sources[0], album.photos):
                 raise Refusal(
-                    "its sub-folders seem to show different people: enrol it as a FOLDER of its own,"
+                    "its sub-folders may show different people: enrol it as a FOLDER of its own,"
                     " or with --name if they are one person"
                 )
             check_person(store, Person(name=called, consent=consent))
@@ -144,7 +144,7 @@ def _report_person(as_json: bool, name: str, enrolment: "Enrolment", namesakes: 
         text = "not enrolled"
     elif enrolment.is_new:
         text = f"enrolled with {counted(enrolment.added, 'photo')}"
-        text += f", as #{person.id}: the face differs from others of this name" * (namesakes > 1)
+        text += f", as #{person.id}, beside others of this name" * (namesakes > 1)
     else:
         text = f"{counted(enrolment.added, 'photo')} added, {enrolment.already} there already"
     record = {"name": person.name if person else name, "enrolled": bool(person), "id": person and person.id}

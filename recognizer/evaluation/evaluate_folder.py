@@ -1,12 +1,13 @@
 """Decides which photos of a folder are enrolled, which are probes and which are strangers."""
 
 import hashlib
+import mimetypes
 from dataclasses import dataclass
 from pathlib import Path
 
 from shared.errors import Refusal
 from shared.store.names import folded
-from shared.vision.read import MAX_PHOTO_BYTES, counting_order, files_under, is_system_file
+from shared.vision.read import MAX_PHOTO_BYTES, counting_order, files_under, is_system_file, read_photo
 
 FOLDS = 4
 _ROLES = {
@@ -66,7 +67,7 @@ def _given_fold(roles: dict[str, Path], left_out: dict[Path, str]) -> Fold:
     for stranger in _folders_in(roles["strangers"]):
         if _spelling(stranger.name) in names:
             raise Refusal(f"{stranger.name} is in both enroll/ and strangers/: keep one of the two")
-    strangers = _without_copies(files_under([roles["strangers"]]), seen, left_out)
+    strangers = _distinct_photos(files_under([roles["strangers"]]), seen, left_out)
     if not strangers:
         raise Refusal("strangers/ holds no photos of its own: add some of people who are not enrolled")
     return Fold(enrolled, probes, strangers)
@@ -96,20 +97,31 @@ def _people_in(folder: Path, seen: set[bytes], left_out: dict[Path, str]) -> Pho
         if not loose.is_dir() and not is_system_file(loose.name):
             left_out[loose] = "it is in no person's folder"
     people = {one.name: files_under([one]) for one in _folders_in(folder)}
-    return {name: _without_copies(files, seen, left_out) for name, files in people.items() if files}
+    return {name: _distinct_photos(files, seen, left_out) for name, files in people.items() if files}
 
 
-def _without_copies(files: list[Path], seen: set[bytes], left_out: dict[Path, str]) -> list[Path]:
-    """A probe that copies an enrolled photo would flatter the result."""
+def _distinct_photos(files: list[Path], seen: set[bytes], left_out: dict[Path, str]) -> list[Path]:
+    """A probe that copies an enrolled photo would flatter the result; a video would count as a miss."""
     kept = []
     for file in files:
-        digest = _digest_of(file)
-        if digest in seen:
+        if cause := _why_no_photo(file):
+            left_out[file] = cause
+        elif (digest := _digest_of(file)) in seen:
             left_out[file] = "it is a copy of another photo"
         else:
             seen.add(digest)
             kept.append(file)
     return kept
+
+
+def _why_no_photo(file: Path) -> str | None:
+    """Files named like photos are taken on trust here, so that they are decoded only once."""
+    try:
+        if not (mimetypes.guess_type(file)[0] or "").startswith("image/"):
+            read_photo(file)
+    except Refusal as refusal:
+        return str(refusal)
+    return None
 
 
 def _digest_of(file: Path) -> bytes:

@@ -56,7 +56,7 @@ def test_a_department_is_not_taken_for_a_person_but_a_persons_albums_are(site, t
     for place, face in faces.items():
         (tmp_path / "all" / place).mkdir(parents=True)
         (tmp_path / "all" / place / "1.jpg").write_bytes(orl_jpeg(*face))
-    assert "Sales: its sub-folders seem to show" in site.text("enroll", tmp_path / "all", "--consent", "form")
+    assert "Sales: its sub-folders may show" in site.text("enroll", tmp_path / "all", "--consent", "form")
     assert [(one["name"], one["photos"]) for one in site.records("person", "list")] == [("Ann", 2)]
 
 

@@ -3,9 +3,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from sites import facegate, facegate_json
+from sites import facegate, facegate_json, orl_jpeg
 
 from recognizer.evaluation.evaluate import Evaluation, Trial
+from recognizer.evaluation.evaluate_folder import plan_for
 from recognizer.evaluation.report import notes_on
 from shared.methods import METHODS
 from shared.orl import orl_photo
@@ -76,3 +77,15 @@ def test_the_three_scorers_are_compared_on_the_same_trials(photos, tmp_path):
         assert (result["false_grants"]["count"], result["false_grants"]["total"]) == (0, 47)
         assert 3 <= result["misses_at_0.01"]["count"] < 24
         assert [Path(entry["file"]).name for entry in result["unusable"]] == ["6.png"]
+
+
+def test_a_phones_videos_and_sidecars_are_no_probes(tmp_path):
+    for person in (1, 2):
+        (own := tmp_path / str(person)).mkdir()
+        (own / "1.jpg").write_bytes(orl_jpeg(person, 1))
+        (own / "2.happy").write_bytes(orl_jpeg(person, 2))
+        for name in ("2.AAE", "2.MOV"):
+            (own / name).write_text(f"{name} of {person}")
+    plan = plan_for(tmp_path)
+    assert plan.folds[0].probes == {"2": [tmp_path / "2" / "2.happy"]}
+    assert sum("not a photo" in cause for cause in plan.left_out.values()) == 4
