@@ -72,12 +72,12 @@ class Tracker:
 
     def _search(self, frame: Picture, now: float, present: list[Track]) -> list[Detection]:
         smallest = max(self._camera.smallest_face, int(max(frame.shape)) // FACES_ACROSS)
-        followed = [track.face.box for track in present]
-        area = self._plan.area_to_search(frame, now, smallest, followed, len(present) < len(self.tracks))
+        followed, urgent = [track.face.box for track in present], len(present) < len(self.tracks)
+        area = self._plan.area_to_search(frame, now, smallest, followed, urgent)
         if area is None:
             return []
         rows, columns = area
-        found = self._detector.detect(frame[rows, columns], smallest)
+        found = self._detector.detect(frame[rows, columns], smallest, quick=bool(present) and not urgent)
         faces = (face.moved(1, columns.start, rows.start) for face in found)
         return [face for face in faces if self._counts(face, frame)]
 

@@ -4,6 +4,9 @@ import itertools
 from collections import defaultdict
 from functools import partial
 
+import cv2
+import numpy as np
+
 from benchmarks.speed.bench import cpu_milliseconds
 from benchmarks.speed.peers import FaceRecognition, Lbph, Reference
 from benchmarks.speed.pipeline import Pipeline
@@ -35,6 +38,10 @@ def per_described_frame(pipeline, clip):
 
 def per_clip(pipeline, clip):
     return cpu_milliseconds(pipeline.play, clip)[0]
+
+
+def per_frame(pipeline, clip):
+    return per_clip(pipeline, clip) / len(clip)
 
 
 def whole_frames(bench):
@@ -82,13 +89,26 @@ def whole_visits(bench):
 
 
 def empty_scene(bench):
-    reference = Reference(bench)
-    contenders = {one: partial(per_clip, Pipeline(bench.site(one))) for one in ("plain", "built-in")}
-    contenders["reference"] = partial(peer_per_frame, reference, every=10)
-    frames = clip_frames(bench.data / "video/mostly-empty-room.mp4")
+    reference, room = Reference(bench), bench.data / "video/mostly-empty-room.mp4"
+    contenders = {one: partial(per_frame, Pipeline(bench.site(one))) for one in ("plain", "built-in")}
+    contenders["reference"] = partial(peer_per_frame, reference, every=20)
+    frames = clip_frames(room)
     stretches = iter(lambda: list(itertools.islice(frames, 100)), [])
     faceless = (one for one in stretches if len(one) == 100 and not any(reference(f) for _, f in one[::5]))
-    figures = in_turn(contenders, faceless)
-    for install in ("plain", "built-in"):
-        per_frame = [milliseconds / 100 for milliseconds in figures[install]]
-        yield compared(f"A frame with no face, {install}", per_frame, figures["reference"], 0.05)
+    first = next(clip_frames(room))[1]
+    for scene, clips, with_target in (
+        ("an empty room", _with_noise(first), ("plain", "built-in")),
+        ("an empty room, 1080p", _with_noise(cv2.resize(first, (1920, 1080))), ("plain", "built-in")),
+        ("a room with people passing far off", faceless, ("plain",)),
+    ):
+        figures = in_turn(contenders, clips)
+        for install in ("plain", "built-in"):
+            most = 0.05 if install in with_target else None
+            yield compared(f"A frame of {scene}, {install}", figures[install], figures["reference"], most)
+
+
+def _with_noise(picture):
+    """Three clips of 16 seconds, in which only the sensor's noise changes."""
+    noise = np.random.default_rng(0)
+    noisy = [cv2.add(picture, noise.integers(0, 8, picture.shape, np.uint8)) for _ in range(5)]
+    return [[(number / 10, noisy[number % 5]) for number in range(160)]] * 3

@@ -31,8 +31,8 @@ class Detection:
 class Detector(Protocol):
     """For one thread at a time. A box may reach beyond the frame."""
 
-    def detect(self, frame: Picture, smallest: int) -> list[Detection]:
-        """The faces that are about `smallest` pixels wide or wider."""
+    def detect(self, frame: Picture, smallest: int, quick: bool = False) -> list[Detection]:
+        """The faces that are about `smallest` pixels wide or wider. A `quick` search may miss a few more."""
 
     def detect_near(self, frame: Picture, box: Box) -> Detection | None:
         """The face of about this size at about this place, for a fraction of the cost."""
@@ -43,16 +43,18 @@ def open_detector(models: ModelFiles | None) -> Detector:
 
 
 class AdaBoost:
-    _SMALLEST = 30  # frames are scaled until the smallest face is this wide
+    # How wide the smallest face is once the frame is scaled, and how many neighbours must agree on a face.
+    _THOROUGH, _QUICK = (30, 2), (20, 1)
     _WINDOW, _WINDOW_IN_FACES = 72, 1.8
 
     def __init__(self) -> None:
         cascades = Path(cv2.__file__).parent / "data"
         self._cascade = cv2.CascadeClassifier(str(cascades / "haarcascade_frontalface_alt2.xml"))
 
-    def detect(self, frame: Picture, smallest: int) -> list[Detection]:
-        scale = min(1.0, self._SMALLEST / smallest)
-        faces = self._search(scaled(to_grey(frame), scale), 1.15, round(smallest * scale), 0, votes=2)
+    def detect(self, frame: Picture, smallest: int, quick: bool = False) -> list[Detection]:
+        least, votes = self._QUICK if quick else self._THOROUGH
+        scale = min(1.0, least / smallest)
+        faces = self._search(scaled(to_grey(frame), scale), 1.15, round(smallest * scale), 0, votes)
         # The coarse search is quick and credulous; a closer look confirms each face and centres its box.
         closer = (self.detect_near(frame, face.moved(1 / scale).box) for face in faces)
         return _distinct([face for face in closer if face])
@@ -70,7 +72,7 @@ class AdaBoost:
 class YuNet:
     """Always runs on OpenCV: OpenVINO would save a millisecond and double a camera node's memory."""
 
-    _SMALLEST = 20
+    _THOROUGH, _QUICK = 20, 14  # how wide the smallest face is once the frame is scaled
     _WINDOW, _WINDOW_IN_FACES = 128, 1.8
 
     def __init__(self, path: Path) -> None:
@@ -78,8 +80,8 @@ class YuNet:
         self._whole = cv2.FaceDetectorYN.create(str(path), "", (320, 320), 0.6)
         self._near = cv2.FaceDetectorYN.create(str(path), "", (self._WINDOW, self._WINDOW), 0.7)
 
-    def detect(self, frame: Picture, smallest: int) -> list[Detection]:
-        scale = min(1.0, self._SMALLEST / smallest)
+    def detect(self, frame: Picture, smallest: int, quick: bool = False) -> list[Detection]:
+        scale = min(1.0, (self._QUICK if quick else self._THOROUGH) / smallest)
         small = scaled(frame, scale)
         self._whole.setInputSize((small.shape[1], small.shape[0]))
         faces = [face.moved(1 / scale) for face in self._search(self._whole, small)]
