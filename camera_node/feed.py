@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from camera_node.pace import FALLS_BEHIND, FallenBehind
 from camera_node.picture_check import PictureCheck
 from camera_node.sources import clip_frames, live_frames
 from shared.errors import Refusal
@@ -22,6 +23,7 @@ RECONNECT_SECONDS = 1.0
 OFFLINE_SECONDS = 1.5
 SILENT_SECONDS = 5.0
 REOPEN_FROZEN_SECONDS = 30.0
+WARN_AGAIN_SECONDS = 600.0
 
 Source = str | Iterable[tuple[float, Picture]]
 
@@ -38,7 +40,7 @@ class Feed:
         self.source = source
         self.newest: Frame | None = None
         self._state: CameraState = "none" if source == "" else "starting"
-        self._heard_at = math.inf
+        self._heard_at, self._warned_at = math.inf, -math.inf
         self._begin, self._on_change = begin, on_change
         self._arrived, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._read, name="camera")
@@ -92,7 +94,12 @@ class Feed:
     def _watch(self, source: str) -> None:
         check = PictureCheck()
         while not self._stopping.is_set():
-            silence = time.monotonic() - self._watch_until_it_stops(source, check)
+            try:
+                last_frame_at = self._watch_until_it_stops(source, check)
+            except FallenBehind:
+                self._warn_of_delay(source)
+                continue
+            silence = time.monotonic() - last_frame_at
             # A stream that ends and starts again at once has not been offline.
             if silence > OFFLINE_SECONDS and self._state != "offline":
                 log.warning("No picture from camera %s. Trying again.", hide_password(source))
@@ -114,6 +121,11 @@ class Feed:
                 if stuck or self._stopping.is_set():
                     break
         return now
+
+    def _warn_of_delay(self, source: str) -> None:
+        if time.monotonic() - self._warned_at > WARN_AGAIN_SECONDS:
+            self._warned_at = time.monotonic()
+            log.warning("Camera %s %s: use its sub-stream.", hide_password(source), FALLS_BEHIND)
 
     def _offer(self, picture: Picture) -> None:
         self.newest = Frame(picture, time.monotonic())

@@ -1,15 +1,19 @@
 """Frames from a video file, an image folder, a webcam or a network camera."""
 
+import io
 import logging
 import math
 import os
 import time
 from collections.abc import Generator
+from contextlib import closing, suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
+from camera_node.pace import Pace
 from shared.errors import Refusal
 from shared.sources import is_url
 from shared.vision.read import Picture, files_under, read_photo
@@ -23,6 +27,7 @@ FOLDER_FRAMES_PER_SECOND = 10.0
 MOST_PIXELS = 36_000_000  # 8K
 OPEN_SECONDS = 8  # FFmpeg waits for a key frame
 READ_SECONDS = 4
+RUSH_SECONDS = 0.05  # in which the JPEGs that FFmpeg kept while opening are skipped
 
 # OpenCV takes these only from the environment. FFmpeg's messages can quote a URL with its password.
 os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
@@ -32,6 +37,8 @@ os.environ.setdefault("OPENCV_FFMPEG_IS_THREAD_SAFE", "true")
 
 # Each further decoding thread holds back a frame.
 _ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]
+_MOTION_JPEG = cv2.VideoWriter.fourcc(*"MJPG")
+_UNDECODED = -1
 
 
 def clip_frames(path: Path) -> Frames:
@@ -47,16 +54,41 @@ def clip_frames(path: Path) -> Frames:
 
 
 def live_frames(source: str) -> Pictures:
-    """Until the camera stops answering. A capture never recovers from that, so the caller starts anew."""
+    """Until the camera stops answering. A capture never recovers from that, so the caller starts anew.
+
+    A stream's late frames are left out. If it does not catch up, FallenBehind is raised.
+    """
     if is_url(source):
         limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_SECONDS * 1000]
         limits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, READ_SECONDS * 1000]
-        return _pictures_of(
-            cv2.VideoCapture(source, cv2.CAP_FFMPEG, limits + _ONE_THREAD), 0.9 * READ_SECONDS
-        )
+        capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, limits + _ONE_THREAD)
+        motion_jpeg = source.startswith("http") and capture.get(cv2.CAP_PROP_FOURCC) == _MOTION_JPEG
+        return _jpegs_in_time(capture) if motion_jpeg else _stamped_in_time(capture)
     if source.isdecimal():
         return _pictures_of(cv2.VideoCapture(int(source)))
     return _pictures_of(cv2.VideoCapture(source, cv2.CAP_V4L2))
+
+
+def _stamped_in_time(capture: cv2.VideoCapture) -> Pictures:
+    pace = Pace()
+    with closing(_pictures_of(capture, 0.9 * READ_SECONDS)) as pictures:
+        for picture in pictures:
+            if pace.is_fresh(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, time.monotonic()):
+                yield picture
+
+
+def _jpegs_in_time(capture: cv2.VideoCapture) -> Pictures:
+    """These have no stamps, but can be skipped. Half the time is kept for skipping, so that none piles up."""
+    capture.set(cv2.CAP_PROP_FORMAT, _UNDECODED)
+    rested_at = time.monotonic() + RUSH_SECONDS
+    with closing(_pictures_of(capture, 0.9 * READ_SECONDS)) as jpegs:
+        for jpeg in jpegs:
+            if (began := time.monotonic()) >= rested_at:
+                # Pillow, since OpenCV prints a complaint at each frame of a camera that pads them.
+                with suppress(OSError, Image.DecompressionBombError):
+                    image = Image.open(io.BytesIO(jpeg.tobytes()), formats=("JPEG",)).convert("RGB")
+                    yield np.asarray(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), np.uint8)
+                rested_at = 2 * time.monotonic() - began
 
 
 def _pictures_of(capture: cv2.VideoCapture, patience: float = math.inf) -> Pictures:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from shared.errors import Refusal
 
@@ -11,6 +11,7 @@ HIDDEN = "***"
 
 # Up to the last @, since people type passwords with @, / and # in them.
 _LOGIN = re.compile(r"(?<=//)([^:/@]*:)?.*@|^([^:/@]*:)(?!//).*@", re.DOTALL)
+_HOST_AND_PATH = re.compile(r"([^/?]*@)?([\w.-]+|\[[\w:.%]+\])(:\d*)?[/?]")
 # Many cameras take the login in the query or the path.
 _PARAMETER = re.compile(r"((?:pass\w*|pwd?|pas|psw|token|secret|key|auth\w*|[?&]p)=)[^&]*", re.IGNORECASE)
 
@@ -65,6 +66,7 @@ def _checked_url(source: str) -> str:
         raise Refusal(f"a camera's URL starts with one of: {', '.join(f'{one}://' for one in SCHEMES)}")
     if HIDDEN in source:
         raise Refusal(f"type the camera's password in place of {HIDDEN}")
+    source = f"{scheme.lower()}://{_with_quoted_password(rest)}"
     try:
         url = urlsplit(source)
         usable = url.hostname and url.port != 0 and "@" not in url.path + url.query + url.fragment
@@ -73,6 +75,15 @@ def _checked_url(source: str) -> str:
     if not usable:
         raise Refusal(
             "the URL needs the form rtsp://USER:PASSWORD@HOST:PORT/PATH; "
-            "in a password write # as %23, / as %2F, ? as %3F, @ as %40, [ as %5B and ] as %5D"
+            "in the password write / as %2F and ? as %3F, and after the host write @ as %40"
         )
-    return f"{scheme.lower()}://{rest}"
+    return source
+
+
+def _with_quoted_password(rest: str) -> str:
+    """Left alone where what looks like a login could also be a host and a path with an @ in it."""
+    login, at, place = rest.rpartition("@")
+    if not at or _HOST_AND_PATH.match(login):
+        return rest
+    name, colon, password = login.partition(":")
+    return f"{name}{colon}{re.sub(r'[][#/? ]', lambda sign: quote(sign[0], safe=''), password)}@{place}"

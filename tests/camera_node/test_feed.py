@@ -6,6 +6,7 @@ from sites import wait_for
 
 from camera_node import feed, picture_check
 from camera_node.feed import Feed
+from camera_node.pace import FallenBehind
 
 PICTURE = np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8)
 
@@ -61,3 +62,18 @@ def test_a_camera_that_hangs_in_a_read_is_offline_before_the_read_returns(monkey
     finally:
         released.set()
         camera.stop()
+
+
+def test_a_stream_that_falls_behind_is_opened_anew_and_named_once(monkeypatch, caplog):
+    openings = []
+
+    def too_much(source):
+        openings.append(source)
+        yield PICTURE + len(openings) % 2
+        raise FallenBehind
+
+    monkeypatch.setattr(feed, "live_frames", too_much)
+    camera = Feed("rtsp://admin:hunter2@cam/main", threading.Event(), lambda: None)
+    wait_for(lambda: len(openings) > 3)
+    camera.stop()
+    assert caplog.text.count("rtsp://admin:***@cam/main sends more than") == 1

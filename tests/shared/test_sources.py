@@ -1,3 +1,5 @@
+from urllib.parse import unquote, urlsplit
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,8 +53,26 @@ def test_sources_are_tidied(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "typed", ["ftp://cam/a", "rtsp://", "rtsp://cam:port/a", "rtsp://a:12/b@cam/a", "cam/a", "9" * 30, "a\0b"]
+    "typed",
+    [
+        "ftp://cam/a",
+        "rtsp://",
+        "rtsp://cam:port/a",
+        "rtsp://a:12/b@cam/a",
+        "rtsp://a:b@cam/c?d=e@f",
+        "cam/a",
+        "9" * 30,
+        "a\0b",
+    ],
 )
 def test_what_cannot_be_a_source_is_refused(typed):
     with pytest.raises(Refusal):
         checked_source(typed)
+
+
+@pytest.mark.parametrize("password", ["p@ss#1", "12#4", "pa/ss", "why?", "[x] y"])
+def test_a_password_can_be_typed_as_it_is(password):
+    stored = checked_source(f"rtsp://admin:{password}@cam:554/a?b=1")
+    url = urlsplit(stored)
+    assert (unquote(url.password), url.hostname, url.path, url.query) == (password, "cam", "/a", "b=1")
+    assert checked_source(stored) == stored

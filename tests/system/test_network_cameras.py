@@ -6,16 +6,18 @@ import socket
 import struct
 import subprocess
 import threading
+import time
 from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import cycle
+from itertools import cycle, islice
 
 import pytest
 from sites import KNOWN, free_port, is_listening, mosquitto, wait_for, write_video
 from stand_in_recognizer import StandInRecognizer, linked_node
 
 from camera_node import sources
-from camera_node.sources import clip_frames
+from camera_node.pace import FallenBehind
+from camera_node.sources import clip_frames, live_frames
 from shared.messages.node import Face
 from shared.settings import Broker
 from shared.vision.read import encode_jpeg
@@ -123,6 +125,16 @@ def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
             wait_for_offline(recognizer)
     assert f"rtsp://admin:***@127.0.0.1:{port}/door" in caplog.text
     assert PASSWORD not in caplog.text + "".join(capfd.readouterr())
+
+
+def test_a_decoder_slower_than_the_stream_is_stopped(program, tmp_path, clip, monkeypatch):
+    port, decoded = free_port(), sources._pictures_of
+    monkeypatch.setattr(
+        sources, "_pictures_of", lambda *how: (time.sleep(0.5) or one for one in decoded(*how))
+    )
+    source = f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"
+    with rtsp_camera(program, tmp_path, port, clip), pytest.raises(FallenBehind):
+        wait_for(lambda: list(islice(live_frames(source), 10)))
 
 
 def test_a_motion_jpeg_camera_is_watched_and_its_password_kept_quiet(
