@@ -4,7 +4,7 @@ import time
 
 from shared.errors import Refusal
 from shared.messages.desk import Desk
-from shared.messages.staff import Decided, UnlockDoor
+from shared.messages.staff import Decided, GetStatus, Status, UnlockDoor
 from shared.reasons import Reason, Result
 from shared.store import events
 from shared.store.database import Store
@@ -18,6 +18,8 @@ CONTACT_SECONDS = 4.0  # after the door is secure again
 def pulse_lock(store: Store, door: Door, actor: str) -> UnlockOutcome:
     """The outcome of a pulse that the relay confirmed. Anything else is a refusal with its cause."""
     with Desk(store.home) as desk:
+        if door.wiring.travel and _is_open(desk.ask(GetStatus(), Status), door):
+            raise Refusal(f"{door.name} is still moving, so it would get no pulse: try again in a moment")
         decided = desk.ask(UnlockDoor(door.id, actor, test=True), Decided)
     if decided.result is not Result.GRANTED:
         raise Refusal(f"{door.name} stays locked: {decided.reason}")
@@ -33,6 +35,11 @@ def pulse_lock(store: Store, door: Door, actor: str) -> UnlockOutcome:
         elif outcome.lock == "failed" or waited > ANSWER_SECONDS:
             raise Refusal(f"the lock of {door.name} failed: {_cause(store, decided.event)}")
         time.sleep(0.05)
+
+
+def _is_open(status: Status, door: Door) -> bool:
+    health = status.nodes.get(door.lock_node or "")
+    return bool(health and health.door and health.door.lock == "unlocked")
 
 
 def _cause(store: Store, grant: int) -> str:

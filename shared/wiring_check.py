@@ -1,8 +1,10 @@
 """Tidies a door's wiring as it was typed, or says what is wrong with it, before it reaches a lock."""
 
 import re
+from typing import cast
 from urllib.parse import urlsplit
 
+from msgspec import inspect
 from msgspec.structs import replace
 
 from shared.errors import Refusal
@@ -18,6 +20,7 @@ def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
     """The wiring to store. Fields that its kind of lock does not use are emptied."""
     if wiring.lock not in PRESETS:
         raise Refusal(f"the lock is one of: {', '.join(PRESETS)}")
+    _check_seconds(wiring)
     preset = PRESETS[wiring.lock]
     unused = RELAY_FIELDS - preset.needs.keys() - preset.allows.keys()
     texts = {
@@ -34,6 +37,14 @@ def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
         wiring = _with_checked_requests(wiring)
     _check_topics(wiring, broker)
     return _with_checked_pins(wiring)
+
+
+def _check_seconds(wiring: Wiring) -> None:
+    for field in cast(inspect.StructType, inspect.type_info(Wiring)).fields:
+        if isinstance(field.type, inspect.FloatType):
+            least, most = field.type.ge or 0, field.type.le or 0
+            if not least <= getattr(wiring, field.name) <= most:
+                raise Refusal(f"{field.name.replace('_', '-')} is from {least:g} to {most:g} seconds")
 
 
 def _with_checked_requests(wiring: Wiring) -> Wiring:

@@ -81,13 +81,18 @@ class HttpRelay:
                 method,
                 origin + path,
                 data=body.encode(),
-                headers={"Content-Type": kind} if body else {},
+                # Tasmota, as it comes, takes commands only with its own address as the referrer.
+                headers={"Referer": f"{origin}/"} | ({"Content-Type": kind} if body else {}),
                 timeout=(CONNECT_SECONDS, ANSWER_SECONDS),
                 allow_redirects=False,
                 stream=True,
             ) as response:
                 if response.status_code in (401, 403):
                     raise RelayFault("the relay refused the login: check its password")
+                if response.status_code == 404 and command != self._preset.status:
+                    raise RelayFault(
+                        "the relay does not know the command (HTTP 404): check its kind and channel"
+                    )
                 if response.status_code >= 300:
                     raise RelayFault(f"the relay answered with HTTP {response.status_code}", maybe_on)
                 return b"".join(islice(response.iter_content(256), LONGEST_ANSWER // 256)).decode(

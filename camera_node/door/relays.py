@@ -70,13 +70,21 @@ class GpioRelay:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
         self._pin: Any = None
+        self._driven = False
 
     def switch(self, seconds: float) -> None:
-        if self._pin is None:
-            active_high = not self._wiring.active_low
-            self._pin = open_pin("OutputDevice", self._wiring.address, active_high=active_high)
+        on, address, active_low = seconds > 0, self._wiring.address, self._wiring.active_low
+        if not self._driven:
+            self.close()
+            # lgpio drives a new output low before it sets the level asked for, which is a blip of "on" for
+            # such a relay. So its pin is only pulled up until the first pulse.
+            if active_low and not on:
+                self._pin = open_pin("InputDevice", address, pull_up=True)
+                return
+            self._pin = open_pin("OutputDevice", address, active_high=not active_low, initial_value=on)
+            self._driven = True
         try:
-            self._pin.value = seconds > 0
+            self._pin.value = on
         except Exception as error:  # each pin library has errors of its own
             raise RelayFault(f"{self._wiring.address} cannot be set: {error}", maybe_on=True) from error
 

@@ -1,6 +1,7 @@
 """Cameras: their sources, and which faces they heed."""
 
 import re
+import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -109,8 +110,12 @@ def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
     store = current_store()
     if remote:
         broker_for_nodes(store.home)  # refuses, before anything is saved, if it could never join
-    added = _save(store, Node(door=find_door(store, door).id, name=name, remote=remote), given(options))
+    watched = find_door(store, door)
+    added = _save(store, Node(door=watched.id, name=name, remote=remote), given(options))
     click.echo(f'Added "{added.name}".')
+    if remote and watched.lock_node:
+        command = shlex.join(["facegate", "door", "set", watched.name, "--lock-camera", added.name])
+        click.echo(f"Another camera owns the lock. If it is wired to this one's machine, run\n  {command}")
     if remote:
         hand_out_join_file(store, added, None)
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, emit_table, json_option
 from shared.errors import Refusal
 from shared.relays import PRESETS, RELAY_FIELDS
 
@@ -159,8 +159,10 @@ def wire_door(name: str, as_json: bool, **options: Any) -> None:
     with store.write():
         chosen = find_door(store, name)
         wiring = chosen.wiring
-        if changes.get("lock", wiring.lock) != wiring.lock:  # another device gets nothing of the last one's
-            wiring = replace(wiring, **{field: getattr(Wiring(), field) for field in RELAY_FIELDS})
+        if (kind := changes.get("lock", wiring.lock)) != wiring.lock:
+            # Another device gets nothing of the last one's, but a kind is often guessed wrong for a host.
+            kept = {"address"} if PRESETS[kind].transport == wiring.preset.transport == "http" else set()
+            wiring = replace(wiring, **{field: getattr(Wiring(), field) for field in RELAY_FIELDS - kept})
         wiring = replace(wiring, **changes)
         unused = RELAY_FIELDS - {*wiring.preset.needs, *wiring.preset.allows}
         if strays := sorted(field for field in unused if changes.get(field)):
@@ -198,6 +200,14 @@ def test_door(name: str, as_json: bool) -> None:
     }
     record = {"door": chosen.name, "lock": outcome.lock, "opened": outcome.opened}
     emit(as_json, record, lock + contact[outcome.opened] * bool(chosen.wiring.contact))
+
+
+@door.command("secure")
+def secure_doors() -> None:
+    """Switch off this machine's GPIO and generic HTTP relays, after Facegate was killed."""
+    from facegate.stranded_relays import switch_off_stranded
+
+    click.echo(f"Relays switched off: {switch_off_stranded(current_home())}")
 
 
 @door.command("remove")

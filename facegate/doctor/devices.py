@@ -2,12 +2,13 @@
 
 import socket
 from contextlib import closing, suppress
-from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from camera_node.door.actions import RelayFault
 from camera_node.door.relays import open_relay
+from camera_node.pace import FALLS_BEHIND, FallenBehind
 from camera_node.picture_check import LASTING_SECONDS, PictureCheck
 from camera_node.sources import clip_frames, live_frames
 from facegate.doctor.finding import Finding
@@ -20,10 +21,13 @@ from shared.sources import hide_password, is_live, is_url
 from shared.wiring import Wiring
 
 WARM_UP_FRAMES = 15  # a webcam's first pictures are dark
+USUAL_PORTS = {"http": 80, "https": 443, "rtsp": 554, "rtsps": 322}
 
 CAMERA_FINDINGS: dict[CameraState, Finding] = {
     "working": Finding("camera", "ok", "it gives a picture"),
-    "none": Finding("camera", "warning", "it has no source", "Give it one: `facegate cameras set --source`."),
+    "none": Finding(
+        "camera", "warning", "it has no source", "Give it one: see `facegate cameras set --help`."
+    ),
     "starting": Finding("camera", "warning", "it is starting", "Ask again in a moment."),
     "ended": Finding("camera", "warning", "its recording has ended", "Give it a live source."),
     "grey": Finding(
@@ -31,12 +35,7 @@ CAMERA_FINDINGS: dict[CameraState, Finding] = {
     ),
     "covered": Finding("camera", "fault", "the picture is blank", "Uncover the lens, or light the doorway."),
     "frozen": Finding("camera", "fault", "the picture is frozen", "Restart the camera."),
-    "offline": Finding(
-        "camera",
-        "fault",
-        "it gives no picture",
-        "Check its power, address and password. A webcam needs the group video, and no other user.",
-    ),
+    "offline": Finding("camera", "fault", "it gives no picture", "Run `facegate doctor` on its machine."),
 }
 RELAY_ADVICE = "Check the relay's power and network, and its wiring under `facegate door`."
 
@@ -49,13 +48,26 @@ def check_camera(source: str, node_runs: bool) -> Finding:
     if node_runs and not is_url(source):
         advice = "Only one program can open it: `facegate doctor` on the running site shows its state."
         return Finding("camera", "warning", "the running node holds the webcam", advice)
-    with closing(live_frames(source)) as frames:
-        pictures = [picture for _, picture in zip(range(WARM_UP_FRAMES), frames, strict=False)]
+    try:
+        with closing(live_frames(source)) as frames:
+            pictures = list(islice(frames, WARM_UP_FRAMES))
+    except FallenBehind:
+        return Finding("camera", "fault", f"it {FALLS_BEHIND}", "Use its sub-stream.")
     if not pictures:
-        return replace(CAMERA_FINDINGS["offline"], detail=f"{hide_password(source)} gives no picture")
+        return why_no_picture(source)
     check = PictureCheck()
     check.state(pictures[-1], 0.0)
     return CAMERA_FINDINGS[check.state(pictures[-1], LASTING_SECONDS["covered"])]
+
+
+def why_no_picture(source: str) -> Finding:
+    if not is_url(source):
+        detail, advice = "gives no picture", "Plug it in. It needs the group video, and no other user."
+    elif _is_reachable(source):
+        detail, advice = "answers, but gives no picture", "Check the name, password and path in its URL."
+    else:
+        detail, advice = "cannot be reached", "Check its power and network, and the host and port in its URL."
+    return Finding("camera", "fault", f"{hide_password(source)} {detail}", advice)
 
 
 def check_lock(wiring: Wiring, broker: Broker, node_runs: bool) -> Finding:
@@ -67,7 +79,8 @@ def check_lock(wiring: Wiring, broker: Broker, node_runs: bool) -> Finding:
             _switch_off(wiring, broker)
             return Finding("lock", "ok", "the relay confirms that it is off")
         if wiring.preset.transport == "http":
-            _reach(wiring.address)
+            if not _is_reachable(wiring.address):
+                raise RelayFault("the relay cannot be reached")
             return Finding("lock", "ok", "the relay can be reached")
     except (RelayFault, Refusal) as fault:
         return Finding("lock", "fault", str(fault), RELAY_ADVICE)
@@ -96,9 +109,9 @@ def _switch_off(wiring: Wiring, broker: Broker) -> None:
             bus.stop()
 
 
-def _reach(address: str) -> None:
+def _is_reachable(address: str) -> bool:
     url = urlsplit(address)
-    port = url.port or (443 if url.scheme == "https" else 80)
-    with suppress(OSError), socket.create_connection((url.hostname, port), PATIENCE_SECONDS):
-        return
-    raise RelayFault("the relay cannot be reached")
+    port = url.port or USUAL_PORTS.get(url.scheme, 80)
+    with suppress(OSError, UnicodeError), socket.create_connection((url.hostname, port), PATIENCE_SECONDS):
+        return True
+    return False

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Check = Literal["home", "broker", "recognizer", "camera", "lock", "models", "disk", "clock"]
+Check = Literal["home", "broker", "recognizer", "camera", "lock", "contact", "models", "disk", "clock"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock
+from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock, why_no_picture
 from facegate.doctor.finding import Finding
 from facegate.doctor.link import check_broker, check_embedded_broker
 from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_site_clock, is_running
@@ -12,6 +12,7 @@ from shared.home import Home
 from shared.messages.desk import Desk
 from shared.messages.staff import GetStatus, Status
 from shared.settings import Broker, read_settings
+from shared.sources import is_live
 from shared.store import audit
 from shared.store.doors import Door, Node, all_doors, all_nodes
 from shared.store.opening import open_store
@@ -47,10 +48,19 @@ def examine_site(home: Home) -> Iterator[Finding]:
     for door in doors:
         owner = next((node for node in nodes if node.id == door.lock_node), None)
         yield replace(devices.lock(door, owner), subject=door.name)
+        health = status.nodes.get(door.lock_node or "") if status else None
+        if door.wiring.contact and health and health.door and health.door.open is None:
+            yield replace(_SILENT_CONTACT, subject=door.name)
 
 
 _NOT_RUNNING = Finding(
     "recognizer", "warning", "it is not running, so no door opens", "Start `facegate run`."
+)
+_SILENT_CONTACT = Finding(
+    "contact",
+    "warning",
+    "it has not been read yet, so a forced door would raise no alarm",
+    "Open and shut the door. If this stays, check the contact's pin or topic, and Facegate's output.",
 )
 _ELSEWHERE = "Run `facegate doctor` on its machine."
 
@@ -65,6 +75,8 @@ class _Devices:
 
     def camera(self, node: Node) -> Finding:
         if self.status and (health := self.status.nodes.get(node.id)):
+            if health.camera == "offline" and not node.remote and is_live(node.camera.source):
+                return why_no_picture(node.camera.source)
             return CAMERA_FINDINGS[health.camera]
         if self.status and (node.remote or node.camera.source):
             advice = _ELSEWHERE if node.remote else "Start or restart `facegate camera`."

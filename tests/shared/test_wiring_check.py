@@ -30,6 +30,8 @@ def test_a_host_is_understood_as_people_type_it(typed):
     ("fields", "cause"),
     [
         ({"lock": "sonoff"}, "one of"),
+        ({"pulse": 3000}, "pulse is from 0.2 to 60 seconds"),
+        ({"travel": float("nan")}, "travel is from 0 to 300 seconds"),
         ({"lock": "gpio"}, "needs its address"),
         ({"lock": "gpio", "address": "40"}, "GPIO27"),
         ({"lock": "gpio", "address": "17", "buzzer": "GPIO17"}, "two things"),

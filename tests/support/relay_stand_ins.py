@@ -77,6 +77,8 @@ class HttpRelayStandIn(Coil):
         query = dict(parse_qsl(url.query))
         if self.password and not self._is_logged_in(method, target, query, headers.get("Authorization", "")):
             return 401, {"WARNING": "Need user=<username>&password=<password>"}
+        if self.kind == "tasmota" and not headers.get("Referer", "").startswith("http://127.0.0.1"):
+            raise ConnectionAbortedError  # unless SetOption128 is on, it hangs up
         device = getattr(self, f"_{self.kind.replace('-', '_')}")
         answer = self.forced_answer or device(f"{method} {unquote(url.path)}", query, body) or (404, {})
         self.answering.wait()

@@ -71,7 +71,8 @@ def test_a_relay_that_does_not_answer_may_be_on(device, monkeypatch):
 @pytest.mark.parametrize("status", [302, 404, 500])
 def test_an_error_or_a_redirect_is_a_fault(device, status):
     device.forced_answer = (status, {})
-    assert str(status) in str(fault_of(device.wiring()))
+    fault = fault_of(device.wiring())
+    assert (str(status) in str(fault), fault.maybe_on) == (True, status != 404)
     assert not any("elsewhere" in request for request in device.requests)
 
 

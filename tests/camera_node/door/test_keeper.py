@@ -69,9 +69,10 @@ def test_a_pulse_is_the_only_time_the_pin_is_high(door):
     assert door.told("unlocked", 1)
 
 
-def test_an_active_low_relay_rests_high(door):
+def test_an_active_low_relay_rests_high_and_is_not_driven_before_its_first_pulse(door):
     door.wire(replace(WIRING, active_low=True))
-    wait_for(lambda: pin(17).function == "output" and pin(17).state)
+    wait_for(lambda: pin(17).state)
+    assert (pin(17).function, pin(17).pull) == ("input", "up")
     door.post(Unlock(1))
     door.told("unlocked", 1)
     assert not pin(17).state

@@ -5,17 +5,22 @@ import shlex
 
 import pytest
 from click.testing import CliRunner
+from gpiozero import Device
+from gpiozero.pins.mock import MockFactory
 from relay_stand_ins import HttpRelayStandIn
 from sites import wait_for
 
+from camera_node.keeping import KeptFile
 from facegate.cli.main import facegate
 from facegate.run import camera_service, recognizer_service
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.desk import Desk
+from shared.messages.node import NodeSettings
 from shared.messages.staff import GetStatus, Status
 from shared.store.doors import all_doors
 from shared.store.opening import open_store
+from shared.wiring import Camera, Wiring
 
 
 @pytest.fixture
@@ -70,6 +75,31 @@ def test_wiring_is_changed_part_by_part_and_its_password_is_never_shown(run, tmp
     assert (stored_wiring(tmp_path).password, stored_wiring(tmp_path).contact) == ("", "GPIO27")
 
 
+def test_a_relay_of_another_kind_keeps_the_host_but_not_the_password(run, tmp_path):
+    run("door wire 1 --lock shelly-gen1 --address relay.lan --password hunter2")
+    run("door wire 1 --lock shelly-gen2")
+    assert (stored_wiring(tmp_path).address, stored_wiring(tmp_path).password) == ("http://relay.lan", "")
+
+
+def test_relays_that_a_killed_node_left_on_are_switched_off(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(Device, "pin_factory", MockFactory())
+    Device.pin_factory.reset()
+    home, pin = Home(tmp_path), Device.pin_factory.pin(17)
+    with HttpRelayStandIn("http") as relay:
+        for node, wiring in enumerate([Wiring(lock="gpio", address="GPIO17"), relay.wiring(), None]):
+            kept = KeptFile(home.nodes_folder / str(node) / "settings", NodeSettings)
+            kept.keep(NodeSettings(Camera(), wiring, False))
+        pin.output_with_state(True)
+        relay.set(True)
+        with home.lock("camera"), pytest.raises(Refusal, match="already running"):
+            run("door secure")
+        assert (pin.state, relay.is_on) == (True, True)
+        assert run("door secure") == "Relays switched off: 2\n"
+        assert (pin.state, relay.is_on) == (False, False)
+    with pytest.raises(Refusal, match="may still be on"):
+        run("door secure")
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -113,3 +143,18 @@ def test_the_lock_test_tells_a_working_relay_from_a_failing_one(run, tmp_path):
             relay.password = "changed"
             with pytest.raises(Refusal, match="failed: the relay refused the login"):
                 run("door test 1")
+
+
+def test_a_gate_in_motion_is_not_said_to_have_been_pulsed(run, tmp_path):
+    home = Home(tmp_path)
+    run("door wire 1 --travel 300")
+    with recognizer_service(home), camera_service(home), Desk(home) as desk:
+
+        def locks():
+            return [node.door.lock for node in desk.ask(GetStatus(), Status, 60).nodes.values() if node.door]
+
+        wait_for(locks)
+        run("door test 1")
+        wait_for(lambda: locks() == ["unlocked"])
+        with pytest.raises(Refusal, match="still moving"):
+            run("door test 1")

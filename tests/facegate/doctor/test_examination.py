@@ -1,6 +1,7 @@
 import resource
 import shutil
 import socket
+import sys
 import time
 
 import numpy as np
@@ -12,6 +13,7 @@ from sites import RunningSite, facegate, facegate_json, free_port, use_broker, w
 from facegate.doctor import devices
 from facegate.doctor.examination import examine
 from facegate.doctor.machine import check_disk, check_node_clock
+from facegate.run import camera_service, recognizer_service
 from shared.home import Home
 from shared.messages.node import Unlock
 from shared.settings import read_settings
@@ -19,7 +21,7 @@ from shared.store import audit, doors
 from shared.store.opening import open_store
 from shared.store.site import change_site
 from shared.vision.model_files import PUBLISHED
-from shared.wiring import Camera
+from shared.wiring import Camera, Wiring
 from shared.wiring_check import checked_wiring
 
 
@@ -69,6 +71,13 @@ def test_a_camera_that_is_gone_is_named_without_its_password(store):
     assert done.returncode == 1
     assert 'fault    camera "Front door camera": rtsp://admin:***@' in done.stdout
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_camera_that_cannot_be_reached_is_told_from_one_that_refuses():
+    with socket.create_server(("127.0.0.1", 0)) as camera:
+        source = f"rtsp://127.0.0.1:{camera.getsockname()[1]}/live"
+        assert "password and path" in devices.why_no_picture(source).advice
+    assert devices.why_no_picture(source).detail == f"{source} cannot be reached"
 
 
 def test_a_recording_that_is_no_video(store, tmp_path):
@@ -166,3 +175,11 @@ def test_a_running_site_is_judged_by_what_its_nodes_report(tmp_path):
         doors.save_node(site.store, doors.Node(door=1, name="Gate", remote=True), "test")
         assert faults(site.home) == {"camera": "its node does not answer"}
         assert site.node.told(Unlock) == []
+
+
+def test_a_contact_that_cannot_be_read_is_named(store, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gpiozero", None)
+    wire(store, Wiring(contact="GPIO27"))
+    with recognizer_service(store.home), camera_service(store.home):
+        [finding] = wait_for(lambda: [one for one in examine(store.home) if one.check == "contact"])
+    assert (finding.subject, finding.state) == ("Front door", "warning")
