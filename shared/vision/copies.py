@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 Thing = TypeVar("Thing")
 
-CROWDED_SECONDS = 0.3  # longer than the queue behind one frame's faces
+CROWDED_SECONDS = 0.6  # longer than one camera's crowd keeps a model busy
 UNUSED_SECONDS = 60.0
 
 
