@@ -7,7 +7,9 @@ from flask import abort, current_app, g, request, session
 from flask_wtf import CSRFProtect
 
 from dashboard.context import current_store
+from shared.store import accounts
 from shared.store.accounts import Account, Role
+from shared.store.names import folded
 from shared.store.sessions import resume_session, start_session
 
 # "own key" is for routes that check a token or a pairing themselves, and take no session or CSRF token.
@@ -17,6 +19,7 @@ View = TypeVar("View", bound=Callable[..., object])
 LARGEST_FORM = 256_000
 LARGEST_UPLOAD = 256_000_000
 MOST_FILES = 20_000
+KNOWN_ACCOUNTS = 8
 
 csrf = CSRFProtect()
 
@@ -61,7 +64,21 @@ def check_access() -> None:
         csrf.protect()
 
 
+def check_password(name: str, password: str) -> Account:
+    is_known = folded(name) in session.get("known", [])
+    address = accounts.KNOWN_BROWSER if is_known else request.remote_addr or ""
+    return accounts.check_password(current_store(), name, password, address)
+
+
 def sign_in(account: Account) -> None:
+    forget_session()
+    session["known"] = list(dict.fromkeys([account.name, *session["known"]]))[:KNOWN_ACCOUNTS]
+    session["token"] = start_session(current_store(), account, request.remote_addr or "")
+
+
+def forget_session() -> None:
+    """The cookie keeps only which accounts have signed in from this browser."""
+    known = session.get("known", [])
     session.clear()
     session.permanent = True
-    session["token"] = start_session(current_store(), account, request.remote_addr or "")
+    session["known"] = known

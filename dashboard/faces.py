@@ -2,15 +2,23 @@
 
 import base64
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
+from typing import BinaryIO, cast
+
+from werkzeug.datastructures import FileStorage
 
 from recognizer.describe.describer import surroundings_of
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
+from recognizer.people.enrol import Enroller, Enrolment
+from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, Refused, read_for_enrolment
 from recognizer.site import site_models
+from shared.errors import Refusal
 from shared.store.database import Store
+from shared.store.people import Person
 from shared.vision.crop import FaceCrop, region_inside
 from shared.vision.read import Picture, encode_jpeg
 from shared.vision.scaling import Box, cut_square
@@ -34,6 +42,32 @@ def photo_reader(store: Store) -> Iterator[PhotoReader]:
     models = site_models(store)
     with _reading:
         yield _reader_for(models)
+
+
+def read_upload(store: Store, file: FileStorage, face: int | None = None) -> Photo:
+    """`face` chooses one in a group photo."""
+    with photo_reader(store) as reader:
+        return read_for_enrolment(reader, file.filename or "photo", cast(BinaryIO, file.stream), face)
+
+
+def enrol_uploads(
+    store: Store,
+    actor: str,
+    person: Person,
+    files: Sequence[tuple[FileStorage, int | None]],
+    groups: list[int] | None = None,
+) -> Enrolment:
+    """Keeps the good photos, and names the others among the refused."""
+    if len(files) > MOST_PHOTOS:
+        raise Refusal(TOO_MANY_PHOTOS)
+    photos, unread = [], []
+    for file, face in files:
+        try:
+            photos.append(read_upload(store, file, face))
+        except Refusal as refusal:
+            unread.append(Refused(file.filename or "photo", str(refusal)))
+    enrolment = Enroller(store, actor).enrol(person, photos, groups)
+    return replace(enrolment, refused=[*unread, *enrolment.refused])
 
 
 def portrait(crop: FaceCrop) -> bytes:

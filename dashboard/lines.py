@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dashboard.wording import capital
+from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.doors import door_names
 from shared.store.event_search import Aftermath, aftermath_of
@@ -22,7 +23,13 @@ class Line:
     since: Aftermath
 
     @property
+    def is_photo(self) -> bool:
+        return self.event.reason is Reason.SUSPECTED_PHOTO
+
+    @property
     def title(self) -> str:
+        if self.is_photo and self.person not in (None, ERASED):
+            return f"Suspected photo of {self.person}"
         return self.person or capital(self.event.reason)
 
 

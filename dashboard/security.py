@@ -34,8 +34,14 @@ def secure(app: Flask, settings: Dashboard) -> None:
     app.after_request(_add_headers)
     if settings.behind_proxy:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=1, x_proto=1, x_host=1)  # type: ignore[method-assign]
-    elif is_loopback(settings.host) and not settings.certificate:
+        app.before_request(_refuse_plain_http)
+    elif not settings.certificate:
         app.before_request(_refuse_other_names)
+
+
+def _refuse_plain_http() -> None:
+    if not request.is_secure and not is_loopback(request.remote_addr or ""):
+        abort(403, "Open this dashboard with https://. Its proxy must send the X-Forwarded-Proto header.")
 
 
 def _refuse_other_names() -> None:

@@ -1,6 +1,5 @@
 """Runs the dashboard: the web server and its background work, in threads."""
 
-import asyncio
 import secrets
 import socket
 import threading
@@ -10,29 +9,29 @@ from contextlib import ExitStack, contextmanager
 import filelock
 import uvicorn
 from a2wsgi import WSGIMiddleware
-from a2wsgi.asgi_typing import ASGIApp, Receive, ReceiveEvent, Scope, Send
 from flask import Flask
 
 from dashboard.app import create_app
 from dashboard.context import Parts, TryClip
 from dashboard.integrations.workers import running_integrations
 from dashboard.jobs import nightly_jobs
+from dashboard.slow_senders import wait_for_bodies
 from dashboard.status import StatusWatch
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.desk import Desk
-from shared.settings import Dashboard, read_settings
+from shared.settings import Dashboard, is_loopback, read_settings
 from shared.store.accounts import has_administrator
 from shared.store.opening import open_store
 
 THREADS = 24
-STALLED_SECONDS = 20.0
 
 
 @contextmanager
 def serving(home: Home, port: int | None, try_clip: TryClip, demo: bool = False) -> Iterator[str]:
     """Yields the address to open: the demo's signs straight in, and a new site's sets it up."""
     settings = read_settings(home).dashboard
+    _refuse_unsafe(settings)
     with ExitStack() as stack:
         try:
             stack.enter_context(home.lock("dashboard", wait=0))
@@ -54,7 +53,7 @@ def serving(home: Home, port: int | None, try_clip: TryClip, demo: bool = False)
 def web_server(app: Flask, listener: socket.socket, settings: Dashboard) -> Iterator[None]:
     """Uvicorn keeps connections and TLS handshakes in an event loop, so an idle one holds no thread."""
     config = uvicorn.Config(
-        _impatient(WSGIMiddleware(app, workers=THREADS)),  # type: ignore[arg-type]
+        wait_for_bodies(WSGIMiddleware(app, workers=THREADS)),  # type: ignore[arg-type]
         ssl_certfile=settings.certificate or None,
         ssl_keyfile=settings.private_key or None,
         lifespan="off",
@@ -65,8 +64,6 @@ def web_server(app: Flask, listener: socket.socket, settings: Dashboard) -> Iter
         log_config=None,
         timeout_graceful_shutdown=2,
     )
-    if settings.private_key and not settings.certificate:
-        raise Refusal("facegate.toml names the dashboard's private_key but not its certificate")
     try:
         config.load()
     except OSError as error:
@@ -81,19 +78,21 @@ def web_server(app: Flask, listener: socket.socket, settings: Dashboard) -> Iter
         thread.join()
 
 
-def _impatient(app: ASGIApp) -> ASGIApp:
-    """A phone that loses its signal in the middle of an upload would otherwise keep a thread for ever."""
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        async def receive_in_time() -> ReceiveEvent:
-            try:
-                return await asyncio.wait_for(receive(), STALLED_SECONDS)
-            except TimeoutError:
-                return {"type": "http.disconnect"}
-
-        await app(scope, receive_in_time, send)
-
-    return serve
+def _refuse_unsafe(settings: Dashboard) -> None:
+    if settings.private_key and not settings.certificate:
+        raise Refusal("facegate.toml names the dashboard's private_key but not its certificate")
+    if is_loopback(settings.host):
+        return
+    if settings.behind_proxy:
+        raise Refusal(
+            "with behind_proxy, leave the dashboard's host at 127.0.0.1 in facegate.toml:"
+            " whoever reached it directly could pose as the proxy"
+        )
+    if not settings.certificate:
+        raise Refusal(
+            f'on host "{settings.host}" passwords and faces would cross the network readable: name a'
+            " certificate and private_key under [dashboard] in facegate.toml (docs/install.md shows how)"
+        )
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,7 +1,7 @@
 """People, their photos and their groups."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, BinaryIO, cast
+from typing import Annotated, Any
 
 import msgspec
 from flask import abort
@@ -10,17 +10,10 @@ from werkzeug.datastructures import FileStorage
 
 from dashboard.api.endpoints import Id, Jpeg, Rows, Sent, endpoint, existing, token_actor
 from dashboard.context import current_store
+from dashboard.faces import enrol_uploads
 from dashboard.integrations.records import utc
-from recognizer.describe.photo import PhotoReader
-from recognizer.people.enrol import Enroller
 from recognizer.people.erase import Erased, erase_person
-from recognizer.people.photos import (
-    MOST_PHOTOS,
-    TOO_MANY_PHOTOS,
-    Refused,
-    picture_of,
-    read_for_enrolment,
-)
+from recognizer.people.photos import Refused, picture_of
 from shared.errors import Refusal
 from shared.store import people, samples
 from shared.store.access import Group, all_groups
@@ -135,19 +128,9 @@ def erase_face(person: int) -> Erased:
 @endpoint("POST", "/people/<int:person>/photos", "people:write")
 def add_photos(person: int, photos: list[FileStorage]) -> PhotosAdded:
     """Enrol photos. The good ones are kept and the others named; if none is good, the answer is 422."""
-    known = _person(person)
-    if len(photos) > MOST_PHOTOS:
-        raise Refusal(TOO_MANY_PHOTOS)
-    enroller = Enroller(current_store(), token_actor())
-    reader, read, refused = PhotoReader(enroller.models), [], []
-    for number, file in enumerate(photos, 1):
-        label = file.filename or f"photo {number}"
-        try:
-            read.append(read_for_enrolment(reader, label, cast(BinaryIO, file.stream)))
-        except Refusal as cause:
-            refused.append(Refused(label, str(cause)))
-    enrolment = enroller.enrol(known, read)
-    refused += enrolment.refused
+    files = [(file, None) for file in photos]
+    enrolment = enrol_uploads(current_store(), token_actor(), _person(person), files)
+    refused = enrolment.refused
     if enrolment.person is None:
         raise Refusal("no photo was added. " + "; ".join(f"{one.label}: {one.cause}" for one in refused))
     return PhotosAdded(enrolment.added, enrolment.already, refused)

@@ -53,7 +53,7 @@ def add_screen() -> str:
     advice = "Open it on the tablet within an hour. It works once."
     web = read_settings(parts().home).dashboard
     if is_loopback(web.host) and not web.behind_proxy:
-        advice += " Only this machine can reach the dashboard so far: set its host in facegate.toml."
+        advice += " Only this machine can reach the dashboard until it has a host and certificate."
     return overview(ShownOnce(f"The pairing link of {screen.name}", link, advice))
 
 

@@ -4,7 +4,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
-from dashboard.auth import allow, sign_in
+from dashboard.auth import allow, check_password, sign_in
 from dashboard.context import actor, current_account, current_store
 from dashboard.pages.signing_in import new_password
 from dashboard.replies import done
@@ -62,9 +62,7 @@ def own() -> str:
 @allow("read-only")
 def change_password() -> ResponseReturnValue:
     store, password = current_store(), new_password()
-    account = accounts.check_password(
-        store, actor(), request.form.get("current", ""), request.remote_addr or ""
-    )
+    account = check_password(actor(), request.form.get("current", ""))
     accounts.set_password(store, account.id, password, actor())
     sign_in(account)
     return done("Your password is changed, and your other sessions have ended.", url_for(".own"))

@@ -1,5 +1,6 @@
 """The audit trail."""
 
+import re
 from collections.abc import Iterable
 from typing import get_args
 
@@ -20,6 +21,7 @@ from shared.store.trail import changes_before
 blueprint = Blueprint("audit", __name__, url_prefix="/audit")
 
 PAGE_LENGTH = 40
+VALUES = {"True": "yes", "False": "no", "None": "none"}
 
 
 @blueprint.get("")
@@ -28,14 +30,37 @@ def trail() -> str:
     store = current_store()
     subject = forms.choice("subject", get_args(Subject)) if forms.text("subject") else None
     found = changes_before(store, forms.optional("before", int), subject, PAGE_LENGTH + 1)
+    names = _present_names(store, found)
     return render_template(
         "admin/audit.html",
-        changes=found[:PAGE_LENGTH],
+        changes=[(change, _in_words(change, names)) for change in found[:PAGE_LENGTH]],
         last=found[PAGE_LENGTH - 1].id if len(found) > PAGE_LENGTH else None,
         subject=subject,
         subjects=get_args(Subject),
-        names=_present_names(store, found),
+        names=names,
     )
+
+
+def _in_words(change: Change, names: dict[tuple[str, str], str]) -> str:
+    """The detail, with names for numbers, and without what a new thing was not given."""
+
+    def named(subject: str, number: str) -> str:
+        return names.get((subject, number), f"{subject} {number}")
+
+    if groups := re.fullmatch(r"groups = \[(.*)\]", change.detail):
+        return "groups: " + (
+            ", ".join(named("group", one) for one in re.findall(r"\d+", groups[1])) or "none"
+        )
+    parts = []
+    for part in change.detail.split(", "):
+        field, _, value = part.partition(" = ")
+        if change.action == "added" and part.endswith((" None", " False")):
+            continue
+        if value:
+            parts.append(f"{field.replace('_', ' ')}: {VALUES.get(value, value)}")
+        else:
+            parts.append(re.sub(r"^(door|group|schedule) (\d+)$", lambda it: named(it[1], it[2]), part))
+    return ", ".join(parts)
 
 
 def _present_names(store: Store, changes: list[Change]) -> dict[tuple[str, str], str]:

@@ -45,15 +45,15 @@ def chosen_filter() -> EventFilter:
 @allow("read-only")
 def search() -> ResponseReturnValue:
     store, chosen = current_store(), {name: forms.text(name) for name in _FILTERS if forms.text(name)}
-    problem = ""
-    if "who" in request.args:
-        # A link that is passed on holds the person's number, not their name.
-        try:
+    wanted, problem = EventFilter(), ""
+    try:
+        wanted = chosen_filter()
+        if "who" in request.args:
+            # A link that is passed on holds the person's number, not their name.
             person = forms.person("who").id if forms.text("who") else None
             return redirect(url_for(".search", **{**chosen, "person": person}))  # type: ignore[arg-type]
-        except Refusal as refusal:
-            problem = str(refusal)
-    wanted = chosen_filter()
+    except Refusal as refusal:
+        problem = str(refusal)
     found = [] if problem else search_events(store, wanted, forms.optional("before", int), PAGE_LENGTH + 1)
     name = names_of(store, [wanted.person]).get(wanted.person, ERASED)
     return render_template(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from flask import Blueprint, render_template, url_for
+from flask_wtf.csrf import generate_csrf
 
 from dashboard.auth import allow, may_use
 from dashboard.context import current_store, parts
@@ -90,7 +91,9 @@ def pulse() -> dict[str, object]:
         time.time() // 60,  # at midnight, today's times gain a date
     )
     stamp = hashlib.sha256(repr(state).encode()).hexdigest()[:16]
-    return {"stamp": stamp, "alarms": len(alarms), "calls": len(calls), "now": time.time()}
+    news = {"stamp": stamp, "alarms": len(alarms), "calls": len(calls), "now": time.time()}
+    # Signing in again in another tab changes the token.
+    return {**news, "down": not status or bool(status.fault), "csrf_token": generate_csrf()}
 
 
 def _tiles(store: Store) -> list[Tile]:

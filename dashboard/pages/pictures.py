@@ -23,7 +23,7 @@ def capture(event: int) -> Response:
 
 
 @blueprint.get("/photos/<int:sample>")
-@allow("read-only")
+@allow("guard")
 def photo(sample: int) -> Response:
     return _jpeg(portrait(unpacked(crop_of(current_store(), sample) or abort(404))))
 

@@ -4,11 +4,11 @@ import hmac
 import re
 import secrets
 
-from flask import Blueprint, abort, redirect, render_template, request, session, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
-from dashboard.auth import allow, sign_in
+from dashboard.auth import allow, check_password, forget_session, sign_in
 from dashboard.context import actor, current_session, current_store, parts
 from dashboard.replies import done
 from shared.errors import Refusal
@@ -29,8 +29,7 @@ def form() -> str:
 @blueprint.post("/sign-in")
 @allow("anyone")
 def enter() -> ResponseReturnValue:
-    password, address = request.form.get("password", ""), request.remote_addr or ""
-    sign_in(accounts.check_password(current_store(), forms.text("name"), password, address))
+    sign_in(check_password(forms.text("name"), request.form.get("password", "")))
     # Browsers read "//x" and "/\x" as another site.
     ours = re.fullmatch(r"/(?![/\\])[!-~]*", forms.text("next"))
     return done("", ours[0] if ours else url_for("live.page"))
@@ -40,7 +39,7 @@ def enter() -> ResponseReturnValue:
 @allow("read-only")
 def leave() -> ResponseReturnValue:
     end_session(current_store(), current_session().id, actor())
-    session.clear()
+    forget_session()
     return done("", url_for(".form"))
 
 

@@ -1,6 +1,9 @@
 // Sends forms without leaving the page, so that a refusal appears beside what was typed.
 
+import { hasUnsaved, markSaved, reloadKeepingUnsaved, restoreUnsaved } from "./unsaved.js";
+
 export function toast(message, tone = "") {
+  for (const older of document.querySelectorAll(".toast")) if (older.textContent === message) older.remove();
   const line = Object.assign(document.createElement("p"), { className: `toast ${tone}`, textContent: message });
   document.getElementById("toasts").append(line);
 }
@@ -12,7 +15,8 @@ export async function ask(url, { body, stay, wait } = {}) {
   const response = await fetch(url, options).catch(() => {
     throw new Error("Facegate did not answer. Check the connection, and whether this went through.");
   });
-  if (response.status === 401) location.reload();
+  if (response.status === 401 && !hasUnsaved()) location.reload();
+  document.getElementById("signed-out")?.toggleAttribute("hidden", response.status !== 401);
   const isJson = response.headers.get("Content-Type")?.includes("json");
   const answer = isJson ? await response.json() : { html: await response.text() };
   if (!response.ok) throw new Error(answer.error ?? `The server answered ${response.status}.`);
@@ -43,6 +47,7 @@ async function send(form, button) {
   const { stay, into } = form.dataset;
   const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const answer = await ask(url, { body: new FormData(form, button), stay: stay !== undefined });
+  markSaved(form);
   if (answer.location) return go(answer.location);
   if (answer.html !== undefined) {
     if (!into) return show(answer.html);
@@ -58,7 +63,7 @@ async function send(form, button) {
 function go(address) {
   const wanted = new URL(address, location);
   const samePage = wanted.pathname === location.pathname && wanted.search === location.search;
-  if (samePage) location.reload();
+  if (samePage) reloadKeepingUnsaved();
   else location.assign(wanted);
 }
 
@@ -87,6 +92,9 @@ addEventListener("click", ({ target }) => {
   target.closest("[data-closes]")?.closest("dialog").close();
 });
 
+// A badge reader ends with Enter, which would send a form that is half filled in.
+addEventListener("keydown", (event) => event.key === "Enter" && event.target.name === "badge" && event.preventDefault());
+
 addEventListener("animationend", ({ target, animationName }) => animationName === "leave" && target.remove());
 
 addEventListener("change", ({ target }) => {
@@ -104,3 +112,5 @@ addEventListener("input", async ({ target }) => {
   const { names } = await ask(`${target.dataset.suggest}?q=${encodeURIComponent(typed)}`);
   if (typed === target.value) target.list.replaceChildren(...names.map((name) => new Option("", name)));
 });
+
+restoreUnsaved();

@@ -8,6 +8,8 @@ const title = document.title;
 const sources = new WeakMap(); // each element's HTML as the server sent it
 let stamp, heardAt = Date.now(), clockGap = 0, busy = false, waiting = {};
 
+// Tokens hold the time. If they counted, each refresh would replace every button, and lose the click on it.
+const sourceOf = (element) => element.outerHTML.replaceAll(/name="csrf_token" value="[^"]*"/g, "");
 const liveParts = () => [...document.querySelectorAll("[data-live]")];
 const isInUse = (element) =>
   element.querySelector("dialog[open], [aria-busy]") ||
@@ -18,13 +20,13 @@ function patch(part, fresh) {
   const old = [...part.children];
   let complete = true;
   const wanted = [...fresh.children].map((child) => {
-    const same = old.find((one) => (child.id ? one.id === child.id : sources.get(one) === child.outerHTML));
-    if (same && sources.get(same) === child.outerHTML) return same;
+    const same = old.find((one) => (child.id ? one.id === child.id : sources.get(one) === sourceOf(child)));
+    if (same && sources.get(same) === sourceOf(child)) return same;
     if (same && isInUse(same)) {
       complete = false;
       return same;
     }
-    sources.set(child, child.outerHTML);
+    sources.set(child, sourceOf(child));
     child.classList.toggle("arrived", !same);
     return child;
   });
@@ -44,7 +46,8 @@ function patch(part, fresh) {
   for (const one of old) if (!wanted.includes(one)) one.remove();
   wanted.forEach((one, index) => part.children[index] === one || part.insertBefore(one, part.children[index]));
   const successor = focused?.id && document.getElementById(focused.id);
-  if (successor) focusables(successor)[place]?.focus({ preventScroll: true });
+  const heir = (successor && focusables(successor)[place]) || document.getElementById("content");
+  if (focused) heir.focus({ preventScroll: true });
   return complete;
 }
 
@@ -66,6 +69,7 @@ async function poll() {
   busy = true;
   try {
     waiting = await ask(document.getElementById("sheet").dataset.pulse, { wait: SILENT_MS });
+    for (const token of document.getElementsByName("csrf_token")) token.value = waiting.csrf_token;
     clockGap = waiting.now - Date.now() / 1000;
     if (waiting.stamp !== stamp && !document.hidden && (await refresh())) stamp = waiting.stamp;
     heardAt = Date.now();
@@ -78,7 +82,7 @@ async function poll() {
 
 function announce() {
   const cutOff = !document.getElementById("cut-off").hidden;
-  const news = cutOff ? "No connection" : waiting.alarms ? "Alarm" : waiting.calls ? "Call" : "";
+  const news = cutOff ? "No connection" : waiting.alarms ? "Alarm" : waiting.calls ? "Call" : waiting.down ? "Down" : "";
   document.title = news ? `(${news}) ${title}` : title;
   if (news) ring(news);
   document.getElementById("unmute")?.toggleAttribute("hidden", audio.state === "running");
@@ -97,12 +101,15 @@ function refreshSnapshots() {
   }
 }
 
-for (const part of liveParts()) for (const child of part.children) sources.set(child, child.outerHTML);
+for (const part of liveParts()) for (const child of part.children) sources.set(child, sourceOf(child));
 
-new Worker(new URL("metronome.js", import.meta.url)).onmessage = () => {
+function beat() {
   refreshSnapshots();
   poll().then(announce);
-};
+}
+
+beat();
+new Worker(new URL("metronome.js", import.meta.url)).onmessage = beat;
 addEventListener("changed", poll);
 
 addEventListener("click", ({ target }) => {

@@ -6,6 +6,7 @@ const TUNES = {
   Alarm: { pitches: [880, 660, 880, 660], everySeconds: 3 },
   Call: { pitches: [784, 622], everySeconds: 8 },
   "No connection": { pitches: [330, 262], everySeconds: 30 },
+  Down: { pitches: [330, 262], everySeconds: 30 },
 };
 const rungAt = {};
 

@@ -20,8 +20,11 @@ ROLES: tuple[Role, ...] = get_args(Role)  # each may do all that those before it
 
 PASSWORD_LENGTHS = range(10, 201)
 TRY_MINUTES = 15
-# Guessing from one address must not lock the account's owner out everywhere, so its limit comes first.
-TRIES = {"name = :name AND address = :address": 5, "address = :address": 20, "name = :name": 50}
+OWN_TRIES = {"name = :name AND address = :address": 5}
+TRIES = {**OWN_TRIES, "address = :address": 20, "name = :name": 50}
+# Stands for the address of a browser in which the account has signed in before. Others' guesses do not count
+# against it, so nobody can keep the owner out.
+KNOWN_BROWSER = "known browser"
 
 _hasher = argon2.PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
@@ -112,7 +115,7 @@ def _count_try(store: Store, this_try: dict[str, str | bytes]) -> None:
     with store.write():
         now = time.time()
         store.execute("DELETE FROM sign_in_tries WHERE abs(at - ?) > ?", [now, TRY_MINUTES * 60])
-        for where, most in TRIES.items():
+        for where, most in (OWN_TRIES if this_try["address"] == KNOWN_BROWSER else TRIES).items():
             if store.value(f"SELECT count(*) FROM sign_in_tries WHERE {where}", this_try) >= most:
                 raise TooManyTries(f"too many wrong passwords: try again in {TRY_MINUTES} minutes")
         store.insert("sign_in_tries", {**this_try, "at": now})

@@ -1,8 +1,8 @@
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 import requests
@@ -55,22 +55,48 @@ def test_tls_is_served_past_more_idle_connections_than_there_are_threads(tmp_pat
     assert "Strict-Transport-Security" in response.headers
 
 
-def test_an_upload_that_stalls_is_given_up(tmp_path, monkeypatch):
-    monkeypatch.setattr("dashboard.server.STALLED_SECONDS", 0.1)
-    with serving(Home(tmp_path), 0, None) as link:
-        connection = HTTPConnection("127.0.0.1", urlsplit(link).port, timeout=60)
-        form = {"Content-Type": "application/x-www-form-urlencoded", "Content-Length": "1000"}
-        connection.request("POST", "/sign-in", b"name=", form)
-        assert connection.getresponse().status == 400
-        connection.close()
+def start_sending(link, path, sent, claimed, **headers):
+    connection = HTTPConnection("127.0.0.1", urlsplit(link).port, timeout=60)
+    form = {"Content-Type": "application/x-www-form-urlencoded", "Content-Length": claimed}
+    connection.request("POST", path, b"x" * sent, form | headers)
+    return closing(connection)
+
+
+def test_a_form_that_stalls_is_given_up(tmp_path, monkeypatch):
+    monkeypatch.setattr("dashboard.slow_senders.STALLED_SECONDS", 0.1)
+    with serving(Home(tmp_path), 0, None) as link, start_sending(link, "/sign-in", 5, 1000) as stalled:
+        assert stalled.getresponse().status == 408
+
+
+def test_pages_answer_past_more_slow_forms_and_uploads_than_there_are_threads(tmp_path, client, monkeypatch):
+    monkeypatch.setattr("dashboard.slow_senders.STALLED_SECONDS", 600)
+    with serving(Home(tmp_path), 0, None, demo=True) as link, ExitStack() as slow:
+        cookie = "{}={}".format(*client.get(link).request._cookies.items()[0])
+        for _ in range(THREADS):
+            slow.enter_context(start_sending(link, "/sign-in", 5, 1000))
+            slow.enter_context(start_sending(link, "/people/new", 300_000, 400_000, Cookie=cookie))
+        for _ in range(5):
+            assert client.get(urljoin(link, "/live/pulse"), timeout=60).json()["alarms"] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("", "cross the network readable"), ("behind_proxy = true", "pose as the proxy")]
+)
+def test_plain_http_is_not_served_beyond_this_machine(tmp_path, line, cause):
+    home = Home(tmp_path)
+    home.settings_file.write_text(f"[dashboard]\nhost = '0.0.0.0'\n{line}")
+    with pytest.raises(Refusal, match=cause), serving(home, 0, None):
+        pass
 
 
 def test_the_demos_link_signs_in_and_leaves_the_address_bar(tmp_path, client):
     with serving(Home(tmp_path), 0, None, demo=True) as link:
         assert client.get(link + "x").status_code == 403
         response = client.get(link)
+        pulse = client.get(urljoin(link, "/live/pulse")).json()
     assert (response.status_code, urlsplit(response.url).path) == (200, "/")
     assert "The recognizer is down" in response.text
+    assert pulse["down"] is True
 
 
 def test_what_stands_in_the_way_of_starting_is_named(tmp_path):

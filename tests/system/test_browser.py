@@ -86,10 +86,20 @@ def watch_a_visit_and_an_alarm(page, site):
 
     # What is being typed outlives the page's updates.
     page.get_by_label("Note").fill("The cleaner")
+    button = page.get_by_role("button", name="Lock down all").element_handle()
     denial = site.visit(STRANGER)
     expect(page.locator(f"#event-{denial.id}")).to_contain_text("Denied")
     expect(page.get_by_label("Note").last).to_have_value("The cleaner")
-    page.keyboard.press("Enter")
+    assert button.evaluate("button => button.isConnected")  # or a click on it could have been lost
+
+    # It also outlives the session.
+    site.store.execute("DELETE FROM sessions")
+    with page.context.expect_page() as opened:
+        follow(page, "Sign in again in a new tab")
+    sign_in(opened.value)
+    opened.value.close()
+    expect(page.locator("#signed-out")).to_be_hidden()
+    page.get_by_label("Note").last.press("Enter")
     expect(page).to_have_title("Live · Facegate")
 
 
@@ -167,8 +177,11 @@ def enrol_by_webcam(page):
     press(page, "Enrol")
     expect(page.locator(".refusal")).to_contain_text("consent")
     page.get_by_label("Consent").fill("Signed form")
+    page.locator("[name=badge]").press_sequentially("0047110\n")  # as a reader types it
+    page.get_by_label("Staff id").fill("Z9")
     press(page, "Enrol")
     expect(page.locator("#toasts")).to_contain_text("1 photo added for Zebulon Quill")
+    expect(page.locator(".facts")).to_contain_text("Z9")
 
 
 def enrol_from_a_group_photo(page):
@@ -201,10 +214,14 @@ def import_a_list(page, folder):
 
 def add_a_schedule(page):
     follow(page, "Access")
+    page.get_by_label("New group").fill("Half typed")
     press(page, "Add a schedule")
     page.locator("#new-schedule").get_by_label("Name").fill("Always")
     page.locator("#new-schedule").get_by_label("Hours").fill("daily 00:00-24:00")
-    press(page, "Save the schedule")
+    with page.expect_event("load"):
+        press(page, "Save the schedule")
+    expect(page.get_by_label("New group")).to_have_value("Half typed")
+    page.get_by_label("New group").clear()
     page.get_by_label("During").select_option(label="Always")
     press(page, "Add the rule")
     expect(page.locator("#toasts")).to_contain_text("in force")

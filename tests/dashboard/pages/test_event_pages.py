@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 import numpy as np
+from dashboards import signed_in
 from enrolled import enrol, visit
 from hypothesis import given
 from hypothesis import strategies as st
@@ -166,3 +167,27 @@ def test_every_page_says_what_is_down_and_which_safeguards_are_off(app, store, g
     assert "The recognizer is down" in guard.reads("/")
     guard.do("/lockdown/off", door=1)
     assert not lockdown.locked_down(store.home)
+
+
+def test_a_filter_that_cannot_be_used_is_named_on_the_page_and_exports_nothing(guard):
+    text = guard.reads("/events", since="junk")
+    assert '"junk" is not a date' in text
+    assert "Export CSV" not in text
+
+
+def test_a_held_up_photo_is_not_shown_as_its_person_nor_offered_for_confirming(store, guard):
+    ann = enrol(store, "Ann", 2)
+    event = visit(store, orl_face(2, 7), person=ann.id, result=Result.DENIED, reason=Reason.SUSPECTED_PHOTO)
+    assert "Suspected photo of Ann" in guard.reads("/")
+    for path in ("/review", f"/events/{event}"):
+        text = guard.reads(path)
+        assert "Not this person" in text
+        assert "This is Ann" not in text
+
+
+def test_a_read_only_account_sees_no_enrolment_photo_consent_or_code(app, store, guard):
+    ann = enrol(store, "Ann", 2)
+    event, watcher = visit(store, orl_face(2, 7), person=ann.id), signed_in(app, store, "read-only")
+    for staff, sees in ((guard, True), (watcher, False)):
+        pages = "".join(map(staff.page, ("/people", f"/people/{ann.id}", f"/events/{event}")))
+        assert [part in pages for part in ('src="/photos/', "signed form", "<dt>PIN")] == [sees] * 3

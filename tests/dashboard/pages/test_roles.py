@@ -14,13 +14,13 @@ LEAST_ROLE = {
         static signing_in.form signing_in.enter signing_in.set_up_form signing_in.set_up signing_in.enter_demo
     """,
     "read-only": """
-        live.page live.banners live.pulse events.search events.explain pictures.capture pictures.photo
+        live.page live.banners live.pulse events.search events.explain pictures.capture
         people.search people.suggest people.show access.overview models.overview
         accounts.own accounts.change_password accounts.end_session signing_in.leave
     """,
     "guard": """
         guarding.unlock guarding.answer guarding.begin_lockdown guarding.end_lockdown guarding.acknowledge
-        pictures.snapshot event_export.download rehearsal.form rehearsal.run
+        pictures.photo pictures.snapshot event_export.download rehearsal.form rehearsal.run
         review.queue review.grants review.history review.confirm review.confirm_grants review.reject
         review.dismiss review.undo
     """,

@@ -37,6 +37,28 @@ def test_wrong_passwords_are_limited_without_locking_out_other_addresses(app, st
     assert guesser.sign_in("administrator").status_code == 200
 
 
+def test_no_number_of_guesses_keeps_the_owner_out_of_a_browser_they_have_used(app, store, admin, monkeypatch):
+    monkeypatch.setitem(accounts.TRIES, "name = :name", 5)
+    admin.do("/sign-out")
+    guesser = signed_in(app, store, "guard")  # at the owner's address, and known, but as someone else
+    for _ in range(5):
+        guesser.sign_in("administrator", "wrong password")
+    assert guesser.sign_in("administrator").status_code == 429
+    assert Staff(app, "192.0.2.2").sign_in("administrator").status_code == 429
+
+    admin.token = admin._token()
+    assert admin.sign_in("Administrator").status_code == 200
+    assert [admin.sign_in("administrator", "wrong password").status_code for _ in range(6)][-2:] == [422, 429]
+
+
+def test_a_proxy_that_does_not_speak_https_is_refused(store):
+    store.home.settings_file.write_text("[dashboard]\nbehind_proxy = true\n")
+    client = dashboard_of(store).test_client()
+    for scheme, status in (("http", 403), ("https", 200)):
+        forwarded = {"X-Forwarded-For": "192.0.2.1", "X-Forwarded-Proto": scheme}
+        assert client.get("/sign-in", headers=forwarded).status_code == status
+
+
 def test_a_password_typed_as_the_name_is_not_stored(app, store, admin):
     Staff(app).sign_in(PASSWORD, PASSWORD)
     assert not files_holding(store.home, PASSWORD)

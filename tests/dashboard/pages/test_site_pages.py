@@ -89,6 +89,8 @@ def test_a_new_door_gets_a_camera_a_schedule_and_a_rule(store, admin):
     assert "Wednesday, 25 Dec 2030" in page
     assert "still used" in admin.refusal("/access/schedules/1/remove")
 
+    assert "Added Night shift, Yard, Nights Rule" in admin.reads("/audit", subject="rule")
+
     admin.do("/doors/2/remove")
     admin.do("/access/schedules/1/remove")
     resend(admin, "/access", "/access/holidays/remove")
@@ -116,6 +118,8 @@ def test_the_models_page_gives_the_last_test_in_words_and_rolls_back(store, admi
     new = {"misses": 3, "probes": 60, "false_grants": 0, "strangers": 150}
     figures = {"new": new, "omega": 0.7, "histogram": {"genuine": [3, 57], "stranger": [150, 0]}}
     run = models.start_run(store, "prbf", "test")
+    page = admin.page("/models")
+    assert page.index("<progress") < page.index("Scores of held-back faces")  # in sight without scrolling
     models.save_run(
         store, replace(run, state="promoted", verdict="It is better.", figures=figures, model=model)
     )
