@@ -44,7 +44,8 @@ class ContactStates:
         self._exit_told_at = now
         return [Notice("exit request")]
 
-    def changed(self, is_open: bool, now: float) -> list[Notice]:
+    def changed(self, is_open: bool, now: float, found_so: bool = False) -> list[Notice]:
+        """`found_so` is a state that was there before we looked, as against one just reported."""
         was_open, self.open = self.open, is_open
         if is_open == was_open:
             return []
@@ -53,8 +54,8 @@ class ContactStates:
             return [Notice("shut")] if alarmed else []
         self._open_since, self._opened_since_unlock = now, True
         grants, self._grants = self._grants, []
-        # A door that is open when first read may have been opened rightly before a restart.
-        if was_open is None or now <= self._excused_until:
+        # A door that is found open may have been opened rightly before a restart.
+        if found_so or now <= self._excused_until:
             return [Notice("opened", grant) for grant in grants]
         self._alarms.add("forced open")
         return [*(Notice("not opened", grant) for grant in grants), Notice("forced open")]

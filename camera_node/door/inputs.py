@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from paho.mqtt.client import MQTTMessage
@@ -27,7 +27,7 @@ _SAYS_ACTIVE, _SAYS_IDLE = _saying(_ACTIVE, b"false"), _saying(_IDLE, b"true")
 @dataclass(frozen=True)
 class ContactReading:
     open: bool
-    retained: bool = False  # the broker's memory, which may be older than what we know
+    found_so: bool = False  # a pin's first level, or the broker's memory, which may be older than ours
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Inputs:
         self._contact = self._attach(wiring.contact, self._on_contact)
         self._button = self._attach(wiring.exit_request, self._on_exit_request)
         if self._contact:
-            on_reading(self._contact_reading(self._contact))
+            on_reading(replace(self._contact_reading(self._contact), found_so=True))
 
     def poll(self) -> None:
         button = self._button

@@ -51,8 +51,8 @@ class WiredDoor:
             case ExitRequest():
                 self._act(self._lock.exit_button(now) if event.wired else [], now)
                 self._act(self._contact.exit_requested(now), now)
-            case ContactReading() if not event.retained or self._contact.open is None:
-                self._act(self._contact.changed(event.open, now), now)
+            case ContactReading() if not event.found_so or self._contact.open is None:
+                self._act(self._contact.changed(event.open, now, event.found_so), now)
                 if self._contact.passed_through:
                     self._act(self._lock.passed_through(now), now)
             case Future() if event is self._call:

@@ -59,7 +59,7 @@ _NOT_RUNNING = Finding(
 _SILENT_CONTACT = Finding(
     "contact",
     "warning",
-    "it has not been read yet, so a forced door would raise no alarm",
+    "it has not been read since its node started",
     "Open and shut the door. If this stays, check the contact's pin or topic, and Facegate's output.",
 )
 _ELSEWHERE = "Run `facegate doctor` on its machine."

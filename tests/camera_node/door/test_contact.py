@@ -41,8 +41,12 @@ def test_held_open_counts_from_the_end_of_a_hold_and_is_told_once(contact):
 
 def test_a_door_found_open_at_the_start_is_not_forced_but_can_be_held():
     contact = ContactStates(Wiring(contact="GPIO27"))
-    assert contact.changed(True, 5) == []
+    assert contact.changed(True, 5, found_so=True) == []
     assert contact.tick(False, 35) == [Notice("held open")]
+
+
+def test_a_sensors_first_report_after_a_start_can_be_a_forced_door():
+    assert ContactStates(Wiring(contact="door/contact")).changed(True, 5) == [Notice("forced open")]
 
 
 def test_an_exit_request_excuses_an_opening_for_a_while_and_repeats_are_merged(contact):
