@@ -20,6 +20,7 @@ from shared.store.lockdown import is_locked_down
 from shared.store.people import find_person, holders_of
 
 _PROOF = {"pin": Proof.PIN, "badge": Proof.BADGE}
+_PIN_ALONE = "No face or badge came first, and a PIN alone is only for people who decline the face"
 _WRONG = {"pin": Reason.WRONG_PIN, "badge": Reason.WRONG_BADGE}
 
 
@@ -92,7 +93,8 @@ class Requests:
                 return ruled(replace(draft, person=holders[0].id), ruling)
         if not open_to_guesses and not may_stand_alone:
             return ruled(replace(draft, alarm=True), denied(Reason.TOO_MANY_GUESSES))
-        return self._count_wrong(ruled(draft, denied(wrong)), open_to_guesses, may_stand_alone)
+        denial = denied(wrong, _PIN_ALONE if code.kind == "pin" and not waits else "")
+        return self._count_wrong(ruled(draft, denial), open_to_guesses, may_stand_alone)
 
     def _count_wrong(self, denial: Event, waits: list[Event], stood_alone: bool) -> Event:
         """One row against each count that the guess was tried on."""
