@@ -11,7 +11,7 @@ from recognizer.describe.description import Description
 from recognizer.match.gallery import Gallery, input_names
 from recognizer.match.match import Match
 from recognizer.match.model import Model
-from recognizer.match.omega import derive_omega, held_below, least_similarity
+from recognizer.match.omega import Safeguard, derive_omega
 from recognizer.match.roll import Entry, entries_of
 from recognizer.match.sample import Sample
 from recognizer.match.scorer import z_of
@@ -52,10 +52,7 @@ class Matcher:
         probe = self.model.space.project([description])
         comparison = self._gallery.compare(probe)
         unheld = self.model.scorer.log_odds(comparison.inputs[0]).tolist()
-        scores = [
-            held_below(self._omega, score, self._least_similarity - plain)
-            for score, plain in zip(unheld, comparison.plain[0].tolist(), strict=True)
-        ]
+        scores = list(map(self._safeguard.held, unheld, comparison.plain[0].tolist()))
         best, *others = sorted(range(len(scores)), key=lambda place: -scores[place])
         entries = [self._entries[index] for index in comparison.candidates[0]]
         inputs = comparison.inputs[0, best]
@@ -89,8 +86,8 @@ class Matcher:
         # Each entry now points into the one matrix, instead of holding a second copy.
         self._entries = [replace(entry, template=row) for entry, row in zip(ordered, templates, strict=True)]
         self._gallery = Gallery(space, templates)
-        self._least_similarity = least_similarity(space.feature_set, self.people)
         self._omega = derive_omega(self.model.tail, self.people, self.false_grant_rate, self._site_scores())
+        self._safeguard = Safeguard.for_site(space.feature_set, self.model.tail, self.people, self._omega)
 
     def _site_scores(self) -> Floats:
         if self.people < 2:

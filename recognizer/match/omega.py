@@ -22,6 +22,13 @@ _LEAST_SIMILARITY: dict[FeatureSet, tuple[tuple[int, float], ...]] = {
     "learned": ((10, 0.53), (50, 0.5)),
     "built-in": ((10, 0.63), (25, 0.52), (100, 0.48)),
 }
+# For the same reason, a score must clear ω's floor by this much: (people enrolled, log-odds). It stops
+# look-alikes in clear pictures, whose cosine can be as high as a true pair's in poor ones.
+_SMALL_SITE_MARGIN: dict[FeatureSet, tuple[tuple[int, float], ...]] = {
+    "learned": ((16, 4.5), (50, 2.0), (100, 0.0)),
+    "built-in": ((1, 0.0),),
+}
+_LOG_ODDS_PER_COSINE = 50.0  # about what the networks give
 _LOG_ODDS_PER_SHORTFALL = 5.0
 
 
@@ -60,11 +67,29 @@ def derive_omega(tail: StrangerTail, people: int, false_grant_rate: float, site_
     )
 
 
-def least_similarity(feature_set: FeatureSet, people: int) -> float:
-    sizes, cosines = np.transpose(_LEAST_SIMILARITY[feature_set])
-    return float(np.interp(math.log(max(people, 1)), np.log(sizes), cosines))
+@dataclass(frozen=True)
+class Safeguard:
+    """Keeps under ω, though still in order, the scores that a site of this size cannot trust."""
+
+    omega: float
+    least_similarity: float
+    least_log_odds: float
+
+    @classmethod
+    def for_site(cls, feature_set: FeatureSet, tail: StrangerTail, people: int, omega: float) -> "Safeguard":
+        floor = tail.threshold(_FLOOR_PEOPLE, _FLOOR_RATE)
+        margin = _for_size(_SMALL_SITE_MARGIN[feature_set], people)
+        return cls(omega, _for_size(_LEAST_SIMILARITY[feature_set], people), floor + margin)
+
+    def held(self, log_odds: float, plain: float) -> float:
+        shortfall = max(
+            self.least_similarity - plain, (self.least_log_odds - log_odds) / _LOG_ODDS_PER_COSINE
+        )
+        if shortfall <= 0:
+            return log_odds
+        return min(log_odds, self.omega - 0.01 - _LOG_ODDS_PER_SHORTFALL * shortfall)
 
 
-def held_below(omega: float, log_odds: float, shortfall: float) -> float:
-    """Keeps the score of a face that falls short of the least similarity under ω, still in order."""
-    return min(log_odds, omega - 0.01 - _LOG_ODDS_PER_SHORTFALL * shortfall) if shortfall > 0 else log_odds
+def _for_size(table: tuple[tuple[int, float], ...], people: int) -> float:
+    sizes, values = np.transpose(table)
+    return float(np.interp(math.log(max(people, 1)), np.log(sizes), values))

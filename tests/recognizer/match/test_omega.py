@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recognizer.match.model import shipped_model
-from recognizer.match.omega import StrangerTail, derive_omega, held_below
+from recognizer.match.omega import Safeguard, StrangerTail, derive_omega
 
 NO_SCORES = np.zeros(0)
 TAILS = st.sampled_from(["built-in", "learned"]).map(lambda features: shipped_model(features).tail)
@@ -50,8 +50,9 @@ def test_an_impossible_target_is_refused(rate):
         derive_omega(shipped_model("learned").tail, 10, rate, NO_SCORES)
 
 
-@given(st.floats(-10, 10), st.floats(-40, 40), st.floats(-0.5, 1), st.floats(0, 1))
-def test_a_face_short_of_the_least_similarity_stays_under_omega_and_in_order(omega, score, shortfall, more):
-    held = held_below(omega, score, shortfall)
-    assert held < omega if shortfall > 0 else held == score
-    assert held_below(omega, score, shortfall + more) <= held
+@given(st.floats(-10, 10), st.floats(-40, 40), st.floats(0, 1), st.floats(0, 10), st.floats(0, 0.5))
+def test_a_face_short_of_a_safeguard_stays_under_omega_and_in_order(omega, score, plain, lower, less_alike):
+    safeguard = Safeguard(omega, least_similarity=0.5, least_log_odds=4.0)
+    held = safeguard.held(score, plain)
+    assert held < omega if plain < 0.5 or score < 4 else held == score
+    assert safeguard.held(score - lower, plain - less_alike) <= held
