@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
@@ -14,6 +15,9 @@ from shared.home import Home
 
 Row = TypeVar("Row")
 Parameters = Sequence[Any] | Mapping[str, Any]
+
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
+_POLL_SECONDS = 0.001
 
 sqlite3.register_converter("JSON", json.loads)
 sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
@@ -55,12 +59,28 @@ class Store:
             with self.db.atomic():
                 yield
             return
-        self.db.execute("BEGIN IMMEDIATE")
+        self._begin()
         try:
             yield
             self.db.commit()
         finally:
             self.db.rollback()
+
+    def _begin(self) -> None:
+        """SQLite's own wait soon looks only every 100 ms, and so misses the gaps in a bulk enrolment."""
+        patience = self.value("PRAGMA busy_timeout")
+        deadline = time.monotonic() + patience / 1000
+        self.execute("PRAGMA busy_timeout = 0")
+        try:
+            while not self.db.conn.in_transaction:
+                try:
+                    self.db.execute("BEGIN IMMEDIATE")
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode not in _BUSY or time.monotonic() >= deadline:
+                        raise
+                    time.sleep(_POLL_SECONDS)
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {patience}")
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.db.conn.execute(sql, parameters)

@@ -19,7 +19,7 @@ _EXPIRED_ALTERED = "expired altered rows"
 _DAY = 86_400
 _PICTURES_AT_ONCE = 50
 _ROWS_AT_ONCE = 500
-# SQLite does not queue writers: they poll, at first every few milliseconds, and need a gap to get in.
+# SQLite does not queue writers: they poll, and need a gap to get in.
 _GAP_SECONDS = 0.03
 
 
