@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-import filelock
 import uvicorn
 from a2wsgi import WSGIMiddleware
 from flask import Flask
@@ -18,6 +17,7 @@ from dashboard.jobs import nightly_jobs
 from dashboard.slow_senders import wait_for_bodies
 from dashboard.status import StatusWatch
 from shared.errors import Refusal
+from shared.exclusive import exclusively
 from shared.home import Home
 from shared.messages.desk import Desk
 from shared.settings import Dashboard, is_loopback, read_settings
@@ -33,10 +33,7 @@ def serving(home: Home, port: int | None, try_clip: TryClip, demo: bool = False)
     settings = read_settings(home).dashboard
     _refuse_unsafe(settings)
     with ExitStack() as stack:
-        try:
-            stack.enter_context(home.lock("dashboard", wait=0))
-        except filelock.Timeout:
-            raise Refusal(f"a dashboard is already running for {home.path}") from None
+        stack.enter_context(exclusively(home, "dashboard", f"a dashboard is already running for {home.path}"))
         store = stack.enter_context(open_store(home))
         listener = stack.enter_context(_listen(settings.host, settings.port if port is None else port))
         desk = stack.enter_context(Desk(home))

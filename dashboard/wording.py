@@ -7,6 +7,7 @@ from datetime import date
 from markupsafe import Markup
 
 from dashboard.context import current_site
+from shared.counting import counted
 from shared.store.names import Named
 
 
@@ -36,10 +37,6 @@ def when(at: float, exact: bool = False) -> Markup:
         text = f"{day(moment).removesuffix(f' {today.year}')}, {moment:%H:%M}"
     stamp = moment.isoformat(timespec="seconds")
     return Markup('<time datetime="{}" title="{}">{}</time>').format(stamp, full, text)
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def score(value: float | None) -> str:

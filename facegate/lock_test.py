@@ -5,11 +5,12 @@ import time
 from shared.errors import Refusal
 from shared.messages.desk import Desk
 from shared.messages.staff import Decided, GetStatus, Status, UnlockDoor
-from shared.reasons import Reason, Result
+from shared.reasons import Reason
 from shared.store import events
 from shared.store.database import Store
 from shared.store.doors import Door
 from shared.store.events import UnlockOutcome
+from shared.unlocking import expect_grant
 
 ANSWER_SECONDS = 12.0  # by then the recognizer has given up on a silent node
 CONTACT_SECONDS = 4.0  # after the door is secure again
@@ -21,8 +22,7 @@ def pulse_lock(store: Store, door: Door, actor: str) -> UnlockOutcome:
         if door.wiring.travel and _is_open(desk.ask(GetStatus(), Status), door):
             raise Refusal(f"{door.name} is still moving, so it would get no pulse: try again in a moment")
         decided = desk.ask(UnlockDoor(door.id, actor, test=True), Decided)
-    if decided.result is not Result.GRANTED:
-        raise Refusal(f"{door.name} stays locked: {decided.reason}")
+    expect_grant(decided, door.name)
 
     began = time.monotonic()
     while True:

@@ -6,10 +6,12 @@ from flask import abort
 from dashboard.api.endpoints import endpoint, existing, token_actor
 from dashboard.context import current_store, parts
 from dashboard.integrations.records import DoorRecord, door_records
+from dashboard.wording import sentence
+from shared.errors import Refusal
 from shared.messages.staff import Decided, UnlockDoor
-from shared.reasons import Result
 from shared.store.doors import Door, all_doors
 from shared.store.lockdown import begin_lockdown, end_lockdown
+from shared.unlocking import expect_grant
 
 
 class UnlockSent(msgspec.Struct):
@@ -35,8 +37,10 @@ def unlock_door(door: int) -> UnlockSent:
     The answer is 409 if the recognizer denies it, as in a lockdown, and 503 if it does not answer.
     """
     decided = parts().desk.ask(UnlockDoor(_door(door).id, token_actor()), Decided)
-    if decided.result is not Result.GRANTED:
-        abort(409, f"The door stays locked: {decided.reason}.")
+    try:
+        expect_grant(decided)
+    except Refusal as refusal:
+        abort(409, sentence(refusal))
     return UnlockSent(decided.event)
 
 

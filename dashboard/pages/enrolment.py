@@ -9,8 +9,9 @@ from dashboard.context import actor, current_site, current_store
 from dashboard.faces import enrol_uploads, portrait_url, read_upload
 from dashboard.pages.people import typed_details
 from dashboard.replies import done
-from dashboard.wording import counted, sentence
+from dashboard.wording import sentence
 from recognizer.describe.photo import SeveralFaces
+from shared.counting import counted
 from shared.errors import Refusal
 from shared.store import people
 from shared.store.access import all_groups

@@ -7,12 +7,11 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store, parts
 from dashboard.replies import done
-from dashboard.wording import counted
-from shared.errors import Refusal
+from shared.counting import counted
 from shared.messages.staff import Answer, Decided, UnlockDoor
-from shared.reasons import Result
 from shared.store import alarms, lockdown
 from shared.store.doors import Door, get_door
+from shared.unlocking import expect_grant
 
 blueprint = Blueprint("guarding", __name__)
 
@@ -21,7 +20,7 @@ blueprint = Blueprint("guarding", __name__)
 @allow("guard")
 def unlock(door: int) -> ResponseReturnValue:
     name = get_door(current_store(), door).name
-    _expect_grant(parts().desk.ask(UnlockDoor(door, actor()), Decided))
+    expect_grant(parts().desk.ask(UnlockDoor(door, actor()), Decided))
     return _done(f"The unlock was sent to {name}.")
 
 
@@ -30,7 +29,7 @@ def unlock(door: int) -> ResponseReturnValue:
 def test_lock(door: int) -> ResponseReturnValue:
     get_door(current_store(), door)
     decided = parts().desk.ask(UnlockDoor(door, actor(), test=True), Decided)
-    _expect_grant(decided)
+    expect_grant(decided)
     return done("The lock was pulsed.", url_for("events.explain", event=decided.event))
 
 
@@ -40,7 +39,7 @@ def answer(event: int) -> ResponseReturnValue:
     approve = forms.choice("answer", ("yes", "no")) == "yes"
     decided = parts().desk.ask(Answer(event, approve, actor()), Decided)
     if approve:
-        _expect_grant(decided)
+        expect_grant(decided)
     return _done("Approved: the unlock was sent." if approve else "Refused: the door stays locked.")
 
 
@@ -73,11 +72,6 @@ def _chosen_door() -> Door | None:
     return (
         None if forms.text("door") == lockdown.ALL else get_door(current_store(), forms.required("door", int))
     )
-
-
-def _expect_grant(decided: Decided) -> None:
-    if decided.result is not Result.GRANTED:
-        raise Refusal(f"the door stays locked: {decided.reason}")
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -9,9 +9,10 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
 from dashboard.replies import done
-from dashboard.wording import counted, sentence
+from dashboard.wording import sentence
 from recognizer.people.erase import erase_person
 from recognizer.people.export import export_person
+from shared.counting import counted
 
 blueprint = Blueprint("privacy", __name__, url_prefix="/people/<int:person>")
 

@@ -9,8 +9,9 @@ from dashboard.context import actor, current_store
 from dashboard.lines import lines_of
 from dashboard.pages.people import typed_details
 from dashboard.replies import done, from_script
-from dashboard.wording import counted, sentence
+from dashboard.wording import sentence
 from recognizer.people import review
+from shared.counting import counted
 from shared.errors import Refusal
 from shared.store.access import all_groups
 from shared.store.directory import portraits_of

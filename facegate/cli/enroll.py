@@ -11,13 +11,13 @@ import click
 
 from facegate.cli.output import (
     COMMAND_LINE,
-    counted,
     current_store,
     emit,
     give_way_to_doors,
     json_option,
     progress,
 )
+from shared.counting import counted
 from shared.errors import Refusal
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def enroll(
     if not enrolled:
         raise Refusal("nobody was enrolled")
     if name is None and not as_json:
-        click.echo(f"Enrolled {enrolled} of {counted(len(albums), 'person', 'people')}.")
+        click.echo(f"Enrolled {enrolled:,} of {counted(len(albums), 'person', 'people')}.")
 
 
 def _folders_of_people(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:

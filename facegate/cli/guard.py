@@ -2,8 +2,7 @@
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, emit_table, json_option
-from shared.errors import Refusal
+from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option
 
 
 @click.command()
@@ -32,15 +31,14 @@ def unlock(door: str, as_json: bool) -> None:
     """Unlock a door once."""
     from shared.messages.desk import Desk
     from shared.messages.staff import Decided, UnlockDoor
-    from shared.reasons import Result
     from shared.store.doors import all_doors
     from shared.store.names import pick
+    from shared.unlocking import expect_grant
 
     chosen = pick(all_doors(current_store()), door, "door")
     with Desk(current_home()) as desk:
         decided = desk.ask(UnlockDoor(chosen.id, COMMAND_LINE), Decided)
-    if decided.result is not Result.GRANTED:
-        raise Refusal(f"{chosen.name} stays locked: {decided.reason}")
+    expect_grant(decided, chosen.name)
     emit(as_json, {"door": chosen.name, "event": decided.event}, f"The unlock was sent to {chosen.name}.")
 
 
@@ -57,22 +55,3 @@ def events(last: int, as_json: bool) -> None:
     store = current_store()
     for event in events_after(store, newest_event_id(store) - last, last):
         emit(as_json, *event_line(store, event, with_names=True))
-
-
-@click.command("set")
-@click.argument("name", required=False)
-@click.argument("value", required=False)
-@json_option
-def set_setting(name: str | None, value: str | None, as_json: bool) -> None:
-    """Change one of the site's settings, or list them."""
-    from shared.store.site import SETTINGS, change_site, read_site
-
-    store, names = current_store(), list(SETTINGS)
-    if name is not None:
-        names = [name.lower().replace("-", "_")]
-        if names[0] not in SETTINGS:
-            raise Refusal(f'there is no setting "{name}" (there are: {", ".join(SETTINGS)})')
-    site = read_site(store) if value is None else change_site(store, COMMAND_LINE, **{names[0]: value})
-    emit_table(
-        as_json, [{"name": one, "value": getattr(site, one), "meaning": SETTINGS[one]} for one in names]
-    )

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from facegate.cli.output import counted, current_store, emit, json_option, progress
+from facegate.cli.output import current_store, emit, json_option, progress
+from shared.counting import counted
 from shared.errors import Refusal
 
 paths_argument = click.argument(

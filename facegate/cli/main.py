@@ -28,15 +28,15 @@ SECTIONS = {
     },
     "Access": {
         "group": "access", "schedule": "access", "holiday": "access", "rule": "access", "why": "access",
-        "lockdown": "guard", "unlock": "guard", "events": "guard", "set": "guard",
+        "lockdown": "guard", "unlock": "guard", "events": "guard", "set": "settings",
     },
     "Doors": {"door": "doors", "cameras": "cameras"},
     "Several machines": {
         "mosquitto": "machines", "logins": "machines", "join-file": "machines", "join": "machines",
     },
     "Other systems": {
-        "screen": "integrations", "webhook": "integrations", "home-assistant": "integrations",
-        "token": "integrations",
+        "screen": "screens", "webhook": "integrations", "home-assistant": "integrations",
+        "token": "tokens",
     },
     "Upkeep": {"account": "accounts", "backup": "upkeep", "restore": "upkeep", "verify": "upkeep"},
     "Research": {

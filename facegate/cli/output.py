@@ -36,14 +36,10 @@ def current_store() -> "Store":
 
 def give_way_to_doors(home: "Home") -> None:
     """For long work beside a running recognizer. Call it before starting threads."""
-    from filelock import Timeout
+    from shared.exclusive import is_running
 
-    try:
-        with home.lock("recognizer", wait=0):
-            return
-    except Timeout:
-        if hasattr(os, "nice"):
-            os.nice(10)
+    if is_running(home, "recognizer") and hasattr(os, "nice"):
+        os.nice(10)
 
 
 def emit(as_json: bool, record: Mapping[str, Any], text: str) -> None:
@@ -74,10 +70,6 @@ def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iter
     from tqdm import tqdm
 
     return tqdm(items, desc=what, total=total, leave=False, delay=0.5)
-
-
-def counted(number: int, thing: str, things: str = "") -> str:
-    return f"{number} {thing if number == 1 else things or thing + 's'}"
 
 
 def printable(text: str) -> str:

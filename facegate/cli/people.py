@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from facegate.cli.enroll import chosen_groups
-from facegate.cli.output import COMMAND_LINE, counted, current_store, emit, emit_table, json_option, printable
+from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option, printable
+from shared.counting import counted
 from shared.errors import Refusal
 
 if TYPE_CHECKING:

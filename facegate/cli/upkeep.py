@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, counted, current_home, current_store, emit, json_option
+from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option
+from shared.counting import counted
 from shared.errors import Refusal
 
 _MOST_FAULTS_SHOWN = 100

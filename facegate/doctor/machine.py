@@ -6,8 +6,6 @@ import sys
 import time
 from datetime import datetime, tzinfo
 
-from filelock import Timeout
-
 from facegate.doctor.finding import Finding
 from shared.errors import Refusal
 from shared.home import Home, write_private
@@ -17,14 +15,6 @@ MEGABYTE = 1_000_000
 CLOCK_SLACK_SECONDS = 60
 _NOT_SYNCHRONISED = 5  # TIME_ERROR of adjtimex(2)
 _SET_CLOCK = "Set the clock, and keep it right with `timedatectl set-ntp true`."
-
-
-def is_running(home: Home, service: str) -> bool:
-    try:
-        with home.lock(service, wait=0):
-            return False
-    except Timeout:
-        return True
 
 
 def check_models(home: Home, if_absent: Finding) -> Finding:

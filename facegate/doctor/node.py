@@ -7,7 +7,8 @@ from camera_node.keeping import KeptFile
 from facegate.doctor.devices import check_camera, check_lock
 from facegate.doctor.finding import Finding
 from facegate.doctor.link import check_broker, seconds_ahead_of_recognizer
-from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_node_clock, is_running
+from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_node_clock
+from shared.exclusive import is_running
 from shared.home import Home
 from shared.joining import joined_cameras
 from shared.messages.node import NodeSettings

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock, why_no_picture
 from facegate.doctor.finding import Finding
 from facegate.doctor.link import check_broker, check_embedded_broker
-from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_site_clock, is_running
+from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_site_clock
 from shared.errors import Refusal
+from shared.exclusive import is_running
 from shared.home import Home
 from shared.messages.desk import Desk
 from shared.messages.staff import GetStatus, Status

@@ -65,10 +65,6 @@ class Scorer:
         of_pair, of_rule = self._words(inputs), self._rule_words[rule]
         return ", ".join([of_pair[0], *(words for words in of_rule[1:] if words in of_pair)])
 
-    def rules_in_words(self) -> list[str]:
-        """Each rule, named for where its centre lies in the trained range."""
-        return [", ".join(words) for words in self._rule_words]
-
     def _words(self, inputs: Floats) -> list[str]:
         shares = ((inputs - self.limits[0]) / (self.limits[1] - self.limits[0])).tolist()
         return [words[bisect(edges, shares[axis])] for axis, edges, words in _WORDS]

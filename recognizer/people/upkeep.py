@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from filelock import Timeout
-
 from recognizer.people.erase import erase_again, erase_from_backups
 from shared.errors import Refusal
+from shared.exclusive import exclusively
 from shared.home import Home, write_private
 from shared.store import audit, backup, erasure, expiry
 from shared.store.database import Store
@@ -66,10 +65,8 @@ def restore(home: Home, file: Path, actor: str) -> Restored:
 def _services_stopped(home: Home) -> Iterator[None]:
     with ExitStack() as held:
         for service in ("recognizer", "dashboard"):
-            try:
-                held.enter_context(home.lock(service, wait=0))
-            except Timeout as error:
-                raise Refusal(f"the {service} is running: stop Facegate, then restore") from error
+            if_taken = f"the {service} is running: stop Facegate, then restore"
+            held.enter_context(exclusively(home, service, if_taken))
         yield
 
 

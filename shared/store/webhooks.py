@@ -60,10 +60,6 @@ def all_webhooks(store: Store) -> list[Webhook]:
     return store.all(Webhook, "SELECT * FROM webhooks ORDER BY rowid")
 
 
-def find_webhook(store: Store, webhook: str) -> Webhook | None:
-    return store.first(Webhook, "SELECT * FROM webhooks WHERE id = ?", [webhook])
-
-
 def signing_secret(home: Home, webhook: Webhook) -> str:
     return "whsec_" + base64.b64encode(home.secret(f"webhook {webhook.id}")).decode()
 

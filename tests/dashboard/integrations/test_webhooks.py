@@ -20,6 +20,11 @@ def add(store, url, name="Pager", **options):
     return webhooks.add_webhook(store, Webhook(name=name, url=url, **options), "test")
 
 
+def as_stored(store, webhook):
+    [stored] = (one for one in webhooks.all_webhooks(store) if one.id == webhook.id)
+    return stored
+
+
 def running(store):
     return running_integrations(store.home, None, lambda: None)
 
@@ -124,11 +129,11 @@ def test_an_outage_is_waited_out_in_order_with_the_same_message_id(store):
         webhook = add(store, receiver.url)
         logged = [log_event(store).id for _ in range(3)]
         assert deliver(store, webhook) == [1, 2, 4]
-        assert "502" in webhooks.find_webhook(store, webhook.id).fault
+        assert "502" in as_stored(store, webhook).fault
         deliver(store, webhook)
     assert [message["data"]["id"] for message in receiver.taken] == logged
     assert len({request.headers["webhook-id"] for request in receiver.requests[:4]}) == 1
-    assert webhooks.find_webhook(store, webhook.id).fault == ""
+    assert as_stored(store, webhook).fault == ""
 
 
 def test_a_rejected_message_steps_aside_and_is_given_up_after_three_days(store):
@@ -141,7 +146,7 @@ def test_a_rejected_message_steps_aside_and_is_given_up_after_three_days(store):
     assert webhooks.next_delivery(store, webhook.id, time.time() + 3).event == rejected.id
     webhooks.give_up_old_deliveries(store, time.time() + 3 * 86_400 + 1)
     assert webhooks.waiting_deliveries(store, webhook.id) == 0
-    assert webhooks.find_webhook(store, webhook.id).given_up == 1
+    assert as_stored(store, webhook).given_up == 1
 
 
 @pytest.mark.parametrize("status", [301, 302, 307, 308])
@@ -155,7 +160,7 @@ def test_a_restart_loses_nothing_and_repeats_nothing(store, receiver):
     webhook = add(store, receiver.url)
     logged = [log_event(store).id]
     with running(store):
-        wait_for(lambda: webhooks.find_webhook(store, webhook.id).delivered_at)
+        wait_for(lambda: as_stored(store, webhook).delivered_at)
     logged += [log_event(store).id for _ in range(3)]
     with running(store):
         receiver.wait_for(4)

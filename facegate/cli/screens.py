@@ -1,0 +1,58 @@
+"""Door screens."""
+
+import click
+
+from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+
+
+@click.group()
+def screen() -> None:
+    """Pair tablets as door screens, with a PIN pad and a call button."""
+
+
+@screen.command("add")
+@click.argument("door")
+@click.option("--name", default="", help="Default: after the door.")
+@json_option
+def add_screen(door: str, name: str, as_json: bool) -> None:
+    """Print a link that pairs one tablet with DOOR, once, within an hour."""
+    from shared.settings import read_settings
+    from shared.store import doors, names, screens
+
+    store = current_store()
+    web = read_settings(store.home).dashboard
+    at = names.pick(doors.all_doors(store), door, "door")
+    added, code = screens.add_screen(store, at.id, name, COMMAND_LINE)
+    path = f"/screen/pair?code={code}"
+    text = (
+        f"On the tablet, open the dashboard's address followed by {path}\n"
+        f"On this machine that is {'https' if web.certificate else 'http'}://localhost:{web.port}{path}"
+    )
+    emit(as_json, {"name": added.name, "door": at.name, "code": code, "path": path}, text)
+
+
+@screen.command("list")
+@json_option
+def list_screens(as_json: bool) -> None:
+    """Show the screens and their doors."""
+    from shared.store import doors, screens
+
+    store = current_store()
+    door_names = doors.door_names(store)
+    rows = [
+        {"name": one.name, "door": door_names[one.door], "state": one.state}
+        for one in screens.all_screens(store)
+    ]
+    emit_table(as_json, rows, "No screens.")
+
+
+@screen.command("revoke")
+@click.argument("name")
+def revoke_screen(name: str) -> None:
+    """Unpair a screen, at once."""
+    from shared.store import names, screens
+
+    store = current_store()
+    chosen = names.pick(screens.all_screens(store), name, "screen")
+    screens.revoke_screen(store, chosen.id, COMMAND_LINE)
+    click.echo("Revoked.")

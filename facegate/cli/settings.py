@@ -1,0 +1,25 @@
+"""The site's settings."""
+
+import click
+
+from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
+from shared.errors import Refusal
+
+
+@click.command("set")
+@click.argument("name", required=False)
+@click.argument("value", required=False)
+@json_option
+def set_setting(name: str | None, value: str | None, as_json: bool) -> None:
+    """Change one of the site's settings, or list them."""
+    from shared.store.site import SETTINGS, change_site, read_site
+
+    store, names = current_store(), list(SETTINGS)
+    if name is not None:
+        names = [name.lower().replace("-", "_")]
+        if names[0] not in SETTINGS:
+            raise Refusal(f'there is no setting "{name}" (there are: {", ".join(SETTINGS)})')
+    site = read_site(store) if value is None else change_site(store, COMMAND_LINE, **{names[0]: value})
+    emit_table(
+        as_json, [{"name": one, "value": getattr(site, one), "meaning": SETTINGS[one]} for one in names]
+    )
