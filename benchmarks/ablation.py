@@ -1,11 +1,11 @@
 """Compares the three networks with a threshold on each single input, on people outside the training set.
 
-python benchmarks/ablation.py DATA MODELS [RULES.png]
+python -m benchmarks.ablation [--rules FILE.png]
 
 Each of 20 seeded draws enrols three of every person's photos in lfw-test, and probes with the others.
 """
 
-import sys
+import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -91,10 +91,16 @@ def draw_rules(model: Model, path: Path) -> None:
     figure.savefig(path, dpi=80)
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/ and models/")
+    parser.add_argument("--rules", type=Path, help="draw the shipped ANFIS's rules into this file")
+    options = parser.parse_args()
+    if options.rules:
+        draw_rules(shipped_model("learned"), options.rules)
+    for models in (find_models(options.shared / "models"), None):
+        ablate(options.shared / "data/lfw-test", PhotoReader(models))
+
+
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
-        sys.exit(__doc__)
-    if len(sys.argv) == 4:
-        draw_rules(shipped_model("learned"), Path(sys.argv[3]))
-    for models in (find_models(Path(sys.argv[2])), None):
-        ablate(Path(sys.argv[1]) / "lfw-test", PhotoReader(models))
+    main()

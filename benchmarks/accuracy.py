@@ -1,8 +1,9 @@
 """Measures accuracy as a user would: through `facegate enroll`, `train`, `identify` and `replay`.
 
-python benchmarks/accuracy.py DATA MODELS [orl lfw london door held-up-prints small-faces sizes]
+python -m benchmarks.accuracy [orl lfw london door held-up-prints small-faces sizes]
 """
 
+import argparse
 import json
 import os
 import random
@@ -17,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-from held_up import CUTS, PLACES, frames_of, held_up, saved
 
+from benchmarks.held_up import CUTS, PLACES, frames_of, held_up, saved
 from recognizer.evaluation.rates import threshold_admitting
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
@@ -201,8 +202,17 @@ PARTS = {
     for part in (orl, lfw, london, door, held_up_prints, small_faces, sizes)
 }
 
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/ and models/")
+    parser.add_argument("parts", nargs="*", help="default: all")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    for name in options.parts or PARTS:
+        PARTS[name](options.shared.resolve() / "data", options.shared.resolve() / "models")
+
+
 if __name__ == "__main__":
-    if len(sys.argv) < 3 or not set(sys.argv[3:]) <= set(PARTS):
-        sys.exit(__doc__)
-    for name in sys.argv[3:] or PARTS:
-        PARTS[name](Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
+    main()

@@ -1,4 +1,4 @@
-"""The accuracy targets on real faces, without the command line. benchmarks/accuracy.py goes through it."""
+"""The accuracy targets on real faces, without the command line. benchmarks.accuracy goes through it."""
 
 import random
 from functools import cache

@@ -5,10 +5,10 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
-from enrolled import Commands
+from commands import Commands
 from faces import by_person, sample
-from held_up import CUTS, PLACES, frames_of, held_up, saved
 
+from benchmarks.held_up import CUTS, PLACES, frames_of, held_up, saved
 from recognizer.decide.visit import Visit
 from recognizer.describe.photo import PhotoReader
 from recognizer.match.matcher import Matcher

@@ -1,7 +1,8 @@
 import shutil
 
 import pytest
-from enrolled import Commands, visit
+from commands import Commands
+from enrolled import visit
 
 from recognizer.describe.photo import PhotoReader
 from recognizer.people import review

@@ -1,16 +1,12 @@
-"""People, visits and commands on a site that has no services running."""
+"""People and visits on a site that has no services running."""
 
-import json
 import time
 from dataclasses import replace
 
 import msgspec
-from click.testing import CliRunner
 from sites import orl_face
 
-from facegate.cli.main import facegate
 from recognizer.people.enrol import Enroller
-from shared.errors import Refusal
 from shared.reasons import Reason, Result
 from shared.store.events import Capture, Event, add_event
 from shared.store.people import Person
@@ -39,29 +35,3 @@ def visit(store, photo=None, *, days_ago=0, liveness=None, **fields):
         replace(photo.description, liveness=liveness).to_bytes(), msgspec.msgpack.encode(photo.crop)
     )
     return add_event(store, event, capture).id
-
-
-class Commands:
-    """Runs commands in this process."""
-
-    def __init__(self, home):
-        self.home = home
-
-    def run(self, *words, typed=None):
-        result = CliRunner().invoke(facegate, ["--home", str(self.home), *map(str, words)], input=typed)
-        if not isinstance(result.exception, Refusal | SystemExit | None):
-            raise result.exception
-        return result
-
-    def text(self, *words, typed=None):
-        result = self.run(*words, typed=typed)
-        assert result.exit_code == 0, (result.output, result.exception)
-        return result.stdout
-
-    def records(self, *words, typed=None):
-        return [json.loads(line) for line in self.text(*words, "--json", typed=typed).splitlines()]
-
-    def refusal(self, *words, typed=None):
-        result = self.run(*words, typed=typed)
-        assert isinstance(result.exception, Refusal), result.output
-        return str(result.exception)

@@ -1,9 +1,7 @@
 """The other ends of the integrations: a webhook's receiver, a broker's subscriber and an API client."""
 
 import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import msgspec
@@ -20,6 +18,7 @@ from shared.reasons import Reason, Result
 from shared.settings import Broker
 from shared.store import doors, events, tokens
 from shared.store.opening import open_store
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 
 @pytest.fixture
@@ -28,28 +27,20 @@ def store(tmp_path):
         yield opened
 
 
-class Receiver(ThreadingHTTPServer):
+class Receiver(LoopbackServer):
     """Keeps what it is sent. `answer` maps a message to a status."""
 
     def __init__(self, answer=lambda message: 204, port=0):
-        super().__init__(("127.0.0.1", port), _Handler)
+        super().__init__(_Handler, port)
         self.answer, self.requests, self.taken = answer, [], []
-        self.url = f"http://127.0.0.1:{self.server_port}/hook"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        self.url = f"http://{self.address}/hook"
 
     def wait_for(self, count):
         wait_for(lambda: len(self.taken) >= count)
         return self.taken
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.requests.append(SimpleNamespace(path=self.path, headers=dict(self.headers), body=body))
@@ -59,9 +50,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
-
-    def log_message(self, *_):
-        pass
 
 
 class Subscriber:

@@ -5,13 +5,14 @@ import hashlib
 import json
 import re
 import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 from urllib.request import parse_http_list, parse_keqv_list
 
+from sites import wait_for
+
 from shared.messages.bus import Bus
 from shared.wiring import Wiring
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 
 class Coil:
@@ -49,21 +50,20 @@ class HttpRelayStandIn(Coil):
         self.forced_answer = None
         self.challenge = 'Digest qop="auth", realm="shellyplus1", nonce="60dc59c6", algorithm=SHA-256'
         self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = LoopbackServer(_Handler)
         self._server.relay = self
         self._server.handle_error = lambda *_: None  # a client that gave up
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        self._server.__enter__()
         return self
 
     def __exit__(self, *_):
         self.answering.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.__exit__()
 
     def wiring(self, **changes):
-        fields = {"address": f"127.0.0.1:{self._server.server_port}", "password": self.password}
+        fields = {"address": self._server.address, "password": self.password}
         if self.kind == "http":
             fields |= {
                 "on_command": 'POST /out {"on":true,"ms":{milliseconds}}',
@@ -141,7 +141,7 @@ def _sha256(text):
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, answer = self.server.relay.answer(self.command, self.path, self.headers, body)
@@ -157,9 +157,6 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.do_GET()
 
-    def log_message(self, *_):
-        pass
-
 
 class MqttRelayStandIn(Coil):
     """A Zigbee2MQTT switch, or a plain one that takes and answers ON and OFF."""
@@ -174,10 +171,7 @@ class MqttRelayStandIn(Coil):
         heard = threading.Event()
         self.bus.subscribe("site/echo", lambda _: heard.set())
         self.bus.start()
-        deadline = time.monotonic() + 60
-        while not heard.wait(0.02):
-            assert time.monotonic() < deadline
-            self.bus.publish("site/echo", "")
+        wait_for(lambda: self.bus.publish("site/echo", "") and heard.is_set())
         return self
 
     def __exit__(self, *_):

@@ -8,7 +8,6 @@ import subprocess
 import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle, islice
 
 import pytest
@@ -22,6 +21,7 @@ from shared.messages.node import Face
 from shared.settings import Broker
 from shared.vision.read import encode_jpeg
 from shared.wiring import Camera
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 PASSWORD = "hunter2"
 MEDIAMTX = """
@@ -142,7 +142,7 @@ def test_a_motion_jpeg_camera_is_watched_and_its_password_kept_quiet(
 ):
     pictures, gone = [encode_jpeg(frame) for _, frame in clip_frames(clip)], threading.Event()
 
-    class MotionJpeg(BaseHTTPRequestHandler):
+    class MotionJpeg(QuietHandler):
         def do_GET(self):
             self.send_response(404 if gone.is_set() else 200)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
@@ -154,14 +154,9 @@ def test_a_motion_jpeg_camera_is_watched_and_its_password_kept_quiet(
                     head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(picture)
                     self.wfile.write(head + picture + b"\r\n")
 
-        def log_message(self, *_):
-            pass
-
     with ExitStack() as running:
-        server = running.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), MotionJpeg))
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        running.callback(server.shutdown)
-        source = f"http://127.0.0.1:{server.server_port}/video?user=admin&pwd={PASSWORD}"
+        server = running.enter_context(LoopbackServer(MotionJpeg))
+        source = f"http://{server.address}/video?user=admin&pwd={PASSWORD}"
         running.enter_context(linked_node(recognizer, tmp_path, source=source))
         running.callback(gone.set)
         wait_for_faces(recognizer)

@@ -1,8 +1,8 @@
 import re
 
 import pytest
+from commands import Commands
 from dashboards import PASSWORD, Staff, dashboard_of, signed_in
-from enrolled import Commands
 from other_systems import files_holding
 
 from shared.store import accounts, sessions

@@ -4,14 +4,13 @@ import json
 import shlex
 
 import pytest
-from click.testing import CliRunner
+from commands import Commands
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 from relay_stand_ins import HttpRelayStandIn
 from sites import wait_for
 
 from camera_node.keeping import KeptFile
-from facegate.cli.main import facegate
 from facegate.run import camera_service, recognizer_service
 from shared.errors import Refusal
 from shared.home import Home
@@ -26,9 +25,7 @@ from shared.wiring import Camera, Wiring
 @pytest.fixture
 def run(tmp_path):
     def command(line, typed=None):
-        arguments = ["--home", str(tmp_path), *shlex.split(line)]
-        done = CliRunner().invoke(facegate, arguments, typed, catch_exceptions=False)
-        assert done.exit_code == 0, done.output
+        done = Commands(tmp_path).succeed(*shlex.split(line), typed=typed)
         return [json.loads(row) for row in done.stdout.splitlines()] if "--json" in line else done.output
 
     return command

@@ -1,11 +1,8 @@
-import json
-
 import pytest
-from click.testing import CliRunner
+from commands import Commands
 from other_systems import Receiver
 from standardwebhooks.webhooks import Webhook
 
-from facegate.cli.main import facegate
 from shared.errors import Refusal
 from shared.home import Home
 from shared.store import screens, tokens
@@ -14,56 +11,47 @@ from shared.store.opening import open_store
 
 
 @pytest.fixture
-def run(tmp_path):
-    def command(*words, typed=None):
-        result = CliRunner().invoke(
-            facegate, [*words, "--home", str(tmp_path)], typed, catch_exceptions=False
-        )
-        assert result.exit_code == 0, result.output
-        return (
-            [json.loads(line) for line in result.stdout.splitlines()] if "--json" in words else result.stdout
-        )
-
-    return command
+def site(tmp_path):
+    return Commands(tmp_path)
 
 
-def test_a_webhook_is_added_tested_and_removed(run):
+def test_a_webhook_is_added_tested_and_removed(site):
     with Receiver() as receiver:
-        [added] = run("webhook", "add", "Pager", receiver.url, "--sends", "ALARMS", "--json")
-        run("webhook", "test", "pager")
+        [added] = site.records("webhook", "add", "Pager", receiver.url, "--sends", "ALARMS")
+        site.text("webhook", "test", "pager")
     [request] = receiver.requests
     assert Webhook(added["secret"]).verify(request.body, request.headers)["type"] == "test"
-    assert [row["sends"] for row in run("webhook", "list", "--json")] == ["alarms"]
-    assert "after 15 min" in run("webhook", "escalate-after", "15")
-    run("webhook", "remove", "Pager")
-    assert run("webhook", "list", "--json") == []
+    assert [row["sends"] for row in site.records("webhook", "list")] == ["alarms"]
+    assert "after 15 min" in site.text("webhook", "escalate-after", "15")
+    site.text("webhook", "remove", "Pager")
+    assert site.records("webhook", "list") == []
 
 
-def test_a_token_and_a_screen_are_made_and_revoked(run, tmp_path):
-    secret = run("token", "add", "Directory", "people:read,People:Write").strip()
-    [screen] = run("screen", "add", "front door", "--json")
+def test_a_token_and_a_screen_are_made_and_revoked(site, tmp_path):
+    secret = site.text("token", "add", "Directory", "people:read,People:Write").strip()
+    [screen] = site.records("screen", "add", "front door")
     with open_store(Home(tmp_path)) as store:
         assert tokens.token_for(store, secret).scopes == ("people:read", "people:write")
         cookie = screens.pair_screen(store, screen["code"])
-        assert [row["state"] for row in run("screen", "list", "--json")] == ["paired"]
-        assert secret not in run("token", "list")
-        run("token", "revoke", "directory")
-        run("screen", "revoke", screen["name"])
+        assert [row["state"] for row in site.records("screen", "list")] == ["paired"]
+        assert secret not in site.text("token", "list")
+        site.text("token", "revoke", "directory")
+        site.text("screen", "revoke", screen["name"])
         assert (tokens.token_for(store, secret), screens.screen_for(store, cookie)) == (None, None)
 
 
-def test_an_unlock_button_says_what_it_trusts_and_lasts_only_while_asked_for(run, tmp_path):
+def test_an_unlock_button_says_what_it_trusts_and_lasts_only_while_asked_for(site, tmp_path):
     on = ("home-assistant", "on", "--host", "127.0.0.1", "--username", "facegate")
-    assert "can now unlock Front door" in run(*on, "--unlock-button", "Front door", typed="hunter2\n")
-    assert run("home-assistant", "show", "--json")[0]["unlock_buttons"] == ["Front door"]
-    assert "hunter2" not in run("home-assistant", "show")
-    run(*on, typed="hunter2\n")
+    assert "can now unlock Front door" in site.text(*on, "--unlock-button", "Front door", typed="hunter2\n")
+    assert site.records("home-assistant", "show")[0]["unlock_buttons"] == ["Front door"]
+    assert "hunter2" not in site.text("home-assistant", "show")
+    site.text(*on, typed="hunter2\n")
     with open_store(Home(tmp_path)) as store:
         assert (read_home_assistant(store).unlock_doors, read_home_assistant(store).broker.password) == (
             (),
             "hunter2",
         )
-        run("home-assistant", "off")
+        site.text("home-assistant", "off")
         assert read_home_assistant(store).broker.password == ""
 
 
@@ -82,6 +70,6 @@ def test_an_unlock_button_says_what_it_trusts_and_lasts_only_while_asked_for(run
         ("webhook escalate-after 0", "1 to 1440"),
     ],
 )
-def test_a_mistake_is_named(run, line, cause):
+def test_a_mistake_is_named(site, line, cause):
     with pytest.raises(Refusal, match=cause):
-        run(*line.split())
+        site.text(*line.split())

@@ -5,7 +5,8 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from enrolled import Commands, visit
+from commands import Commands
+from enrolled import visit
 from sites import orl_jpeg
 
 from shared.home import Home
