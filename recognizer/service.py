@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import logging
+import math
 import queue
 import sqlite3
 import threading
@@ -16,9 +17,10 @@ from recognizer.live.describers import Describers
 from recognizer.live.doorkeeper import Doorkeeper
 from recognizer.live.exchange import Arrival, Exchange
 from recognizer.live.holds import Holds
+from recognizer.live.impatient_store import ImpatientStore
 from recognizer.live.inbox import TrackKey, WaitingFace
 from recognizer.live.logbook import Logbook, notice
-from recognizer.live.reports import log_report, raise_silent_locks
+from recognizer.live.reports import Reports
 from recognizer.live.requests import Requests
 from recognizer.live.roster import Roster
 from recognizer.live.visits import Visits
@@ -30,14 +32,12 @@ from shared.messages import node as nodes
 from shared.messages import staff
 from shared.reasons import Reason
 from shared.settings import read_settings
-from shared.store.database import Store
 from shared.store.opening import open_store
 from shared.vision.model_files import feature_set_of
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.2
-WRITE_WAIT_SECONDS = 1.0
 TASKS_WAITING = 2000
 SNAPSHOTS_WAITING = 50
 
@@ -48,7 +48,7 @@ class Recognizer:
     def __init__(self, home: Home) -> None:
         with open_store(home) as store:
             self._describers = Describers(home, Recognition.load(store), self._on_sight, self._on_fault)
-        self._store = store = Store(home, wait=WRITE_WAIT_SECONDS)
+        self._store = store = ImpatientStore(home)
         self._exchange = exchange = Exchange(home, read_settings(home).broker, self._on_arrival)
         self._logbook = logbook = Logbook(store)
         doorkeeper = Doorkeeper(store, exchange, logbook)
@@ -56,6 +56,7 @@ class Recognizer:
         self._visits = Visits(store, exchange, logbook, doorkeeper)
         self._requests = Requests(store, doorkeeper)
         self._holds = Holds(store, exchange, logbook)
+        self._reports = Reports(store, exchange, logbook)
         self._training = TrainingChild(store)
         self._snapshot_numbers = itertools.count()
         self._snapshots: dict[tuple[str, int], Arrival] = {}
@@ -82,8 +83,7 @@ class Recognizer:
         message, node = arrival.message, self._roster.nodes.get(arrival.device)
         if isinstance(message, nodes.Face) and node:
             key = TrackKey(node.door, node.id, message.track)
-            ahead = key in self._visits.favoured
-            self._visits.favoured.discard(key)
+            ahead = self._visits.expect(key, time.monotonic())
             self._describers.inbox.put(WaitingFace(key, message.crop, arrival.sent - message.waited), ahead)
         else:
             self._later(
@@ -91,7 +91,7 @@ class Recognizer:
             )
 
     def _on_sight(self, key: TrackKey, sight: Sight) -> None:
-        self._later(partial(self._visits.see, key, sight))
+        self._later(partial(self._visits.see, key, sight, self._describers.recognition.revision))
 
     def _on_fault(self, fault: str) -> None:
         self._later(partial(self._logbook.note, notice(None, Reason.RECOGNIZER_FAULT, fault, alarm=True)))
@@ -110,6 +110,9 @@ class Recognizer:
             if (now := time.monotonic()) >= next_tick:
                 self._tick(now)
                 next_tick = time.monotonic() + TICK_SECONDS
+        # Stopping ends every hold and visit, and the log should say so.
+        _attempt(lambda: self._holds.keep_up([], time.monotonic()))
+        _attempt(lambda: self._visits.forget_old(math.inf))
 
     def _tick(self, now: float) -> None:
         _attempt(lambda: self._roster.follow_changes(now))
@@ -118,7 +121,7 @@ class Recognizer:
         self._exchange.unmute_due(now)
         self._roster.notice_silence(now)
         self._logbook.catch_up(time.time())
-        _attempt(lambda: raise_silent_locks(self._store))
+        _attempt(self._reports.raise_silent_locks)
         _attempt(self._training.look_after)
 
     def _from_node(self, arrival: Arrival) -> None:
@@ -131,8 +134,7 @@ class Recognizer:
             case nodes.VisitEnded(track):
                 self._visits.end(TrackKey(node.door, node.id, track))
             case nodes.Report() as report:
-                log_report(self._store, node, report)
-                self._exchange.send(node.id, nodes.Receipt(report.id))
+                self._reports.receive(node, report, time.monotonic())
             case nodes.Snapshot(number, jpeg) if asker := self._snapshots.pop((node.id, number), None):
                 self._reply(
                     asker, staff.Picture(jpeg) if jpeg else staff.Refused("the camera has no picture")

@@ -1,7 +1,6 @@
 """What a site recognizes with: its model files, its live model, and everyone's samples."""
 
 import logging
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -98,7 +97,7 @@ def _learned_models(store: Store, site: Site) -> ModelFiles | None:
     folder = store.home.models_folder
     models = find_models(folder)
     # A site that had to do without them tries again only when `facegate models` asks.
-    if models is None and site.features_in_use != "built-in" and not os.environ.get("FACEGATE_MODELS"):
+    if models is None and site.features_in_use != "built-in" and not store.home.models_are_given:
         try:
             with store.home.lock("features"):
                 models = download_models(folder)
@@ -107,7 +106,7 @@ def _learned_models(store: Store, site: Site) -> ModelFiles | None:
                 log.warning(
                     "Using the built-in features (%s). To add the models later: facegate models", refusal
                 )
-    if os.environ.get("FACEGATE_MODELS") and site.features_in_use is None and not folder.is_dir():
+    if store.home.models_are_given and site.features_in_use is None and not folder.is_dir():
         log.warning("Using the built-in features: FACEGATE_MODELS names %s, which is not a folder.", folder)
     if models is None and site.features_in_use == "learned":
         raise Refusal(

@@ -26,7 +26,9 @@ class Home:
         self.database_file = self.path / "facegate.db"
         self.lockdown_folder = self.path / "lockdown"
         self.nodes_folder = self.path / "nodes"
-        self.models_folder = Path(os.environ.get("FACEGATE_MODELS") or self.path / "models")
+        given_models = os.environ.get("FACEGATE_MODELS")
+        self.models_are_given = bool(given_models)  # then nothing is downloaded
+        self.models_folder = Path(given_models or self.path / "models")
         self.lockdown_folder.mkdir(parents=True, exist_ok=True)
         if self.path.stat().st_mode & 0o077:
             self.path.chmod(0o700)

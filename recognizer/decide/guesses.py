@@ -16,4 +16,5 @@ def may_guess(wrong: Sequence[Event], reason: Reason, person: int | None, now: f
     Each is counted apart, so a stranger at the pad cannot use up the guesses of someone whose face is known.
     """
     times = [event.at for event in wrong if event.reason is reason and event.person == person]
-    return all(sum(now - at < seconds for at in times) < most for most, seconds in LIMITS)
+    # A clock that was set back leaves some in the future, which must not count until it has caught up.
+    return all(sum(abs(now - at) < seconds for at in times) < most for most, seconds in LIMITS)

@@ -15,7 +15,6 @@ class Proof(Flag):
     GUARD = auto()
 
 
-NOTHING = Proof(0)
 CODE = Proof.PIN | Proof.BADGE
 
 # What a waiting event has seen already, and so carries over to the person's next step.
@@ -29,7 +28,7 @@ _ASKS_FOR_MORE = {*SHOWN_BEFORE, Reason.GUARD_NEEDED}
 
 
 def rule_on(proof: Proof, standing: Standing) -> Ruling:
-    # The gallery can lag a moment behind the erasure of a face.
+    # A face may be erased while its visit waits for a code.
     if Proof.FACE in proof and standing.person.declines_face:
         return denied(Reason.UNKNOWN)
     access = access_of(standing)

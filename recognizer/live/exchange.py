@@ -86,13 +86,11 @@ class Exchange:
         device = self._devices.get(name or "")
         return bool(self.bus.connected and device and device.peer and device.peer.current(time.monotonic()))
 
-    def send(self, name: str | None, message: Message, peer: PeerClock | None = None) -> bool:
+    def send(self, name: str | None, message: Message, peer: PeerClock | None = None) -> None:
         """To the run of the device that was heard last, or to the given one."""
-        device = self._devices.get(name or "")
-        if device is None:
-            return False
-        stamp = self._freshness.stamp(peer or device.peer, time.monotonic())
-        return self.bus.publish(device.down, seal(device.key, device.down, stamp, message))
+        if device := self._devices.get(name or ""):
+            stamp = self._freshness.stamp(peer or device.peer, time.monotonic())
+            self.bus.publish(device.down, seal(device.key, device.down, stamp, message))
 
     def _receive(self, delivery: MQTTMessage) -> None:
         name = delivery.topic.rpartition("/")[2]

@@ -21,17 +21,19 @@ RENEW_SECONDS = 2.0
 class Holds:
     def __init__(self, store: Store, exchange: Exchange, logbook: Logbook) -> None:
         self._store, self._exchange, self._logbook = store, exchange, logbook
-        self._renewed: dict[int, float] = {}
+        self._held: dict[int, tuple[Door, float]] = {}  # with when the lease was last sent
 
     def keep_up(self, doors: Iterable[Door], now: float) -> None:
-        for door in doors:
-            schedule, held = self._holding_schedule(door), door.id in self._renewed
-            if held and not schedule:
-                del self._renewed[door.id]
-                self._exchange.send(door.lock_node, Hold(0))
-                self._logbook.note(notice(door.id, Reason.HOLD_ENDED))
-            elif schedule and (now - self._renewed[door.id] >= RENEW_SECONDS if held else self._begin(door)):
-                self._renewed[door.id] = now
+        """Also ends the hold of any door that is not among these."""
+        due = {door.id: door for door in doors if self._holding_schedule(door)}
+        for ended in self._held.keys() - due.keys():
+            door, _ = self._held.pop(ended)
+            self._exchange.send(door.lock_node, Hold(0))
+            self._logbook.note(notice(door.id, Reason.HOLD_ENDED))
+        for door in due.values():
+            held = self._held.get(door.id)
+            if now - held[1] >= RENEW_SECONDS if held else self._begin(door):
+                self._held[door.id] = door, now
                 self._exchange.send(door.lock_node, Hold(LEASE_SECONDS))
 
     def _begin(self, door: Door) -> bool:

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections import deque
 from dataclasses import dataclass
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -24,6 +25,7 @@ RECENT_PER_DOOR = 16
 
 # Each wrong code is counted, and each hold is what stands behind an open door.
 _NEVER_MERGED = {Reason.WRONG_PIN, Reason.WRONG_BADGE, Reason.HELD_UNLOCKED, Reason.HOLD_ENDED}
+_gist = attrgetter("reason", "rule", "person", "node")
 
 
 def notice(door: int | None, reason: Reason, rule: str = "", alarm: bool = False) -> Event:
@@ -37,8 +39,8 @@ class _Recent:
     last_at: float
 
     def is_repeated_by(self, event: Event, face: Description | None) -> bool:
-        same = all(getattr(self.event, name) == getattr(event, name) for name in ("reason", "person", "node"))
-        one_face = face is None or self.face is None or surely_one_face(self.face, face)
+        same = _gist(self.event) == _gist(event)
+        one_face = face is None or (self.face is not None and surely_one_face(self.face, face))
         return same and one_face and 0 <= event.at - self.last_at < REPEAT_SECONDS
 
 
@@ -53,11 +55,10 @@ class Logbook:
         """Never fails. With a `face`, only that same face counts as a repeat."""
         try:
             with self._store.write():
-                written = self.write(event, capture, face)
+                return self.write(event, capture, face)
         except sqlite3.Error as error:
             self.keep_for_later(event, error)
             return event
-        return written
 
     def write(self, event: Event, capture: Capture | None = None, face: Description | None = None) -> Event:
         """The same, inside the caller's transaction."""

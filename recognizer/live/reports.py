@@ -4,8 +4,9 @@ import time
 
 from msgspec.structs import replace
 
-from recognizer.live.logbook import notice
-from shared.messages.node import Report, ReportKind
+from recognizer.live.exchange import Exchange
+from recognizer.live.logbook import Logbook, notice
+from shared.messages.node import Receipt, Report, ReportKind
 from shared.reasons import Reason, Result
 from shared.store import events
 from shared.store.database import Store
@@ -13,8 +14,13 @@ from shared.store.doors import Node
 from shared.store.events import Event
 
 ANSWER_SECONDS = 8.0
+# A node's allowance of rows: a full spool, and more than any door gives. Past it, repeats are only counted.
+REPORTS_AT_ONCE = 1000
+SECONDS_PER_REPORT = 1.0
 
+_OUTCOMES = ("unlocked", "opened", "not opened")  # of a grant, and noted beside it
 _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether it is an alarm
+    "lock failed": (Reason.LOCK_SILENT, True),
     "lock stuck": (Reason.LOCK_STUCK, True),
     "forced open": (Reason.FORCED_OPEN, True),
     "held open": (Reason.HELD_OPEN, True),
@@ -23,43 +29,57 @@ _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether
 }
 
 
-def log_report(store: Store, node: Node, report: Report) -> None:
-    now, name = time.time(), f"{node.id}:{report.id}"
-    with store.write():
-        if events.is_reported(store, name):
-            return
-        grant = events.find_event(store, report.grant)
-        if grant and (grant.door != node.door or grant.result is not Result.GRANTED):
-            grant = None  # a node speaks for its own door only
-        reason, alarm = _LOGGED_AS.get(report.kind, (Reason.LOCK_SILENT, True))
-        event = replace(
-            notice(node.door, reason, report.detail, alarm),
-            at=min(report.at or now, now),
-            node=node.id,
-            follows=grant.id if grant else None,
-            report=name,
-        )
-        if report.kind in _LOGGED_AS:
-            events.add_event(store, event)
-        elif report.kind == "lock failed":
-            _lock_failed(store, event)
-        elif grant and report.kind == "unlocked":
-            events.note_lock_answer(store, grant.id, "unlocked")
-        elif grant:
-            events.note_opening(store, grant.id, report.kind == "opened")
+class Reports:
+    def __init__(self, store: Store, exchange: Exchange, logbook: Logbook) -> None:
+        self._store, self._exchange, self._logbook = store, exchange, logbook
+        self._full_at: dict[str, float] = {}  # when each node's allowance is whole again
+
+    def receive(self, node: Node, report: Report, now: float) -> None:
+        """One that cannot be logged gets no receipt, and so comes again."""
+        full_at = max(self._full_at.get(node.id, now), now) + SECONDS_PER_REPORT
+        if report.kind in _OUTCOMES:
+            self._note_outcome(node, report)
+        elif full_at - now > REPORTS_AT_ONCE * SECONDS_PER_REPORT:
+            self._logbook.note(_event_of(node, report))
+        else:
+            self._log_once(node, report)
+            self._full_at[node.id] = full_at
+        self._exchange.send(node.id, Receipt(report.id))
+
+    def raise_silent_locks(self) -> None:
+        for grant in events.unanswered_grants(self._store, time.time() - ANSWER_SECONDS):
+            alarm = notice(grant.door, Reason.LOCK_SILENT, "No answer came from the lock's node", alarm=True)
+            self._add(replace(alarm, follows=grant.id))
+
+    def _note_outcome(self, node: Node, report: Report) -> None:
+        with self._store.write():
+            grant = self._grant_of(node, report)
+            if grant and report.kind == "unlocked":
+                events.note_lock_answer(self._store, grant, "unlocked")
+            elif grant:
+                events.note_opening(self._store, grant, report.kind == "opened")
+
+    def _log_once(self, node: Node, report: Report) -> None:
+        event = _event_of(node, report)
+        name, at = f"{node.id}:{report.id}", min(report.at or event.at, event.at)
+        if not events.is_reported(self._store, name):
+            self._add(replace(event, at=at, follows=self._grant_of(node, report), report=name))
+
+    def _grant_of(self, node: Node, report: Report) -> int | None:
+        """A node speaks for its own door only."""
+        grant = events.find_event(self._store, report.grant)
+        return grant.id if grant and (grant.door, grant.result) == (node.door, Result.GRANTED) else None
+
+    def _add(self, event: Event) -> None:
+        with self._store.write():
+            if event.reason is Reason.LOCK_SILENT and event.follows:
+                outcome = events.unlock_outcome(self._store, event.follows)
+                if outcome and outcome.lock == "failed":
+                    return
+                events.note_lock_answer(self._store, event.follows, "failed")
+            events.add_event(self._store, event)
 
 
-def raise_silent_locks(store: Store) -> None:
-    for grant in events.unanswered_grants(store, time.time() - ANSWER_SECONDS):
-        alarm = notice(grant.door, Reason.LOCK_SILENT, "No answer came from the lock's node", alarm=True)
-        with store.write():
-            _lock_failed(store, replace(alarm, follows=grant.id))
-
-
-def _lock_failed(store: Store, alarm: Event) -> None:
-    if alarm.follows:
-        outcome = events.unlock_outcome(store, alarm.follows)
-        if outcome and outcome.lock == "failed":
-            return
-        events.note_lock_answer(store, alarm.follows, "failed")
-    events.add_event(store, alarm)
+def _event_of(node: Node, report: Report) -> Event:
+    reason, alarm = _LOGGED_AS[report.kind]
+    return replace(notice(node.door, reason, report.detail, alarm), node=node.id)

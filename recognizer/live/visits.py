@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -18,57 +19,73 @@ from recognizer.live.logbook import Logbook, notice
 from recognizer.why import ruling_for
 from shared.messages.node import Verdict
 from shared.reasons import Reason, Result
-from shared.store import events
+from shared.store import audit, events
 from shared.store.database import Store
 from shared.store.doors import Door, get_door
 from shared.store.events import Capture, Event, Evidence
-from shared.store.people import find_person
 
 FORGOTTEN_SECONDS = 4.0
+UNJUDGED_SECONDS = 4.0
 TRACKS_PER_DOOR = 40
 FAVOURED_FRAMES = 4
 
 _FAILURES = {Reason.UNKNOWN, Reason.TIE, Reason.SUSPECTED_PHOTO, Reason.SLOWED}
+_UNJUDGED = "The camera's faces were too old when their turn came, or could not be read"
+_OVERTAKEN = "The best match's photos changed while the face was being matched"
 
 
 @dataclass
 class _Followed:
     track: Track
-    began: float  # on the wall clock, as events are
     last_taken: float
+    revision: int  # the gallery that matches its next frame is at least this new
+    waiting: Event | None = None  # for a code or a guard
     matched_frames: int = 0
     ended: bool = False
 
 
 class Visits:
     def __init__(self, store: Store, exchange: Exchange, logbook: Logbook, doorkeeper: Doorkeeper) -> None:
-        # Under overload, finishing a visit that is going well lets more people in than starting another.
-        self.favoured: set[TrackKey] = set()
         self._store, self._exchange, self._logbook, self._doorkeeper = store, exchange, logbook, doorkeeper
         self._doors: defaultdict[int, dict[TrackKey, _Followed]] = defaultdict(dict)
         self._throttles: defaultdict[int, Throttle] = defaultdict(Throttle)
+        # Under overload, finishing a visit that is going well lets more people in than starting another.
+        self._favoured: set[TrackKey] = set()
+        self._unjudged: dict[int, tuple[TrackKey, float]] = {}  # a door's new face, until one is seen there
 
-    def see(self, key: TrackKey, sight: Sight) -> None:
-        followed = self._doors[key.door].get(key) or self._follow(key, sight)
+    def expect(self, key: TrackKey, now: float) -> bool:
+        """On the network thread, as a face arrives. Says whether to describe it ahead of the others."""
+        if key not in self._doors.get(key.door, ()):
+            self._unjudged.setdefault(key.door, (key, now))
+        ahead = key in self._favoured
+        self._favoured.discard(key)
+        return ahead
+
+    def see(self, key: TrackKey, sight: Sight, revision: int) -> None:
+        """`revision` is the gallery's, read after the match."""
+        self._unjudged.pop(key.door, None)
+        followed = self._doors[key.door].get(key) or self._follow(key, sight, revision)
         if followed.ended or sight.at < followed.last_taken:
             return
         followed.last_taken = sight.at
         followed.matched_frames += sight.match.accepted
+        self._rearm_if_let_in(followed, key.door)
         if conclusion := followed.track.observe(sight):
-            self._conclude(key, followed, conclusion, sight.at)
+            self._conclude(key, followed, conclusion)
+        followed.revision = revision
         pause = followed.track.pause(sight.at)
         if sight.match.accepted and not pause and followed.matched_frames <= FAVOURED_FRAMES:
-            self.favoured.add(key)
+            self._favoured.add(key)
         self._exchange.send(key.node, Verdict(key.track, pause))
 
     def end(self, key: TrackKey) -> None:
         """The track is remembered a little longer, since one of its frames may still be on its way."""
-        self.favoured.discard(key)
+        self._favoured.discard(key)
         followed = self._doors[key.door].get(key)
         if followed and not followed.ended:
             followed.ended = True
             if conclusion := followed.track.end():
-                self._conclude(key, followed, conclusion, followed.last_taken)
+                self._conclude(key, followed, conclusion)
 
     def forget_old(self, now: float) -> None:
         for tracks in self._doors.values():
@@ -76,12 +93,17 @@ class Visits:
                 self._forget(key)
         for throttle in self._throttles.values():
             throttle.forget_old(now)
+        for key, since in list(self._unjudged.values()):
+            if now - since > UNJUDGED_SECONDS:
+                del self._unjudged[key.door]
+                draft = replace(draft_event(key.door), node=key.node)
+                self._logbook.note(ruled(draft, denied(Reason.TOO_LATE, _UNJUDGED)))
 
-    def _follow(self, key: TrackKey, sight: Sight) -> _Followed:
+    def _follow(self, key: TrackKey, sight: Sight, revision: int) -> _Followed:
         tracks = self._doors[key.door]
         if len(tracks) >= TRACKS_PER_DOOR:
             self._forget(min(tracks, key=lambda other: tracks[other].last_taken))
-        tracks[key] = _Followed(Track(self._throttles[key.door].delay), time.time(), sight.at)
+        tracks[key] = _Followed(Track(self._throttles[key.door].delay), sight.at, revision)
         return tracks[key]
 
     def _forget(self, key: TrackKey) -> None:
@@ -90,37 +112,42 @@ class Visits:
         finally:
             del self._doors[key.door][key]
 
-    def _conclude(self, key: TrackKey, followed: _Followed, conclusion: Conclusion, taken: float) -> None:
-        draft = _draft_of(key, conclusion)
-        best = conclusion.best
+    def _conclude(self, key: TrackKey, followed: _Followed, conclusion: Conclusion) -> None:
+        draft, best, taken = _draft_of(key, conclusion), conclusion.best, followed.last_taken
         capture = Capture(best.description.to_bytes(), msgspec.msgpack.encode(best.crop))
         door = get_door(self._store, key.door)
-        # A picture must not be stored for someone who was erased while they stood there.
-        known = find_person(self._store, best.match.candidate)
-        kept = capture if best.match.candidate is None or (known and not known.declines_face) else None
         if conclusion.refusal:
-            self._refuse(door, draft, conclusion, kept, followed.began)
+            self._refuse(door, draft, conclusion, capture)
             return
-        proof = Proof.FACE | Proof.LIVE if conclusion.live else Proof.FACE
-        event = self._doorkeeper.settle(draft, lambda door: self._rule(draft, door, proof), taken, kept)
+        decide = partial(self._rule, draft, conclusion.live, followed.revision)
+        event = self._doorkeeper.settle(draft, decide, taken, capture)
         if event.result is Result.GRANTED:
             self._throttles[key.door].granted(taken)
-        rest = events.CODE_SECONDS if event.result is Result.WAITING else door.wiring.open_seconds
+        followed.waiting = event if event.result is Result.WAITING else None
+        rest = events.CODE_SECONDS if followed.waiting else door.wiring.open_seconds
         followed.track.rearm_at(time.monotonic() + rest)
 
-    def _rule(self, draft: Event, door: Door, proof: Proof) -> Event:
+    def _rule(self, draft: Event, live: bool, revision: int, door: Door) -> Event:
+        if audit.face_changed_since(self._store, draft.person, revision):
+            return ruled(replace(draft, person=None), denied(Reason.UNKNOWN, _OVERTAKEN))
+        proof = Proof.FACE | Proof.LIVE if live else Proof.FACE
         for wait in events.open_waits(self._store, draft.at, events.CODE_SECONDS):
             if (wait.door, wait.person, wait.reason) == (door.id, draft.person, Reason.FACE_NEEDED):
                 proof |= Proof.BADGE
         return ruled(draft, ruling_for(self._store, draft.person, door, proof, draft.at))
 
-    def _refuse(
-        self, door: Door, draft: Event, conclusion: Conclusion, capture: Capture | None, began: float
-    ) -> None:
+    def _rearm_if_let_in(self, followed: _Followed, door: int) -> None:
+        wait = followed.waiting
+        if wait and any(grant.person == wait.person for grant in self._grants_since(door, wait.at)):
+            followed.waiting = None
+            followed.track.rearm_at(time.monotonic() + get_door(self._store, door).wiring.open_seconds)
+
+    def _refuse(self, door: Door, draft: Event, conclusion: Conclusion, capture: Capture) -> None:
         reason, face, now = conclusion.refusal, conclusion.best.description, time.monotonic()
         assert reason is not None
         shows_someone = reason is Reason.SUSPECTED_PHOTO and conclusion.best.match.accepted
-        during_unlock = reason is Reason.UNKNOWN and self._was_unlocked_since(door, began)
+        unlocks_from = draft.at - (now - conclusion.best.at) - door.wiring.open_seconds
+        during_unlock = reason is Reason.UNKNOWN and self._grants_since(door.id, unlocks_from)
         event = ruled(draft, denied(Reason.UNKNOWN_DURING_UNLOCK if during_unlock else reason))
         event = replace(event, alarm=shows_someone, person=draft.candidate if shows_someone else None)
         any_face_repeats_it = conclusion.again or reason is Reason.TOO_BRIEF
@@ -133,9 +160,8 @@ class Visits:
         if throttle.delay(face, now) >= LONGEST_DELAY_OF_ANYONE:
             self._logbook.note(notice(door.id, Reason.REPEATED_FAILURES, alarm=True))
 
-    def _was_unlocked_since(self, door: Door, began: float) -> bool:
-        recent = events.events_at_door(self._store, door.id, began - door.wiring.open_seconds)
-        return any(event.result is Result.GRANTED for event in recent)
+    def _grants_since(self, door: int, since: float) -> list[Event]:
+        return events.grants_at_door(self._store, door, since, time.time())
 
 
 def _draft_of(key: TrackKey, conclusion: Conclusion) -> Event:

@@ -24,8 +24,11 @@ class TrainingChild:
             raise Refusal(ALREADY_RUNNING)
         run = models.start_run(self._store, read_site(self._store).method, actor)
         job = [sys.executable, "-P", "-m", "recognizer.training.job", str(self._store.home.path), str(run.id)]
-        # In a session of its own, Ctrl-C reaches it only through `stop`.
-        self._process = subprocess.Popen(job, stdin=subprocess.DEVNULL, start_new_session=True)
+        try:
+            # In a session of its own, Ctrl-C reaches it only through `stop`.
+            self._process = subprocess.Popen(job, stdin=subprocess.DEVNULL, start_new_session=True)
+        except OSError as error:
+            raise Refusal(f"training cannot be started: {error}") from error
 
     def look_after(self) -> None:
         """Marks a run as failed once the process that ran it has died, whoever started it."""

@@ -4,17 +4,16 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import Timeout
 from msgspec.structs import replace
 
 from recognizer.match.sample import Sample
 from recognizer.site import site_model, site_models, site_samples
 from recognizer.training.child import ALREADY_RUNNING
 from recognizer.training.retrain import retrain
-from shared.errors import Refusal
+from shared.exclusive import exclusively
 from shared.home import Home
 from shared.methods import Method
 from shared.store import models
@@ -34,17 +33,8 @@ def train_now(store: Store, method: Method | None, actor: str, progress: Progres
         return _carry_out(store, models.start_run(store, method or read_site(store).method, actor), progress)
 
 
-@contextmanager
-def _alone(home: Home) -> Iterator[None]:
-    lock = home.lock("training", wait=2)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise Refusal(ALREADY_RUNNING) from None
-    try:
-        yield
-    finally:
-        lock.release()
+def _alone(home: Home) -> AbstractContextManager[None]:
+    return exclusively(home, "training", ALREADY_RUNNING, wait=2)
 
 
 def _carry_out(store: Store, run: TrainingRun, progress: Progress) -> TrainingRun:
@@ -82,6 +72,9 @@ def _train(store: Store, run: TrainingRun, report: Progress) -> TrainingRun:
             run = replace(run, verdict=OVERTAKEN)
         elif arrays:
             people = set(owners.values())
+            # A change of method keeps the old projection, and with it people whose photos have gone since.
+            if outcome.model and outcome.model.space is current.space:
+                people.update(models.people_behind(store, site.model))
             model = models.promote_model(store, arrays, current.feature_set, run.method, people, run.actor)
             run = replace(run, state="promoted", model=model)
         run = replace(run, finished=time.time())

@@ -66,7 +66,8 @@ class Bus:
             limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
             limits.MaximumPacketSize = LARGEST_MESSAGE + 1024
         host = self._broker.host or "127.0.0.1"
-        self._client.connect_async(host, self._broker.port, keepalive=10, properties=limits)
+        # Under version 5, paho would ask for a clean start on the first connection only.
+        self._client.connect_async(host, self._broker.port, keepalive=10, clean_start=True, properties=limits)
         self._client.loop_start()
 
     def stop(self) -> None:

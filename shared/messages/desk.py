@@ -38,13 +38,13 @@ class Desk:
 
     def ask(self, question: Question, expected: type[Expected], wait: float = 5.0) -> Expected:
         """Never asks twice: an unanswered unlock must not come true later."""
-        deadline = time.monotonic() + wait
-        self._greet(deadline)
+        self._greet(time.monotonic() + wait)
         number = next(self._numbers)
         answers = self._waiting[number] = queue.SimpleQueue()
         try:
             self._line.send(Request(number, question))
-            response = answers.get(timeout=max(deadline - time.monotonic(), 1.0))
+            # The whole wait again, or a slow greeting could make us give up on what is still to be granted.
+            response = answers.get(timeout=max(wait, 1.0))
         except queue.Empty:
             raise RecognizerDown("the recognizer did not answer in time") from None
         finally:

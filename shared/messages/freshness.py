@@ -51,14 +51,11 @@ class Freshness:
             return Stamp(self._run, next(self._numbers), now, b"", 0.0)
         return Stamp(self._run, next(self._numbers), now, peer.run, peer.at + now - peer.heard)
 
-    def is_for_us(self, stamp: Stamp) -> bool:
-        return stamp.peer_run == self._run
-
     def accept(self, stamp: Stamp, now: float) -> float | None:
         """The most seconds that the message can have travelled; None if it is old or was seen before."""
         age = now - stamp.peer_at
         name = (stamp.run, stamp.number)
-        if not self.is_for_us(stamp) or not -DRIFT_SECONDS <= age <= FRESH_SECONDS or name in self._seen:
+        if stamp.peer_run != self._run or not -DRIFT_SECONDS <= age <= FRESH_SECONDS or name in self._seen:
             return None
         # A stamp need only be remembered until it is too old to pass anyway.
         while self._seen and now - self._seen[oldest := next(iter(self._seen))] > 2 * FRESH_SECONDS:

@@ -43,6 +43,11 @@ def changes_since(store: Store, known_revision: int) -> list[Change]:
     return store.all(Change, "SELECT * FROM audit WHERE id > ? ORDER BY id", [known_revision])
 
 
+def face_changed_since(store: Store, person: int | None, known_revision: int) -> bool:
+    sql = "SELECT 1 FROM audit WHERE subject = 'face' AND subject_id = ? AND id > ?"
+    return bool(store.value(sql, [str(person), known_revision]))
+
+
 def changed_fields(before: msgspec.Struct | None, after: msgspec.Struct, *with_values: str) -> str:
     """Names the fields that differ, and shows the new value of those that are safe to keep for ever."""
     return ", ".join(

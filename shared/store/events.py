@@ -61,7 +61,7 @@ class UnlockOutcome(msgspec.Struct, frozen=True):
 def add_event(store: Store, event: Event, capture: Capture | None = None) -> Event:
     with store.write():
         added = chain.append(store, "events", columns_of(event, "id"))
-        if capture:
+        if capture and _may_be_pictured(store, event.candidate):
             shown = {"event": added, "at": event.at, "person": event.person, "candidate": event.candidate}
             store.insert("captures", {**shown, **columns_of(capture)})
         if event.alarm:
@@ -69,6 +69,12 @@ def add_event(store: Store, event: Event, capture: Capture | None = None) -> Eve
         if event.result is Result.GRANTED:
             store.insert("unlocks", {"event": added, "lock": "sent"})
     return msgspec.structs.replace(event, id=added)
+
+
+def _may_be_pictured(store: Store, candidate: int | None) -> bool:
+    """Not someone who was erased while they stood at the door."""
+    sql = "SELECT 1 FROM people WHERE id = ? AND NOT declines_face"
+    return candidate is None or bool(store.value(sql, [candidate]))
 
 
 def add_repeat(store: Store, event: int, at: float) -> None:
@@ -100,6 +106,13 @@ def events_at_door(store: Store, door: int, since: float, reasons: Collection[Re
     wanted = f"AND reason IN ({', '.join('?' * len(reasons))})" if reasons else ""
     sql = f"SELECT * FROM events INDEXED BY events_by_door WHERE door = ? AND at >= ? {wanted} ORDER BY at"
     return store.all(Event, sql, [door, since, *reasons])
+
+
+def grants_at_door(store: Store, door: int, since: float, until: float) -> list[Event]:
+    sql = (
+        "SELECT * FROM events INDEXED BY events_by_door WHERE door = ? AND at BETWEEN ? AND ? AND result = ?"
+    )
+    return store.all(Event, sql, [door, since, until, Result.GRANTED])
 
 
 def open_waits(store: Store, now: float, seconds: float = GUARD_SECONDS) -> list[Event]:

@@ -50,6 +50,10 @@ def model_arrays(store: Store, model: int, features: FeatureSet) -> bytes | None
     return arrays
 
 
+def people_behind(store: Store, model: int) -> list[int]:
+    return store.column("SELECT person FROM model_people WHERE model = ?", [model])
+
+
 def promote_model(
     store: Store, arrays: bytes, features: FeatureSet, method: Method, people: Collection[int], actor: str
 ) -> int:

@@ -134,3 +134,8 @@ def test_a_day_of_guessing_gets_fifty_guesses_and_uses_up_nobody_elses():
     assert len(wrong) == 50
     assert may_guess(wrong, Reason.WRONG_PIN, 7, now)
     assert may_guess(wrong, Reason.WRONG_BADGE, None, now)
+
+
+def test_wrong_codes_from_before_the_clock_was_set_back_block_only_for_their_usual_time():
+    wrong = [Event(at=10**6, door=1, result=Result.DENIED, reason=Reason.WRONG_PIN)] * 5
+    assert [may_guess(wrong, Reason.WRONG_PIN, None, 10**6 - back) for back in (10, 3600)] == [False, True]

@@ -4,10 +4,11 @@ import time
 from msgspec.structs import replace
 from sites import KNOWN, STRANGER, orl_face, wait_for
 
-from recognizer.live import reports
+from recognizer.live import reports, visits
+from recognizer.site import Recognition
 from shared.messages.node import Face, Signal, Unlock, Verdict
 from shared.reasons import Reason, Result
-from shared.store import chain, doors, events, lockdown, people
+from shared.store import chain, doors, erasure, events, lockdown, people, samples
 
 
 def test_a_known_face_is_logged_with_its_evidence_and_then_unlocks(site, anne):
@@ -65,6 +66,31 @@ def test_a_suspension_takes_effect_in_the_middle_of_a_visit(site, anne):
     assert not site.node.told(Unlock)
 
 
+def test_faces_that_could_not_be_judged_leave_a_reason(site, monkeypatch):
+    monkeypatch.setattr(visits, "UNJUDGED_SECONDS", 0.1)
+    site.node.line.send(Face(1, orl_face(*KNOWN).crop, waited=5.0))
+    [event] = wait_for(site.events)
+    assert (event.result, event.reason, event.node) == (Result.DENIED, Reason.TOO_LATE, site.node.id)
+
+
+def test_removed_photos_open_nothing_while_the_gallery_lags(site, anne, monkeypatch):
+    monkeypatch.setattr(Recognition, "refreshed", lambda recognition, _store: recognition)
+    for sample in samples.samples_of(site.store, anne.id):
+        samples.remove_sample(site.store, sample.id, "test")
+    event = site.visit(KNOWN)
+    assert (event.result, event.reason, event.person) == (Result.DENIED, Reason.UNKNOWN, None)
+
+
+def test_a_visit_that_waits_for_an_erasure_to_commit_keeps_no_picture(site, anne):
+    track = site.node.show(KNOWN, frames=2, leave=False)
+    with site.store.write():
+        erasure.carry_out(site.store, erasure.new_erasure(site.store, anne.id, False), anne.id, [], "test")
+        site.node.line.send(Face(track, orl_face(*KNOWN).crop))
+        time.sleep(0.3)  # a slower machine only makes the test easier
+    event = wait_for(site.events)[0]
+    assert (event.result, events.find_capture(site.store, event.id)) == (Result.DENIED, None)
+
+
 def test_lockdown_denies_at_once_and_reaches_the_node(site, anne):
     lockdown.begin_lockdown(site.home, site.door.id, "test")
     assert site.visit(KNOWN).reason is Reason.LOCKDOWN
@@ -115,6 +141,12 @@ def test_an_unknown_face_during_an_unlock_is_flagged(site, anne):
     site.change_door(wiring=replace(site.door.wiring, pulse=60.0))
     site.visit(KNOWN)
     assert site.visit(STRANGER).reason is Reason.UNKNOWN_DURING_UNLOCK
+
+
+def test_a_grant_from_before_the_clock_was_set_back_is_no_present_unlock(site, anne):
+    ahead = events.Event(at=time.time() + 3600, door=site.door.id, result=Result.GRANTED, reason=Reason.FACE)
+    events.add_event(site.store, ahead)
+    assert site.visit(STRANGER).reason is Reason.UNKNOWN
 
 
 def test_a_watching_door_logs_and_never_unlocks(site, anne):

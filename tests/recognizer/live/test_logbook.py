@@ -22,3 +22,10 @@ def test_only_the_same_face_soon_after_repeats_a_denial(tmp_path):
         logbook, denial = Logbook(store), notice(1, Reason.UNKNOWN)
         noted = [logbook.note(replace(denial, at=at), None, orl_face(*who).description) for at, who in visits]
     assert [event.id for event in noted] == [1, 2, 1, 3]
+
+
+def test_a_denial_logged_without_a_face_does_not_swallow_the_next_strangers(tmp_path):
+    with open_store(Home(tmp_path)) as store:
+        logbook, denial = Logbook(store), notice(1, Reason.UNKNOWN)
+        noted = [logbook.note(denial), logbook.note(denial, None, orl_face(*STRANGER).description)]
+    assert [event.id for event in noted] == [1, 2]

@@ -123,7 +123,7 @@ class World:
                 face = orl_face(*(KNOWN if known else STRANGER))
                 for _ in range(pick([1, 3, 5])):
                     match = Match(self.anne.id, 0.9 if known else 0.1, 0.5, known)
-                    self.visits.see(key, Sight(face.crop, face.description, match, 0, self.now))
+                    self.visits.see(key, Sight(face.crop, face.description, match, 0, self.now), 0)
                 self.visits.end(key)
 
     def check_new_grants(self):

@@ -1,13 +1,15 @@
+import sqlite3
 import time
 
-from sites import wait_for
+from sites import STRANGER, RunningSite, wait_for
 
-from recognizer.live import roster
+from recognizer.live import reports, roster
 from shared.messages.node import Hold, Receipt, Report
 from shared.messages.staff import Decided, UnlockDoor
 from shared.reasons import Reason
 from shared.schedules import Schedule, parse_hours
 from shared.store import access, doors, events, lockdown
+from shared.store.database import Store
 from shared.wiring import Camera
 
 
@@ -15,6 +17,12 @@ def report(node, *fields):
     before = len(node.told(Receipt))
     node.line.send(Report(*fields))
     wait_for(lambda: len(node.told(Receipt)) > before)
+
+
+def hold_unlocked(site):
+    always = Schedule(name="Always", windows=parse_hours("daily 00:00-24:00"))
+    site.change_door(unlocked_during=access.save_schedule(site.store, always, "test").id)
+    return wait_for(lambda: site.node.told(Hold))[0]
 
 
 def test_a_report_is_logged_once_at_the_time_it_happened(site):
@@ -27,6 +35,27 @@ def test_a_report_is_logged_once_at_the_time_it_happened(site):
     assert (left.reason, left.alarm, left.at <= time.time()) == (Reason.EXIT_REQUEST, False, True)
 
 
+def test_a_chattering_contact_is_counted_rather_than_filling_the_log(site, monkeypatch):
+    monkeypatch.setattr(reports, "REPORTS_AT_ONCE", 2)
+    monkeypatch.setattr(reports, "SECONDS_PER_REPORT", 1000.0)
+    for number in range(8):
+        report(site.node, str(number), ["forced open", "shut"][number % 2], None)
+    assert [event.reason for event in site.events()] == [Reason.FORCED_OPEN, Reason.SHUT, Reason.SHUT]
+    assert site.store.value("SELECT sum(times) FROM repeats") == 5
+
+
+def test_reports_that_meet_a_locked_database_hold_up_nothing_and_get_no_receipt(site):
+    other = sqlite3.connect(site.home.database_file, isolation_level=None)
+    other.execute("BEGIN IMMEDIATE")
+    for number in range(100):  # a second's wait for each would outlast the patience of `status`
+        site.node.line.send(Report(str(number), "shut", None))
+    site.node.camera = "grey"
+    wait_for(lambda: site.status().nodes[site.node.id].camera == "grey")
+    assert not site.node.told(Receipt)
+    other.close()
+    assert [event.reason for event in wait_for(site.events)] == [Reason.CAMERA_GREY]
+
+
 def test_only_its_own_node_can_say_what_came_of_a_doors_grant(site):
     other = site.add_node(doors.save_door(site.store, doors.Door(name="Back"), "test").id)
     grant = site.ask(UnlockDoor(site.door.id, "gina"), Decided).event
@@ -37,12 +66,25 @@ def test_only_its_own_node_can_say_what_came_of_a_doors_grant(site):
 
 
 def test_a_schedule_holds_a_door_by_a_logged_lease_that_lockdown_ends(site):
-    always = Schedule(name="Always", windows=parse_hours("daily 00:00-24:00"))
-    site.change_door(unlocked_during=access.save_schedule(site.store, always, "test").id)
-    assert 0 < wait_for(lambda: site.node.told(Hold))[0].seconds < 10
+    assert 0 < hold_unlocked(site).seconds < 10
     assert [(event.reason, event.rule) for event in site.events()] == [(Reason.HELD_UNLOCKED, "Always")]
     lockdown.begin_lockdown(site.home, None, "test")
     wait_for(lambda: site.node.told(Hold)[-1] == Hold(0) and site.events(Reason.HOLD_ENDED))
+
+
+def test_a_hold_is_logged_as_ended_when_its_door_is_removed(site):
+    hold_unlocked(site)
+    doors.remove_door(site.store, site.door.id, "test")
+    assert wait_for(lambda: site.events(Reason.HOLD_ENDED))[0].door == site.door.id
+
+
+def test_stopping_logs_the_end_of_holds_and_the_visits_under_way(tmp_path):
+    with RunningSite(tmp_path) as site:
+        hold_unlocked(site)
+        site.node.show(STRANGER, frames=1, leave=False)
+    with Store(site.home) as store:
+        reasons = {event.reason for event in events.events_after(store, 0)}
+    assert reasons == {Reason.HELD_UNLOCKED, Reason.HOLD_ENDED, Reason.TOO_BRIEF}
 
 
 def test_a_camera_that_fails_again_and_again_is_one_alarm(site):

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from msgspec.structs import replace
 from sites import KNOWN, wait_for
@@ -49,6 +51,14 @@ def test_a_real_lock_asks_for_a_code_when_liveness_cannot_be_judged(site, anne):
         Reason.WRONG_PIN, Reason.FACE_AND_CODE, Reason.WRONG_PIN,
     ]  # fmt: skip
     assert unlocks(site) == 1
+
+
+def test_someone_too_slow_to_the_handle_is_asked_for_their_code_again(site, anne, monkeypatch):
+    monkeypatch.setattr(events, "CODE_SECONDS", 600.0)
+    site.change_door(mode="face-and-code", wiring=Wiring(pulse=0.2))
+    track = site.node.show(KNOWN, leave=False)
+    assert enter(site, "pin", PIN) is Reason.FACE_AND_CODE
+    wait_for(lambda: site.node.show(KNOWN, 1, track, leave=False) and site.events(Reason.CODE_NEEDED)[1:])
 
 
 def test_a_two_factor_door_takes_face_and_badge_in_either_order(site, anne, decliner):
@@ -132,6 +142,13 @@ def test_retraining_runs_once_at_a_time_while_the_door_works(site, anne):
     wait_for(lambda: models.unfinished_run(site.store) is None, seconds=300)
     [run] = models.training_runs(site.store)
     assert (run.state, run.actor, run.progress) == ("kept", "gina", 1.0)
+
+
+def test_training_that_cannot_start_is_refused_and_stops_no_door(site, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(site.home.path / "removed by an upgrade"))
+    with pytest.raises(Refusal, match="cannot be started"):
+        site.ask(Retrain("gina"), TrainingStarted)
+    assert site.ask(UnlockDoor(site.door.id, "gina"), Decided).result is Result.GRANTED
 
 
 def test_a_run_whose_process_died_is_marked_failed(site):

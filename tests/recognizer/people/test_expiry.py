@@ -14,6 +14,7 @@ def pictures(store):
 
 
 def test_strangers_pictures_go_first_then_pictures_then_events(store):
+    enrol(store, "Ann", 2)
     face = orl_face(38, 1)
     visit(store, face, days_ago=366, alarm=True)
     visit(store, face, days_ago=31, person=1)
@@ -28,6 +29,7 @@ def test_strangers_pictures_go_first_then_pictures_then_events(store):
 
 def test_a_crowd_of_strangers_pushes_out_only_strangers(store, monkeypatch):
     monkeypatch.setattr(expiry, "MOST_PICTURES", 2)
+    enrol(store, "Ann", 2)
     known = visit(store, orl_face(2, 1), person=1)
     crowd = [visit(store, orl_face(38, 1)) for _ in range(5)]
     expire(store)
