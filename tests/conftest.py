@@ -28,6 +28,17 @@ def _apart_from_the_users_site(tmp_path_factory):
     os.environ["FACEGATE_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
 
 
+@pytest.fixture
+def store(tmp_path):
+    """A new site."""
+    # Imported here so that NumPy loads after its thread count is set above.
+    from shared.home import Home
+    from shared.store.opening import open_store
+
+    with open_store(Home(tmp_path / "site")) as opened:
+        yield opened
+
+
 @pytest.fixture(scope="session")
 def data():
     require((DEVELOPMENT_FILES / "data").is_dir(), "the faces and clips in ../shared/data")

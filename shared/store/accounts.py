@@ -96,7 +96,7 @@ def set_password(store: Store, account: int, password: str, actor: str) -> None:
 
 def check_password(store: Store, name: str, password: str, address: str) -> Account:
     """An unknown name takes as long, and gets the same answer, as a wrong password."""
-    this_try = {"name": _name_digest(store, name), "address": address}
+    this_try: dict[str, str | bytes] = {"name": _name_digest(store, name), "address": address}
     _count_try(store, this_try)
     account = account_named(store, name)
     stored = store.value("SELECT password FROM accounts WHERE name = ?", [folded(name)])

@@ -3,10 +3,8 @@ from datetime import datetime
 import pytest
 
 from dashboard.jobs import run_due_tasks
-from shared.home import Home
 from shared.messages.desk import RecognizerDown
 from shared.store.nightly import task_records
-from shared.store.opening import open_store
 from shared.store.site import change_site, read_site
 
 
@@ -27,12 +25,6 @@ class Nights:
             run_due_tasks(self.store, self.tasks, self.now)
             self.now += 900
         return self.runs
-
-
-@pytest.fixture
-def store(tmp_path):
-    with open_store(Home(tmp_path)) as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -5,26 +5,17 @@ import time
 from types import SimpleNamespace
 
 import msgspec
-import pytest
 from sites import orl_face, wait_for
 
 from dashboard.app import create_app
 from dashboard.context import Parts
-from shared.home import Home
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
 from shared.settings import Broker
 from shared.store import doors, events, tokens
-from shared.store.opening import open_store
 from tests.support.loopback import LoopbackServer, QuietHandler
-
-
-@pytest.fixture
-def store(tmp_path):
-    with open_store(Home(tmp_path / "site")) as opened:
-        yield opened
 
 
 class Receiver(LoopbackServer):

@@ -7,14 +7,12 @@ from other_systems import Subscriber, log_alarm, log_event, status_of
 from sites import RunningSite, mosquitto, orl_face, wait_for
 
 from dashboard.integrations.workers import running_integrations
-from shared.home import Home
 from shared.messages.node import Unlock
 from shared.reasons import Reason
 from shared.settings import Broker
 from shared.store import doors, people
 from shared.store.home_assistant import HomeAssistant, link_state, save_home_assistant
 from shared.store.lockdown import begin_lockdown
-from shared.store.opening import open_store
 from shared.wiring import Wiring
 
 
@@ -22,12 +20,6 @@ from shared.wiring import Wiring
 def port(program, tmp_path):
     with mosquitto(program, tmp_path) as listening:
         yield listening
-
-
-@pytest.fixture
-def store(tmp_path):
-    with open_store(Home(tmp_path / "site")) as opened:
-        yield opened
 
 
 def switch_on(store, port, **options):

@@ -18,17 +18,10 @@ from shared.home import Home
 from shared.messages.node import Unlock
 from shared.settings import read_settings
 from shared.store import audit, doors
-from shared.store.opening import open_store
 from shared.store.site import change_site
 from shared.vision.model_files import PUBLISHED
 from shared.wiring import Camera, Wiring
 from shared.wiring_check import checked_wiring
-
-
-@pytest.fixture
-def store(tmp_path):
-    with open_store(Home(tmp_path / "site")) as store:
-        yield store
 
 
 def faults(home):

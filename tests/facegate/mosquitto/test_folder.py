@@ -12,19 +12,11 @@ from facegate.mosquitto.folder import set_up_mosquitto
 from facegate.mosquitto.logins import acl_file, site_logins
 from facegate.mosquitto.upkeep import reload_mosquitto, write_logins
 from shared.errors import Refusal
-from shared.home import Home
 from shared.messages.sealing import site_name
 from shared.settings import read_settings
 from shared.store import doors
 from shared.store.home_assistant import HomeAssistant, save_home_assistant
-from shared.store.opening import open_store
 from shared.wiring import Wiring
-
-
-@pytest.fixture
-def store(tmp_path):
-    with open_store(Home(tmp_path / "site")) as store:
-        yield store
 
 
 def set_up(store, host="door.test", **devices):

@@ -1,1 +1,0 @@
-from other_systems import store  # noqa: F401
