@@ -1,7 +1,6 @@
 """Runs the cameras of this machine that have joined a site on another."""
 
 import logging
-import os
 from contextlib import ExitStack
 from typing import Self
 
@@ -41,7 +40,7 @@ def detector_models(home: Home) -> ModelFiles | None:
     """A camera with either detector serves any site, so a failed download does not keep the door shut."""
     folder = home.models_folder
     try:
-        if not os.environ.get("FACEGATE_MODELS"):
+        if not home.models_are_given:
             return download_models(folder)
         if models := find_models(folder):
             return models

@@ -53,7 +53,6 @@ def rollback(model: int | None, as_json: bool) -> None:
 @json_option
 def models(as_json: bool) -> None:
     """Show what recognition uses, and fetch the learned models."""
-    import os
 
     from recognizer.site import Recognition
     from shared.store.models import all_models
@@ -65,7 +64,7 @@ def models(as_json: bool) -> None:
     folder, note = store.home.models_folder, ""
     if read_site(store).features == "built-in":
         note = "The site is set to the built-in features. To change that: facegate set features learned"
-    elif not os.environ.get("FACEGATE_MODELS"):
+    elif not store.home.models_are_given:
         try:
             download_models(folder)
         except Refusal as refusal:
