@@ -13,7 +13,7 @@ from shared.vision.scaling import Box, centre_of, side_of
 from shared.wiring import Camera
 
 LONGEST_GAP_SECONDS = 1.0
-RESTING_GLANCE_SECONDS = 0.09  # a face that nobody waits for is followed at about 10 frames a second
+RESTING_GLANCE_SECONDS = 0.18  # a face that nobody waits for is followed at about 5 frames a second
 FACES_ACROSS = 40  # bounds the cost of a search: in a 4K frame the smallest face is 96 pixels
 
 

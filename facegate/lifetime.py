@@ -8,12 +8,11 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
-from filelock import Timeout
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from shared.errors import Refusal
+from shared.exclusive import exclusively
 from shared.home import Home
 
 log = logging.getLogger(__name__)
@@ -73,17 +72,8 @@ def _in_the_end(last_resort: Callable[[], object]) -> None:
     timer.start()
 
 
-@contextmanager
-def only_one(home: Home, service: str) -> Iterator[None]:
-    lock = home.lock(service, wait=1)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise Refusal(f"the {service} service is already running in {home.path}") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def only_one(home: Home, service: str) -> AbstractContextManager[None]:
+    return exclusively(home, service, f"the {service} service is already running in {home.path}", wait=1)
 
 
 def _share_one_heap() -> None:

@@ -6,7 +6,6 @@ one, and is followed by an "off" all the same, repeated until the relay confirms
 """
 
 import math
-from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -17,6 +16,7 @@ NEVER = -math.inf
 
 LATEST_START_SECONDS = 1.0  # a grant that has not reached the relay by then never does
 LATEST_ANSWER_SECONDS = 3.5
+USED_SECONDS = 60.0  # far longer than any message is fresh; a restored site gives out old numbers again
 RETRY_SECONDS = 0.5
 RETRY_SECONDS_AT_FAULT = 5.0
 FAILURES_TO_FAULT = 3
@@ -36,7 +36,7 @@ class LockStates:
         self._wiring = wiring
         self._takes_timer = wiring.preset.transport in ("gpio", "simulated") or "seconds}" in wiring.preset.on
         self._lockdown = False
-        self._used: deque[int] = deque(maxlen=256)
+        self._used: dict[int, float] = {}
 
         self._waiting: dict[int, float] = {}  # grants, with when they arrived
         self._exit_waiting = False
@@ -67,9 +67,10 @@ class LockStates:
         return switching_on or now < max(self._wanted_until, self._moving_until)
 
     def unlock(self, grant: int, arrived: float, now: float) -> list[Action]:
+        self._used = {used: at for used, at in self._used.items() if now - at < USED_SECONDS}
         if grant in self._used:
             return [Notice("lock failed", grant, "this grant was used before")]
-        self._used.append(grant)
+        self._used[grant] = now
         if self._lockdown:
             return [Notice("lock failed", grant, "the door is in lockdown")]
         self._waiting[grant] = arrived

@@ -90,7 +90,7 @@ class Track:
     def pause(self, now: float) -> float:
         """How long the camera may wait before it sends this face again."""
         if self._visit:
-            return 0.0 if self._visit.wants(now) else RETRY_FRAME_SECONDS
+            return self._visit.pause(now)
         if not self._recognitions:
             return GLANCE_SECONDS
         if self._other_faces:

@@ -27,6 +27,8 @@ FEWEST_FRAMES_PER_TRY = 5
 MOST_FRAMES_PER_TRY = 20
 RETRY_SECONDS = 2.0
 RETRY_FRAME_SECONDS = 0.25
+HOPELESS_FRAME_SECONDS = 0.85  # while the face is far from matching, or plainly a photo
+FAR_BELOW_OMEGA = 0.1
 
 
 @dataclass(frozen=True)
@@ -60,19 +62,23 @@ class Visit:
         self._try_began_at = 0.0
         self._try: list[_Frame] = []
         self._run: list[_Frame] = []
+        self._hopeless = False
 
     @property
     def exhausted(self) -> bool:
         """No further frame can change anything: the face was recognized, or has no tries left."""
         return self._recognized or self._failed_tries >= TRIES
 
+    def pause(self, now: float) -> float:
+        """How long until a frame is worth describing."""
+        if not self._failed_tries or now < self._last_seen_at:
+            return 0.0
+        between = HOPELESS_FRAME_SECONDS if self._hopeless else 0.0 if self._run else RETRY_FRAME_SECONDS
+        return max(0.0, self._last_seen_at + between - now)
+
     def wants(self, now: float) -> bool:
-        """Whether a frame taken now would be looked at. If not, there is no need to describe it."""
-        if self.exhausted:
-            return False
-        between_glances = 0 <= now - self._last_seen_at < RETRY_FRAME_SECONDS
-        promising = bool(self._run) and not _each_a_photo(self._run[-RUN:])
-        return not self._failed_tries or promising or not between_glances
+        """Whether a frame taken now would be looked at."""
+        return not self.exhausted and not self.pause(now)
 
     def observe(self, description: Description, match: Match, now: float) -> Finding | None:
         """Takes the next frame. None means that more are needed."""
@@ -108,6 +114,7 @@ class Visit:
             self._run = []
         self._run = [*self._run, frame] if frame.match.accepted else []
         self._try.append(frame)
+        self._hopeless = _each_hopeless(self._run[-RUN:] or [frame])
         self._last_face, self._last_seen_at = face, now
 
     def _try_is_over(self, now: float) -> bool:
@@ -116,7 +123,7 @@ class Visit:
         if self._failed_tries:
             return now - self._try_began_at >= RETRY_SECONDS and not 0 < len(self._run) < self._run_needed
         if len(self._try) < FEWEST_FRAMES_PER_TRY:
-            return False
+            return len(self._try) >= RUN and _each_hopeless(self._try)
         # A matching face of doubtful liveness gets more frames before it is called a photo.
         return not self._run or _clearly_a_photo(self._try)
 
@@ -130,7 +137,7 @@ class Visit:
             return self._finding("suspected photo", matched or frames)
         if len(matched) >= RUN and not _nothing_against_liveness(matched):
             return self._finding("suspected photo", matched)
-        if matched or len(frames) < RUN:
+        if matched or (len(frames) < RUN and self._failed_tries == 1):
             return self._finding("too brief", frames)
         return self._finding("tie" if any(frame.match.tie for frame in frames) else "unknown", frames)
 
@@ -164,3 +171,8 @@ def _clearly_a_photo(frames: list[_Frame]) -> bool:
 def _each_a_photo(frames: list[_Frame]) -> bool:
     judged = _liveness_values(frames)
     return len(judged) >= RUN and max(judged) < PHOTO_BELOW
+
+
+def _each_hopeless(frames: list[_Frame]) -> bool:
+    far = all((frame.match.score or 0.0) < frame.match.omega - FAR_BELOW_OMEGA for frame in frames)
+    return far or _each_a_photo(frames)

@@ -89,6 +89,14 @@ def test_a_second_grant_restarts_the_pulse_but_the_same_grant_does_not():
     assert bench.told() == [("unlocked", 1), ("unlocked", 2), ("lock failed", 2)]
 
 
+def test_a_number_that_a_restored_site_gives_out_again_opens_the_door():
+    bench = Bench()
+    bench.unlock(7)
+    bench.wait(61)
+    bench.unlock(7)
+    assert bench.told() == [("unlocked", 7)] * 2
+
+
 def test_a_moving_gate_gets_no_second_pulse():
     bench = Bench(GATE)
     bench.unlock(1)

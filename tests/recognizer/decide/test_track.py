@@ -93,7 +93,7 @@ def test_a_photo_held_up_after_a_denial_is_told_too():
 
 
 def test_a_clear_photo_is_told_as_soon_as_its_first_try_fails():
-    assert play((PRINT_OF_ANNE, 30)) == [(Reason.SUSPECTED_PHOTO, 0.5)]
+    assert play((PRINT_OF_ANNE, 30)) == [(Reason.SUSPECTED_PHOTO, 0.3)]
 
 
 def test_changing_faces_on_one_track_does_not_hide_failures_from_the_throttle():

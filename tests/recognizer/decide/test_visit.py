@@ -44,12 +44,12 @@ def test_a_visit_with_no_frames_has_no_finding():
 
 
 @pytest.mark.parametrize(
-    ("seen", "outcome"),
-    [({"person": None}, "unknown"), ({"tie": True}, "tie"), ({"liveness": 0.01}, "suspected photo")],
+    ("seen", "outcome", "frames"),
+    [({"person": None}, "unknown", 3), ({"tie": True}, "tie", 5), ({"liveness": 0.01}, "suspected photo", 3)],
 )
-def test_a_refusal_comes_within_five_frames(seen, outcome):
+def test_a_refusal_comes_within_five_frames_and_a_plain_one_in_three(seen, outcome, frames):
     first = findings([frame(**seen)] * 10)[0]
-    assert (first.outcome, first.frames) == (outcome, 5)
+    assert (first.outcome, first.frames) == (outcome, frames)
 
 
 def test_a_photo_is_flagged_with_whether_it_shows_an_enrolled_person():
@@ -58,8 +58,8 @@ def test_a_photo_is_flagged_with_whether_it_shows_an_enrolled_person():
     assert (unknown.outcome, unknown.match.accepted) == ("suspected photo", False)
 
 
-def test_a_photo_shown_just_before_leaving_is_still_flagged():
-    assert outcomes([frame(None)] * 7 + [frame(liveness=0.0, face=2)] * 5) == ["unknown", "suspected photo"]
+def test_a_photo_shown_for_the_last_second_is_still_flagged():
+    assert outcomes([frame(None)] * 7 + [frame(liveness=0.0, face=2)] * 10) == ["unknown", "suspected photo"]
 
 
 def test_a_photo_that_fools_the_check_for_a_moment_is_not_let_in():
@@ -143,6 +143,14 @@ def test_a_photo_that_stays_is_only_glanced_at_until_a_frame_looks_live():
     visit = Visit()
     for number in range(5):
         visit.observe(*frame(liveness=0.01), number / 10)
-    assert (visit.wants(0.5), visit.wants(0.7)) == (False, True)
-    visit.observe(*frame(liveness=0.9), 0.7)
-    assert visit.wants(0.8)
+    assert (visit.wants(1.0), visit.wants(1.1)) == (False, True)
+    visit.observe(*frame(liveness=0.9), 1.1)
+    assert visit.wants(1.2)
+
+
+@pytest.mark.parametrize(("score", "pause"), [(0.2, 0.85), (0.55, 0.25)])
+def test_a_near_miss_is_looked_at_more_often_than_a_face_that_is_far_off(score, pause):
+    visit = Visit()
+    for _ in range(5):
+        visit.observe(made_up(1), Match(1, score, 0.6, accepted=False), 0.0)
+    assert visit.pause(0.0) == pause
