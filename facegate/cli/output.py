@@ -38,8 +38,11 @@ def give_way_to_doors(home: "Home") -> None:
     """For long work beside a running recognizer. Call it before starting threads."""
     from shared.exclusive import is_running
 
-    if is_running(home, "recognizer") and hasattr(os, "nice"):
+    if sys.platform == "linux" and is_running(home, "recognizer"):
         os.nice(10)
+        # A low priority alone still lets a frame wait for a busy core, so one is left free.
+        allowed = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, allowed[1:] or allowed)
 
 
 def emit(as_json: bool, record: Mapping[str, Any], text: str) -> None:
