@@ -3,6 +3,7 @@
 import io
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
 
 import cv2
@@ -14,6 +15,10 @@ from recognizer.describe.photo import PhotoReader
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import read_for_enrolment
 from recognizer.site import site_models
+from shared.errors import Refusal
+from shared.home import Home
+from shared.messages.desk import Desk
+from shared.messages.staff import Retrain, TrainingStarted
 from shared.orl import orl_photo
 from shared.schedules import Schedule, parse_hours
 from shared.store import access, doors, people
@@ -53,6 +58,12 @@ def furnish(store: Store) -> Mapping[str, Frames]:
         workshop.id: walk_past(itertools.chain(prowler, _visitors(first=12)), lead_in=0.3, gap=5),
         server_room.id: walk_past(engineers_in_turn, lead_in=8, gap=80, in_view=25),
     }
+
+
+def start_training(home: Home) -> None:
+    """So that the dashboard has a run and its scores to show. The demo works without them."""
+    with suppress(Refusal), Desk(home) as desk:
+        desk.ask(Retrain(DEMO), TrainingStarted)
 
 
 def walk_past(

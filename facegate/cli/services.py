@@ -45,7 +45,7 @@ def _with_lifetime(service: Callable[..., None]) -> Callable[..., None]:
 @_with_lifetime
 def demo(lifetime: "Lifetime", port: int | None, seconds: float | None, as_json: bool) -> None:
     """See it all work, on sample faces and with a simulated lock."""
-    from facegate.demo import furnish
+    from facegate.demo import furnish, start_training
     from facegate.run import run_site
     from shared.home import Home
     from shared.store.opening import open_store
@@ -57,11 +57,16 @@ def demo(lifetime: "Lifetime", port: int | None, seconds: float | None, as_json:
         )
         with open_store(home) as store:
             frames = furnish(store)
+
+        def on_ready(address: str) -> None:
+            _tell_address(as_json, address)
+            start_training(home)
+
         run_site(
             home,
             lifetime,
             port=0 if port is None else port,
-            on_ready=partial(_tell_address, as_json),
+            on_ready=on_ready,
             on_event=partial(_tell_decision, as_json),
             demo_frames=frames,
             seconds=seconds,
