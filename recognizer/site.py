@@ -4,20 +4,18 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import msgspec
-
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
 from recognizer.match.matcher import Matcher
 from recognizer.match.model import Model, shipped_model
 from recognizer.match.sample import Sample
+from recognizer.people.photos import unpacked
 from shared.errors import Refusal
 from shared.methods import Method
 from shared.store import audit, samples
 from shared.store.database import Store
 from shared.store.models import SHIPPED, model_arrays
 from shared.store.site import Site, change_site, read_site
-from shared.vision.crop import FaceCrop
 from shared.vision.model_files import FeatureSet, ModelFiles, download_models, feature_set_of, find_models
 
 log = logging.getLogger(__name__)
@@ -135,7 +133,7 @@ def _adopt(store: Store, models: ModelFiles | None) -> None:
 def _reread(store: Store, reader: PhotoReader, sample: int) -> bytes | None:
     crop = samples.crop_of(store, sample)
     try:
-        return reader.reread(msgspec.msgpack.decode(crop, type=FaceCrop))[1].to_bytes() if crop else None
+        return reader.reread(unpacked(crop))[1].to_bytes() if crop else None
     except Refusal as refusal:
         log.warning("Stored photo %d is kept, but cannot be used: %s", sample, refusal)
         return None
