@@ -28,7 +28,7 @@ Line = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Site:
+class EnrolledSite:
     folder: Path
     models: Path
 
@@ -45,7 +45,7 @@ class Site:
 
 
 @contextmanager
-def site_of(photos: Iterable[Path], models: Path | None, train: bool = True) -> Iterator[Site]:
+def site_of(photos: Iterable[Path], models: Path | None, train: bool = True) -> Iterator[EnrolledSite]:
     """Each photo's folder names its person. No models means the built-in features."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -53,7 +53,7 @@ def site_of(photos: Iterable[Path], models: Path | None, train: bool = True) -> 
         for photo in photos:
             (folder / "people" / photo.parent.name).mkdir(parents=True, exist_ok=True)
             (folder / "people" / photo.parent.name / photo.name).symlink_to(photo)
-        site = Site(folder, models or folder / "no-models")
+        site = EnrolledSite(folder, models or folder / "no-models")
         site.run("enroll", folder / "people", "--consent", "benchmark")
         if train:
             site.run("train")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import cv2
 
-from camera_node.sources import clip_frames
+from camera_node.camera.sources import clip_frames
 from shared.vision.detect import Detector
 from shared.vision.read import Picture
 from shared.vision.scaling import centre_of

@@ -23,17 +23,17 @@ import numpy as np
 import psutil
 from tabulate import tabulate
 
-from camera_node.sources import clip_frames
+from camera_node.camera.sources import clip_frames
 from shared.home import Home
-from shared.messages.desk import Desk
+from shared.messages.device_channel import DeviceChannel
 from shared.messages.health import DoorState
-from shared.messages.line import Line
 from shared.messages.node import Face, Heartbeat, NodeSettings, Report, ToNode, Unlock, Verdict, VisitEnded
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.sealing import identity_of
 from shared.messages.staff import GetStatus, Status
 from shared.settings import read_settings
-from shared.store import access, doors
 from shared.store.opening import open_store
+from shared.store.site import access, doors
 from shared.vision.crop import crop_face
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
@@ -43,7 +43,7 @@ FRAME_SECONDS, VERDICT_SECONDS, VISIT_SECONDS = 0.1, 0.5, 3.0
 
 
 @dataclass
-class Visit:
+class SimulatedVisit:
     track: int
     crops: list
     began: float
@@ -71,7 +71,9 @@ class Fleet:
 
     def _line(self, home, name):
         identity = identity_of(home, read_settings(home).broker, name)
-        return Line(identity, ToNode, lambda message: self.heard.put((name, message, time.monotonic())))
+        return DeviceChannel(
+            identity, ToNode, lambda message: self.heard.put((name, message, time.monotonic()))
+        )
 
     def later(self, seconds, action, *arguments):
         heapq.heappush(self.timers, (time.monotonic() + seconds, next(self.order), action, arguments))
@@ -90,7 +92,7 @@ class Fleet:
         self.later(2, self.beat, name)
 
     def begin(self, name, crops):
-        visit = self.visits[name] = Visit(next(self.order), crops, time.monotonic())
+        visit = self.visits[name] = SimulatedVisit(next(self.order), crops, time.monotonic())
         self.send_face(name, visit, 0)
         return visit
 
@@ -130,7 +132,7 @@ def door_crops(data, models):
     return visits
 
 
-def measure_rate(fleet, recognizer, desk, faces, rate, seconds):
+def measure_rate(fleet, recognizer, recognizer_client, faces, rate, seconds):
     chance, visits = random.Random(rate), []
 
     def arrive():
@@ -141,14 +143,14 @@ def measure_rate(fleet, recognizer, desk, faces, rate, seconds):
     for moment in sorted(chance.uniform(0, seconds) for _ in range(round(rate * seconds))):
         fleet.later(moment, arrive)
     counts, cpu, began = (
-        desk.ask(GetStatus(), Status).counts,
+        recognizer_client.ask(GetStatus(), Status).counts,
         sum(recognizer.cpu_times()[:2]),
         time.monotonic(),
     )
     fleet.run_until(lambda: time.monotonic() > began + seconds)
     busy = (sum(recognizer.cpu_times()[:2]) - cpu) / seconds
     fleet.run_until(lambda: not fleet.visits and time.monotonic() > began + seconds + 2)
-    after = desk.ask(GetStatus(), Status).counts
+    after = recognizer_client.ask(GetStatus(), Status).counts
     granted = [(name, visit) for name, visit in visits if visit.unlocked]
     waits = [1000 * (visit.unlocked - visit.began) for _, visit in granted] or [np.nan]
     tried, served = {name for name, _ in visits}, {name for name, _ in granted}
@@ -206,9 +208,10 @@ def main():
         if options.visits:
             rows = measure_memory(fleet, recognizer, options.visits)
         else:
-            desk = running.enter_context(Desk(Home(home)))
+            recognizer_client = running.enter_context(RecognizerClient(Home(home)))
             rows = [
-                measure_rate(fleet, recognizer, desk, faces, rate, options.seconds) for rate in options.rates
+                measure_rate(fleet, recognizer, recognizer_client, faces, rate, options.seconds)
+                for rate in options.rates
             ]
         print(tabulate(rows, headers="keys", floatfmt=".1f"), flush=True)
 

@@ -28,10 +28,11 @@ from shared.home import Home
 from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
 from shared.orl import orl_photo
-from shared.store import access, accounts, doors, sessions
-from shared.store.expiry import MOST_PICTURES
+from shared.store.maintenance.expiry import MOST_PICTURES
 from shared.store.opening import open_store
-from shared.store.site import change_site
+from shared.store.site import access, doors
+from shared.store.site.settings import change_site
+from shared.store.staff import accounts, sessions
 from shared.vision.read import encode_jpeg
 
 SMALL, LARGE = (1_000, 100), (1_000_000, 10_000)  # events, people

@@ -30,9 +30,10 @@ from shared.home import Home
 from shared.messages.bus import Bus
 from shared.reasons import Reason, Result
 from shared.settings import read_settings
-from shared.store import doors, events
 from shared.store.database import Store
+from shared.store.log import events
 from shared.store.opening import open_store
+from shared.store.site import doors
 from shared.vision.read import encode_jpeg
 from shared.wiring import Camera
 from tests.support import sites

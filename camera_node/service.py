@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from camera_node.camera.loop import CameraLoop
 from camera_node.door.actions import Notice
-from camera_node.door.keeper import DoorKeeper
-from camera_node.keeping import KeptFile
-from camera_node.lookout import Lookout
+from camera_node.door.loop import DoorLoop
+from camera_node.kept_file import KeptFile
 from camera_node.spool import Spool
-from shared.messages.line import Line
+from shared.messages.device_channel import DeviceChannel
 from shared.messages.node import (
     HEARTBEAT_SECONDS,
     Heartbeat,
@@ -53,13 +53,15 @@ class CameraNode:
         self._spool = Spool(self._spool_file.read() or ())
         self._snapshot_requests: deque[int] = deque(maxlen=4)
 
-        self.line = Line(identity, ToNode, self._receive)
-        self._door = DoorKeeper(self.line.bus, self._report, self._news.set)
-        self._lookout = Lookout(self.line, models, source if frames is None else frames, self._news.set)
+        self.channel = DeviceChannel(identity, ToNode, self._receive)
+        self._door = DoorLoop(self.channel.bus, self._report, self._news.set)
+        self._camera_loop = CameraLoop(
+            self.channel, models, source if frames is None else frames, self._news.set
+        )
         self._door_thread = threading.Thread(target=self._door.run, name="door")
         self._link_thread = threading.Thread(target=self._keep_in_touch, name="link")
         self._lookout_thread = threading.Thread(
-            target=self._lookout.run, args=[self._stopping], name="lookout"
+            target=self._camera_loop.run, args=[self._stopping], name="lookout"
         )
 
         self._beat: Heartbeat | None = None  # the last one sent since the line came up
@@ -69,7 +71,7 @@ class CameraNode:
         # With the settings of its last run, the door works before any recognizer does.
         if cached := self._settings_file.read():
             self._apply(cached)
-        self.line.bus.start()
+        self.channel.bus.start()
         for thread in (self._door_thread, self._link_thread, self._lookout_thread):
             thread.start()
         return self
@@ -81,7 +83,7 @@ class CameraNode:
         self._news.set()
         self._link_thread.join()
         self._lookout_thread.join()
-        self.line.bus.stop()
+        self.channel.bus.stop()
         self._save()
 
     def _receive(self, message: ToNode) -> None:
@@ -91,7 +93,7 @@ class CameraNode:
                 self._door.post(message)
                 return
             case Verdict():
-                self._lookout.heed(message)
+                self._camera_loop.heed(message)
                 return
             case NodeSettings():
                 self._apply(message)
@@ -106,7 +108,7 @@ class CameraNode:
 
     def _apply(self, settings: NodeSettings) -> None:
         self._door.post(settings)
-        self._lookout.camera = settings.camera
+        self._camera_loop.camera = settings.camera
         self._settings = settings
 
     def _report(self, notice: Notice) -> None:
@@ -118,12 +120,14 @@ class CameraNode:
             self._news.wait(0.25)
             self._news.clear()
             now = time.monotonic()
-            if self.line.linked:
+            if self.channel.linked:
                 self._send_heartbeat(now)
                 for report in self._spool.due(now):
-                    self.line.send(report)
+                    self.channel.send(report)
                 while self._snapshot_requests:
-                    self.line.send(Snapshot(self._snapshot_requests.popleft(), self._lookout.snapshot()))
+                    self.channel.send(
+                        Snapshot(self._snapshot_requests.popleft(), self._camera_loop.snapshot())
+                    )
             else:
                 self._beat = None
             self._greet(now)
@@ -131,13 +135,13 @@ class CameraNode:
 
     def _send_heartbeat(self, now: float) -> None:
         beat = Heartbeat(
-            self._lookout.state, self._door.state, self._settings.digest if self._settings else ""
+            self._camera_loop.state, self._door.state, self._settings.digest if self._settings else ""
         )
         if self._beat and self._beat.settings and self._welcomed_at > self._beat_at:
-            self._lookout.recognizer_ready.set()
+            self._camera_loop.recognizer_ready.set()
         if beat != self._beat or now - self._beat_at >= HEARTBEAT_SECONDS:
             self._beat, self._beat_at = beat, now
-            self.line.send(beat)
+            self.channel.send(beat)
 
     def _greet(self, now: float) -> None:
         # A recognizer that has restarted drops heartbeats until it has been greeted.
@@ -145,7 +149,7 @@ class CameraNode:
             self._beat = None
         if now - self._greeted_at >= (HEARTBEAT_SECONDS if self._beat else GREETING_SECONDS):
             self._greeted_at = now
-            self.line.greet()
+            self.channel.greet()
 
     def _save(self) -> None:
         self._spool_file.keep(self._spool.reports())

@@ -14,7 +14,7 @@ from dashboard.replies import answer_errors, from_script
 from dashboard.screen.routes import blueprint as screen
 from dashboard.security import secure
 from shared.settings import read_settings
-from shared.store.sessions import LONGEST_SECONDS
+from shared.store.staff.sessions import LONGEST_SECONDS
 
 
 def create_app(parts: Parts) -> Flask:

@@ -7,10 +7,10 @@ from flask import abort, current_app, g, request, session
 from flask_wtf import CSRFProtect
 
 from dashboard.context import current_store
-from shared.store import accounts
-from shared.store.accounts import Account, Role
 from shared.store.names import folded
-from shared.store.sessions import resume_session, start_session
+from shared.store.staff import accounts
+from shared.store.staff.accounts import Account, Role
+from shared.store.staff.sessions import resume_session, start_session
 
 # "own key" is for routes that check a token or a pairing themselves, and take no session or CSRF token.
 Access = Role | Literal["anyone", "own key"]

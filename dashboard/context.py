@@ -9,11 +9,11 @@ from flask import current_app, g
 
 from dashboard.status import StatusWatch
 from shared.home import Home
-from shared.messages.desk import Desk
-from shared.store.accounts import Account
+from shared.messages.recognizer_client import RecognizerClient
 from shared.store.database import Store
-from shared.store.sessions import Session
-from shared.store.site import Site, read_site
+from shared.store.site.settings import Site, read_site
+from shared.store.staff.accounts import Account
+from shared.store.staff.sessions import Session
 
 TryClip = Callable[[Store, Path], list[dict[str, Any]]]
 
@@ -21,7 +21,7 @@ TryClip = Callable[[Store, Path], list[dict[str, Any]]]
 @dataclass(frozen=True)
 class Parts:
     home: Home
-    desk: Desk
+    recognizer_client: RecognizerClient
     watch: StatusWatch
     try_clip: TryClip
     link_token: str  # of the set-up link, or of the demo's sign-in link

@@ -14,11 +14,11 @@ from recognizer.describe.describer import surroundings_of
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
 from recognizer.people.enrol import Enroller, Enrolment
-from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, Refused, read_for_enrolment
+from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, RefusedPhoto, read_for_enrolment
 from recognizer.site import site_models
 from shared.errors import Refusal
 from shared.store.database import Store
-from shared.store.people import Person
+from shared.store.people.people import Person
 from shared.vision.crop import FaceCrop, region_inside
 from shared.vision.read import Picture, encode_jpeg
 from shared.vision.scaling import Box, cut_square
@@ -65,7 +65,7 @@ def enrol_uploads(
         try:
             photos.append(read_upload(store, file, face))
         except Refusal as refusal:
-            unread.append(Refused(file.filename or "photo", str(refusal)))
+            unread.append(RefusedPhoto(file.filename or "photo", str(refusal)))
     enrolment = Enroller(store, actor).enrol(person, photos, groups)
     return replace(enrolment, refused=[*unread, *enrolment.refused])
 

@@ -11,7 +11,7 @@ from werkzeug.datastructures import FileStorage
 from dashboard.context import current_site, current_store
 from shared.dates import parse_day, parse_moment
 from shared.errors import Refusal
-from shared.store.people import Person, pick_person
+from shared.store.people.people import Person, pick_person
 
 Value = TypeVar("Value")
 

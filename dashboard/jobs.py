@@ -11,12 +11,12 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from recognizer.people.upkeep import nightly_upkeep
 from shared.errors import Refusal
 from shared.home import Home
-from shared.messages.desk import Desk, RecognizerDown
+from shared.messages.recognizer_client import RecognizerClient, RecognizerDown
 from shared.messages.staff import Retrain, TrainingStarted
 from shared.store.database import Store
-from shared.store.expiry import expire
-from shared.store.nightly import TaskRecord, save_task_record, task_records
-from shared.store.site import Site, read_site
+from shared.store.maintenance.expiry import expire
+from shared.store.maintenance.nightly import TaskRecord, save_task_record, task_records
+from shared.store.site.settings import Site, read_site
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +27,10 @@ Task = Callable[[Store], object]
 
 
 @contextmanager
-def nightly_jobs(home: Home, desk: Desk) -> Iterator[None]:
+def nightly_jobs(home: Home, recognizer_client: RecognizerClient) -> Iterator[None]:
     tasks: dict[str, Task] = {
         "expiry and backup": nightly_upkeep,
-        "retraining": lambda _: desk.ask(Retrain(NIGHTLY), TrainingStarted),
+        "retraining": lambda _: recognizer_client.ask(Retrain(NIGHTLY), TrainingStarted),
     }
 
     def look() -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dashboard.auth import may_use
 
 
-class Entry(NamedTuple):
+class MenuItem(NamedTuple):
     label: str
     icon: str
     endpoint: str
@@ -17,26 +17,26 @@ class Entry(NamedTuple):
 
 MENU = {
     "Watch": [
-        Entry("Live", "pulse", "live.page"),
-        Entry("Events", "list", "events.search"),
-        Entry("Review", "review", "review.queue"),
-        Entry("People", "people", "people.search", ("enrolment", "importing", "privacy")),
+        MenuItem("Live", "pulse", "live.page"),
+        MenuItem("Events", "list", "events.search"),
+        MenuItem("Review", "review", "review.queue"),
+        MenuItem("People", "people", "people.search", ("enrolment", "importing", "privacy")),
     ],
     "Site": [
-        Entry("Doors", "door", "doors.overview", ("cameras",)),
-        Entry("Access", "calendar", "access.overview"),
-        Entry("Models", "chart", "models.overview"),
-        Entry("Try a photo", "image", "rehearsal.form"),
+        MenuItem("Doors", "door", "doors.overview", ("cameras",)),
+        MenuItem("Access", "calendar", "access.overview"),
+        MenuItem("Models", "chart", "models.overview"),
+        MenuItem("Try a photo", "image", "dry_run.form"),
     ],
     "Administration": [
-        Entry("Accounts", "key", "accounts.overview"),
-        Entry("Integrations", "plug", "integrations.overview"),
-        Entry("Settings", "sliders", "settings.form"),
-        Entry("Audit trail", "history", "audit.trail"),
+        MenuItem("Accounts", "key", "accounts.overview"),
+        MenuItem("Integrations", "plug", "integrations.overview"),
+        MenuItem("Settings", "sliders", "settings.form"),
+        MenuItem("Audit trail", "history", "audit.trail"),
     ],
 }
 
 
-def menu() -> dict[str, list[Entry]]:
+def menu() -> dict[str, list[MenuItem]]:
     sections = {title: [one for one in entries if may_use(one.endpoint)] for title, entries in MENU.items()}
     return {title: entries for title, entries in sections.items() if entries}

@@ -7,11 +7,11 @@ from dashboard.context import current_site, current_store, parts
 from shared.messages.health import CameraState
 from shared.messages.staff import Status
 from shared.reasons import Reason
-from shared.store.alarms import open_alarms
 from shared.store.database import Store
-from shared.store.doors import all_doors, all_nodes
-from shared.store.events import Event, open_waits
-from shared.store.lockdown import ALL, locked_down
+from shared.store.log.alarms import open_alarms
+from shared.store.log.events import Event, open_waits
+from shared.store.site.doors import all_doors, all_nodes
+from shared.store.site.lockdown import ALL, locked_down
 
 SEEING: tuple[CameraState, ...] = ("working", "grey")
 BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered")

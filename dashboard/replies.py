@@ -12,8 +12,8 @@ from werkzeug.wrappers import Response
 
 from dashboard.wording import sentence
 from shared.errors import Refusal
-from shared.messages.desk import RecognizerDown
-from shared.store.accounts import TooManyTries
+from shared.messages.recognizer_client import RecognizerDown
+from shared.store.staff.accounts import TooManyTries
 
 log = logging.getLogger(__name__)
 

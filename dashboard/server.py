@@ -19,10 +19,10 @@ from dashboard.status import StatusWatch
 from shared.errors import Refusal
 from shared.exclusive import exclusively
 from shared.home import Home
-from shared.messages.desk import Desk
+from shared.messages.recognizer_client import RecognizerClient
 from shared.settings import Dashboard, is_loopback, read_settings
-from shared.store.accounts import has_administrator
 from shared.store.opening import open_store
+from shared.store.staff.accounts import has_administrator
 
 THREADS = 24
 
@@ -36,12 +36,12 @@ def serving(home: Home, port: int | None, try_clip: TryClip, demo: bool = False)
         stack.enter_context(exclusively(home, "dashboard", f"a dashboard is already running for {home.path}"))
         store = stack.enter_context(open_store(home))
         listener = stack.enter_context(_listen(settings.host, settings.port if port is None else port))
-        desk = stack.enter_context(Desk(home))
-        watch = stack.enter_context(StatusWatch(desk))
-        parts = Parts(home, desk, watch, try_clip, secrets.token_urlsafe(24), demo)
+        recognizer_client = stack.enter_context(RecognizerClient(home))
+        watch = stack.enter_context(StatusWatch(recognizer_client))
+        parts = Parts(home, recognizer_client, watch, try_clip, secrets.token_urlsafe(24), demo)
         stack.enter_context(web_server(create_app(parts), listener, settings))
-        stack.enter_context(nightly_jobs(home, desk))
-        stack.enter_context(running_integrations(home, desk, lambda: watch.status))
+        stack.enter_context(nightly_jobs(home, recognizer_client))
+        stack.enter_context(running_integrations(home, recognizer_client, lambda: watch.status))
         link = "demo" if demo else "" if has_administrator(store) else "set-up"
         yield _address(settings, listener.getsockname()[1]) + (link and f"{link}/{parts.link_token}")
 

@@ -4,7 +4,7 @@ import threading
 from typing import Self
 
 from shared.errors import Refusal
-from shared.messages.desk import Desk
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
 
 ASK_SECONDS = 0.5
@@ -12,9 +12,9 @@ SILENT_SECONDS = 3.0
 
 
 class StatusWatch:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, recognizer_client: RecognizerClient) -> None:
         self.status: Status | None = None  # None while the recognizer is down
-        self._desk = desk
+        self._recognizer_client = recognizer_client
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="status", daemon=True)
 
@@ -35,6 +35,6 @@ class StatusWatch:
 
     def _ask(self) -> Status | None:
         try:
-            return self._desk.ask(GetStatus(), Status, wait=SILENT_SECONDS)
+            return self._recognizer_client.ask(GetStatus(), Status, wait=SILENT_SECONDS)
         except Refusal:
             return None

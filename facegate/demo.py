@@ -15,15 +15,16 @@ from recognizer.describe.photo import PhotoReader
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import read_for_enrolment
 from recognizer.site import site_models
+from shared.access.schedules import Schedule, parse_hours
 from shared.errors import Refusal
 from shared.home import Home
-from shared.messages.desk import Desk
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import Retrain, TrainingStarted
 from shared.orl import orl_photo
-from shared.schedules import Schedule, parse_hours
-from shared.store import access, doors, people
 from shared.store.database import Store
-from shared.store.site import change_site
+from shared.store.people import people
+from shared.store.site import access, doors
+from shared.store.site.settings import change_site
 from shared.vision.read import Picture, encode_jpeg
 
 DEMO = "demo"
@@ -62,8 +63,8 @@ def furnish(store: Store) -> Mapping[str, Frames]:
 
 def start_training(home: Home) -> None:
     """So that the dashboard has a run and its scores to show. The demo works without them."""
-    with suppress(Refusal), Desk(home) as desk:
-        desk.ask(Retrain(DEMO), TrainingStarted)
+    with suppress(Refusal), RecognizerClient(home) as recognizer_client:
+        recognizer_client.ask(Retrain(DEMO), TrainingStarted)
 
 
 def walk_past(

@@ -3,10 +3,10 @@
 from typing import Any
 
 from shared.store.database import Store
-from shared.store.doors import door_names
-from shared.store.events import Event
-from shared.store.people import names_of
-from shared.store.site import read_site
+from shared.store.log.events import Event
+from shared.store.people.people import names_of
+from shared.store.site.doors import door_names
+from shared.store.site.settings import read_site
 
 
 def event_line(store: Store, event: Event, with_names: bool) -> tuple[dict[str, Any], str]:

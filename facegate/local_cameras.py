@@ -9,10 +9,10 @@ from camera_node.service import CameraNode
 from shared.errors import Refusal
 from shared.messages.sealing import identity_of
 from shared.settings import read_settings
-from shared.store import audit
 from shared.store.database import Store
-from shared.store.doors import all_nodes
-from shared.store.site import read_site
+from shared.store.log import audit
+from shared.store.site.doors import all_nodes
+from shared.store.site.settings import read_site
 from shared.vision.model_files import ModelFiles, find_models
 from shared.vision.read import Picture
 

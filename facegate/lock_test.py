@@ -3,13 +3,13 @@
 import time
 
 from shared.errors import Refusal
-from shared.messages.desk import Desk
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import Decided, GetStatus, Status, UnlockDoor
 from shared.reasons import Reason
-from shared.store import events
 from shared.store.database import Store
-from shared.store.doors import Door
-from shared.store.events import UnlockOutcome
+from shared.store.log import events
+from shared.store.log.events import UnlockOutcome
+from shared.store.site.doors import Door
 from shared.unlocking import expect_grant
 
 ANSWER_SECONDS = 12.0  # by then the recognizer has given up on a silent node
@@ -18,10 +18,10 @@ CONTACT_SECONDS = 4.0  # after the door is secure again
 
 def pulse_lock(store: Store, door: Door, actor: str) -> UnlockOutcome:
     """The outcome of a pulse that the relay confirmed. Anything else is a refusal with its cause."""
-    with Desk(store.home) as desk:
-        if door.wiring.travel and _is_open(desk.ask(GetStatus(), Status), door):
+    with RecognizerClient(store.home) as recognizer_client:
+        if door.wiring.travel and _is_open(recognizer_client.ask(GetStatus(), Status), door):
             raise Refusal(f"{door.name} is still moving, so it would get no pulse: try again in a moment")
-        decided = desk.ask(UnlockDoor(door.id, actor, test=True), Decided)
+        decided = recognizer_client.ask(UnlockDoor(door.id, actor, test=True), Decided)
     expect_grant(decided, door.name)
 
     began = time.monotonic()

@@ -3,24 +3,24 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from camera_node.sources import clip_frames
-from camera_node.watcher import Watcher
-from recognizer.decide.track import Conclusion, Sight, Track
+from camera_node.camera.sources import clip_frames
+from camera_node.camera.watcher import Watcher
 from recognizer.describe.describer import Describer
-from recognizer.rehearsal import Decision, decision_of, no_decision
+from recognizer.dry_run import Decision, decision_of, no_decision
 from recognizer.site import Recognition
+from recognizer.visit.visit import Conclusion, Sight, Visit
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.node import Face, Verdict
 from shared.store.database import Store
-from shared.store.doors import all_doors, all_nodes
+from shared.store.site.doors import all_doors, all_nodes
 from shared.vision.detect import open_detector
 from shared.wiring import Camera
 
 
 @dataclass
 class _Visit:
-    track: Track
+    track: Visit
     first_frame: int
     conclusions: list[tuple[Conclusion, int]] = field(default_factory=list)  # each with its count of frames
 
@@ -65,7 +65,7 @@ class Replayer:
         for number, (now, frame) in enumerate(clip_frames(clip)):
             for message in watcher.look(frame, now):
                 # Each clip stands on its own, so no earlier failure slows it.
-                fresh = _Visit(Track(lambda _face, _now: 0.0, self._check_liveness), number)
+                fresh = _Visit(Visit(lambda _face, _now: 0.0, self._check_liveness), number)
                 visit = visits.setdefault(message.track, fresh)
                 if isinstance(message, Face):
                     visit.keep(self._observe(visit.track, message, now), number)
@@ -77,7 +77,7 @@ class Replayer:
                 visits[ended.track].keep(visits[ended.track].track.end(), number)
         return list(visits.values())
 
-    def _observe(self, track: Track, face: Face, now: float) -> Conclusion | None:
+    def _observe(self, track: Visit, face: Face, now: float) -> Conclusion | None:
         try:
             description = self._describer.describe(face.crop)
         except Refusal:

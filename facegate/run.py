@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from facegate.joined_cameras import JoinedCameras
     from facegate.local_cameras import Frames, LocalCameras
     from shared.store.database import Store
-    from shared.store.events import Event
+    from shared.store.log.events import Event
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def run_site(
     demo_frames: "Mapping[str, Frames] | None" = None,
     seconds: float | None = None,
 ) -> None:
-    from shared.store import events
+    from shared.store.log import events
     from shared.store.opening import open_store
 
     with open_store(home) as store:

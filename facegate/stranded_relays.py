@@ -4,7 +4,7 @@ from contextlib import closing
 
 from camera_node.door.actions import RelayFault
 from camera_node.door.relays import open_relay
-from camera_node.keeping import KeptFile
+from camera_node.kept_file import KeptFile
 from facegate.lifetime import only_one
 from shared.errors import Refusal
 from shared.home import Home

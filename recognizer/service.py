@@ -12,10 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Self
 
-from recognizer.decide.track import Sight
 from recognizer.live.describers import Describers
-from recognizer.live.doorkeeper import Doorkeeper
-from recognizer.live.exchange import Arrival, Exchange
 from recognizer.live.holds import Holds
 from recognizer.live.impatient_store import ImpatientStore
 from recognizer.live.inbox import TrackKey, WaitingFace
@@ -23,9 +20,12 @@ from recognizer.live.logbook import Logbook, notice
 from recognizer.live.reports import Reports
 from recognizer.live.requests import Requests
 from recognizer.live.roster import Roster
+from recognizer.live.server_channel import Arrival, ServerChannel
+from recognizer.live.unlocker import Unlocker
 from recognizer.live.visits import Visits
 from recognizer.site import Recognition
 from recognizer.training.child import TrainingChild
+from recognizer.visit.visit import Sight
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages import node as nodes
@@ -49,14 +49,14 @@ class Recognizer:
         with open_store(home) as store:
             self._describers = Describers(home, Recognition.load(store), self._on_sight, self._on_fault)
         self._store = store = ImpatientStore(home)
-        self._exchange = exchange = Exchange(home, read_settings(home).broker, self._on_arrival)
+        self._channel = channel = ServerChannel(home, read_settings(home).broker, self._on_arrival)
         self._logbook = logbook = Logbook(store)
-        doorkeeper = Doorkeeper(store, exchange, logbook)
-        self._roster = Roster(store, exchange, logbook)
-        self._visits = Visits(store, exchange, logbook, doorkeeper)
-        self._requests = Requests(store, doorkeeper)
-        self._holds = Holds(store, exchange, logbook)
-        self._reports = Reports(store, exchange, logbook)
+        unlocker = Unlocker(store, channel, logbook)
+        self._roster = Roster(store, channel, logbook)
+        self._visits = Visits(store, channel, logbook, unlocker)
+        self._requests = Requests(store, unlocker)
+        self._holds = Holds(store, channel, logbook)
+        self._reports = Reports(store, channel, logbook)
         self._training = TrainingChild(store)
         self._snapshot_numbers = itertools.count()
         self._snapshots: dict[tuple[str, int], Arrival] = {}
@@ -66,7 +66,7 @@ class Recognizer:
 
     def __enter__(self) -> Self:
         self._roster.follow_changes(time.monotonic())
-        self._exchange.bus.start()
+        self._channel.bus.start()
         self._describers.start()
         self._decider.start()
         return self
@@ -75,7 +75,7 @@ class Recognizer:
         self._stopping.set()
         self._decider.join()
         self._describers.stop()
-        self._exchange.bus.stop()
+        self._channel.bus.stop()
         self._training.stop()
         self._store.close()
 
@@ -100,7 +100,7 @@ class Recognizer:
         try:
             self._tasks.put_nowait(task)
         except queue.Full:
-            self._exchange.dropped["overload"] += 1
+            self._channel.dropped["overload"] += 1
 
     def _decide(self) -> None:
         next_tick = 0.0
@@ -118,7 +118,7 @@ class Recognizer:
         _attempt(lambda: self._roster.follow_changes(now))
         _attempt(lambda: self._holds.keep_up(self._roster.doors.values(), now))
         _attempt(lambda: self._visits.forget_old(now))
-        self._exchange.unmute_due(now)
+        self._channel.unmute_due(now)
         self._roster.notice_silence(now)
         self._logbook.catch_up(time.time())
         _attempt(self._reports.raise_silent_locks)
@@ -149,7 +149,7 @@ class Recognizer:
             self._reply(arrival, response)
 
     def _reply(self, arrival: Arrival, response: staff.Response) -> None:
-        self._exchange.send(staff.STAFF, staff.Reply(arrival.message.id, response), arrival.peer)
+        self._channel.send(staff.STAFF, staff.Reply(arrival.message.id, response), arrival.peer)
 
     def _respond(self, arrival: Arrival) -> staff.Response | None:
         question: staff.Question = arrival.message.question
@@ -173,13 +173,13 @@ class Recognizer:
         return staff.Decided(event.id, event.result, event.reason)
 
     def _ask_for_snapshot(self, node: str, asker: Arrival) -> None:
-        if node not in self._roster.nodes or not self._exchange.reaches(node):
+        if node not in self._roster.nodes or not self._channel.reaches(node):
             raise Refusal("the camera is offline")
         if len(self._snapshots) >= SNAPSHOTS_WAITING:
             del self._snapshots[next(iter(self._snapshots))]
         number = next(self._snapshot_numbers)
         self._snapshots[node, number] = asker
-        self._exchange.send(node, nodes.SnapshotRequest(number))
+        self._channel.send(node, nodes.SnapshotRequest(number))
 
     def _status(self) -> staff.Status:
         describers, recognition = self._describers, self._describers.recognition
@@ -190,7 +190,7 @@ class Recognizer:
             model=recognition.model_id,
             omega=recognition.matcher.omega,
             people=recognition.matcher.people,
-            counts={**describers.counts, **self._exchange.dropped, "shed": describers.inbox.shed},
+            counts={**describers.counts, **self._channel.dropped, "shed": describers.inbox.shed},
             fault=self._logbook.fault or describers.fault,
         )
 

@@ -1,18 +1,18 @@
 """Reads what the rules need from the database, for a live decision or a what-if."""
 
 from recognizer.decide.modes import Proof, rule_on
-from recognizer.decide.rules import Ruling, Standing, denied
+from recognizer.decide.rules import AccessContext, Ruling, denied
 from shared.reasons import Reason
-from shared.store import access
 from shared.store.database import Store
-from shared.store.doors import Door
-from shared.store.lockdown import is_locked_down
-from shared.store.people import Person, find_person
-from shared.store.site import read_site
+from shared.store.people.people import Person, find_person
+from shared.store.site import access
+from shared.store.site.doors import Door
+from shared.store.site.lockdown import is_locked_down
+from shared.store.site.settings import read_site
 
 
-def standing_of(store: Store, person: Person, door: Door, at: float) -> Standing:
-    return Standing(
+def standing_of(store: Store, person: Person, door: Door, at: float) -> AccessContext:
+    return AccessContext(
         person=person,
         door=door,
         rules=access.rules_for(store, person.id, door.id),

@@ -51,7 +51,8 @@ def broker_for_nodes(home: Home) -> Broker:
 
 def make_join_file(store: "Store", node: str, actor: str) -> bytes:
     """It holds the camera's own key and login, and nothing that serves for any other device."""
-    from shared.store import audit, doors  # a camera's machine loads no database
+    from shared.store.log import audit
+    from shared.store.site import doors  # a camera's machine loads no database
 
     home, found = store.home, doors.find_node(store, node)
     broker = broker_for_nodes(home)

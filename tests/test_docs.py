@@ -11,7 +11,7 @@ from sites import KNOWN, facegate, orl_jpeg, write_video
 from facegate.cli.main import MODULES
 from facegate.cli.main import facegate as root
 from shared.settings import Broker, Dashboard, Mosquitto
-from shared.store.site import SETTINGS
+from shared.store.site.settings import SETTINGS
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PAGES = {page: page.read_text("utf-8") for page in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
-from camera_node.sources import clip_frames
+from camera_node.camera.sources import clip_frames
 from shared.vision.model_files import find_models
 from tests.support import sites
 

@@ -15,8 +15,10 @@ from benchmarks.speed.scale import crowded_site
 from recognizer.describe.photo import PhotoReader
 from shared.home import Home
 from shared.reasons import Reason, Result
-from shared.store import accounts, events, expiry
+from shared.store.log import events
+from shared.store.maintenance import expiry
 from shared.store.opening import open_store
+from shared.store.staff import accounts
 from shared.vision.read import encode_jpeg, files_under, read_photo
 from tests.support import sites
 

@@ -14,7 +14,7 @@ from recognizer.people.enrol import Enroller
 from recognizer.people.photos import Photo, read_albums
 from shared.home import Home
 from shared.store.opening import open_store
-from shared.store.people import Person
+from shared.store.people.people import Person
 from shared.vision.read import files_under
 
 PHOTOS_EACH = 3

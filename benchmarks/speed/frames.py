@@ -11,7 +11,7 @@ from benchmarks.speed.bench import cpu_milliseconds
 from benchmarks.speed.peers import FaceRecognition, Lbph, Reference
 from benchmarks.speed.pipeline import Pipeline
 from benchmarks.speed.rows import compared
-from camera_node.sources import clip_frames
+from camera_node.camera.sources import clip_frames
 
 
 def in_turn(contenders, clips):

@@ -18,8 +18,8 @@ from shared.home import Home
 from shared.messages.node import Face, Report
 from shared.messages.sealing import identity_of
 from shared.settings import read_settings
-from shared.store import access, doors
 from shared.store.opening import open_store
+from shared.store.site import access, doors
 from tests.support import sites
 
 DOORS = 4  # which take turns, since a door needs over a second to see that one visitor has left

@@ -3,11 +3,11 @@
 import os
 from collections import defaultdict
 
-from camera_node.picture_check import PictureCheck
-from camera_node.watcher import Watcher
-from recognizer.decide.track import Sight, Track
+from camera_node.camera.picture_check import PictureCheck
+from camera_node.camera.watcher import Watcher
 from recognizer.describe.describer import Describer
 from recognizer.site import Recognition
+from recognizer.visit.visit import Sight, Visit
 from shared.home import Home
 from shared.messages.freshness import Freshness
 from shared.messages.node import Face, FromNode, ToNode, Verdict
@@ -30,7 +30,7 @@ class Pipeline:
     def play(self, clip, every_frame=False):
         """How many frames had a face described. `every_frame` takes away the pauses of a real visit."""
         check, watcher, described = PictureCheck(), Watcher(self._detector, Camera()), 0
-        tracks = defaultdict(lambda: Track(lambda _face, _now: 0.0))
+        tracks = defaultdict(lambda: Visit(lambda _face, _now: 0.0))
         for now, frame in clip:
             check.state(frame, now)
             messages = [self._carried(message, _UP) for message in watcher.look(frame, now)]

@@ -9,8 +9,8 @@ from dashboard.integrations.records import DoorRecord, door_records
 from dashboard.wording import sentence
 from shared.errors import Refusal
 from shared.messages.staff import Decided, UnlockDoor
-from shared.store.doors import Door, all_doors
-from shared.store.lockdown import begin_lockdown, end_lockdown
+from shared.store.site.doors import Door, all_doors
+from shared.store.site.lockdown import begin_lockdown, end_lockdown
 from shared.unlocking import expect_grant
 
 
@@ -36,7 +36,7 @@ def unlock_door(door: int) -> UnlockSent:
 
     The answer is 409 if the recognizer denies it, as in a lockdown, and 503 if it does not answer.
     """
-    decided = parts().desk.ask(UnlockDoor(_door(door).id, token_actor()), Decided)
+    decided = parts().recognizer_client.ask(UnlockDoor(_door(door).id, token_actor()), Decided)
     try:
         expect_grant(decided)
     except Refusal as refusal:

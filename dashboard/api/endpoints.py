@@ -12,7 +12,7 @@ from werkzeug.datastructures import FileStorage
 from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD, allow
 from dashboard.context import current_store
 from shared.errors import Refusal
-from shared.store.tokens import token_for
+from shared.store.integrations.tokens import token_for
 
 View = TypeVar("View", bound=Callable[..., Any])
 Found = TypeVar("Found")

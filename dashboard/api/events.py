@@ -10,8 +10,8 @@ from dashboard.api.endpoints import Id, Jpeg, Rows, Sent, endpoint, existing, to
 from dashboard.context import current_site, current_store
 from dashboard.integrations.records import EventRecord, event_records, picture_of_event
 from shared.reasons import Result
-from shared.store import alarms, events
-from shared.store.event_search import EventFilter, events_by_id, search_events
+from shared.store.log import alarms, events
+from shared.store.log.event_search import EventFilter, events_by_id, search_events
 
 Moment = Annotated[datetime | None, Meta(description="With no offset, it is in the site's time zone.")]
 

@@ -11,12 +11,13 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from dashboard.integrations.records import door_records
 from shared.messages.staff import Status
 from shared.reasons import Result
-from shared.store import tallies, webhooks
 from shared.store.database import Store
-from shared.store.directory import count_people
-from shared.store.doors import all_doors
-from shared.store.events import newest_event_id
-from shared.store.models import training_runs
+from shared.store.integrations import webhooks
+from shared.store.log import tallies
+from shared.store.log.events import newest_event_id
+from shared.store.people.directory import count_people
+from shared.store.site.doors import all_doors
+from shared.store.site.models import training_runs
 
 Labels = TypeVar("Labels", bound=tuple[str, ...])
 

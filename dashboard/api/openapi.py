@@ -9,7 +9,7 @@ import msgspec
 
 from dashboard.api.endpoints import ENDPOINTS, MOST_ROWS, Endpoint, Jpeg, Problem
 from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD
-from shared.store.tokens import SCOPES
+from shared.store.integrations.tokens import SCOPES
 
 Schema = dict[str, Any]
 

@@ -13,12 +13,12 @@ from dashboard.context import current_store
 from dashboard.faces import enrol_uploads
 from dashboard.integrations.records import utc
 from recognizer.people.erase import Erased, erase_person
-from recognizer.people.photos import Refused, picture_of
+from recognizer.people.photos import RefusedPhoto, picture_of
 from shared.errors import Refusal
-from shared.store import people, samples
-from shared.store.access import Group, all_groups
-from shared.store.directory import search_people
-from shared.store.people import Person
+from shared.store.people import people, samples
+from shared.store.people.directory import search_people
+from shared.store.people.people import Person
+from shared.store.site.access import Group, all_groups
 
 
 class PersonRecord(msgspec.Struct):
@@ -73,7 +73,7 @@ class NewPerson(PersonChange, kw_only=True):
 class PhotosAdded(msgspec.Struct):
     added: int
     already: Annotated[int, Meta(description="Photos that the person had before.")]
-    refused: list[Refused]
+    refused: list[RefusedPhoto]
 
 
 @endpoint("GET", "/groups", "people:read")

@@ -9,7 +9,7 @@ from dashboard.api.metrics import EventCounts, Scrape
 from dashboard.api.openapi import openapi_description
 from dashboard.auth import allow
 from dashboard.context import current_store, parts
-from shared.store.audit import revision
+from shared.store.log.audit import revision
 
 __all__ = ["blueprint"]
 

@@ -11,7 +11,7 @@ from dashboard.context import current_store, parts
 from dashboard.integrations.records import utc
 from shared.messages.staff import Retrain, TrainingStarted
 from shared.methods import Method
-from shared.store.models import RunState, training_runs
+from shared.store.site.models import RunState, training_runs
 
 
 class RunRecord(msgspec.Struct):
@@ -50,4 +50,4 @@ def list_runs(query: RunsQuery) -> list[RunRecord]:
 @endpoint("POST", "/training", "training:write", status=202)
 def retrain() -> None:
     """Start retraining. The new model goes live only if it is no worse."""
-    parts().desk.ask(Retrain(token_actor()), TrainingStarted)
+    parts().recognizer_client.ask(Retrain(token_actor()), TrainingStarted)

@@ -14,19 +14,19 @@ from dashboard.integrations.discovery import Topics, door_messages, site_message
 from dashboard.integrations.records import announcement, door_records, picture_of_event
 from shared.errors import Refusal
 from shared.messages.bus import Bus
-from shared.messages.desk import Desk
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.sealing import site_name
 from shared.messages.staff import Decided, Status, UnlockDoor
 from shared.store.database import Store
-from shared.store.doors import all_doors
-from shared.store.events import events_after, newest_event_id
-from shared.store.home_assistant import (
+from shared.store.integrations.home_assistant import (
     HomeAssistant,
     broker_for,
     note_home_assistant_fault,
     read_home_assistant,
 )
-from shared.store.tallies import open_alarms_by_door
+from shared.store.log.events import events_after, newest_event_id
+from shared.store.log.tallies import open_alarms_by_door
+from shared.store.site.doors import all_doors
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +41,8 @@ MOST_LEFTOVERS = 10_000
 class Bridge:
     """Follows the settings: it has a link while Home Assistant is switched on."""
 
-    def __init__(self, desk: Desk, status: Callable[[], Status | None]) -> None:
-        self._desk = desk
+    def __init__(self, recognizer_client: RecognizerClient, status: Callable[[], Status | None]) -> None:
+        self._recognizer_client = recognizer_client
         self._status = status
         self._link: Link | None = None
 
@@ -74,7 +74,7 @@ class Bridge:
 
     def _unlock(self, door: int) -> None:
         try:
-            self._desk.ask(UnlockDoor(door, ACTOR), Decided, wait=PRESS_SECONDS)
+            self._recognizer_client.ask(UnlockDoor(door, ACTOR), Decided, wait=PRESS_SECONDS)
         except Refusal as why:
             log.warning("Home Assistant could not unlock door %s: %s", door, why)
 

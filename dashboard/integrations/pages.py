@@ -11,10 +11,10 @@ from dashboard.context import actor, current_store, parts
 from dashboard.integrations.webhooks import send_test
 from dashboard.replies import done
 from shared.settings import Broker, is_loopback, read_settings
-from shared.store import home_assistant, screens, tokens, webhooks
-from shared.store.doors import all_doors
-from shared.store.home_assistant import HomeAssistant
+from shared.store.integrations import home_assistant, screens, tokens, webhooks
+from shared.store.integrations.home_assistant import HomeAssistant
 from shared.store.names import pick
+from shared.store.site.doors import all_doors
 
 blueprint = Blueprint("integrations", __name__, url_prefix="/integrations", template_folder="templates")
 

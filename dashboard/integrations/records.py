@@ -12,14 +12,14 @@ from shared.messages.health import CameraState
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
 from shared.store.database import Store
-from shared.store.doors import Door, Mode, all_nodes, door_names
-from shared.store.events import Event, find_capture
-from shared.store.lockdown import is_locked_down
-from shared.store.people import names_of
-from shared.store.tallies import open_alarms_by_door
+from shared.store.log.events import Event, find_capture
+from shared.store.log.tallies import open_alarms_by_door
+from shared.store.people.people import names_of
+from shared.store.site.doors import Door, Mode, all_nodes, door_names
+from shared.store.site.lockdown import is_locked_down
 
 
-class Named(msgspec.Struct, frozen=True):
+class Reference(msgspec.Struct, frozen=True):
     id: int
     name: Annotated[str | None, Meta(description="Null for a person who was erased.")]
 
@@ -27,13 +27,13 @@ class Named(msgspec.Struct, frozen=True):
 class EventRecord(msgspec.Struct, frozen=True):
     id: int
     at: datetime
-    door: Named | None
+    door: Reference | None
     result: Result
     reason: Reason
     rule: Annotated[str, Meta(description="The rule that decided, or the fault, in words.")]
     alarm: bool
     assured: Annotated[bool, Meta(description="A grant that was enough for a real lock.")]
-    person: Annotated[Named | None, Meta(description="Only once identified.")]
+    person: Annotated[Reference | None, Meta(description="Only once identified.")]
     score: Annotated[float | None, Meta(description="Z of the best match.")]
     omega: Annotated[float | None, Meta(description="The threshold that Z had to reach.")]
     follows: Annotated[int | None, Meta(description="The event that this one answers or is about.")]
@@ -66,13 +66,13 @@ def event_records(store: Store, events: Sequence[Event]) -> list[EventRecord]:
         EventRecord(
             id=event.id,
             at=utc(event.at),
-            door=Named(event.door, doors.get(event.door)) if event.door else None,
+            door=Reference(event.door, doors.get(event.door)) if event.door else None,
             result=event.result,
             reason=event.reason,
             rule=event.rule,
             alarm=event.alarm,
             assured=event.assured,
-            person=Named(event.person, people.get(event.person)) if event.person else None,
+            person=Reference(event.person, people.get(event.person)) if event.person else None,
             score=event.score,
             omega=event.omega,
             follows=event.follows,

@@ -13,10 +13,10 @@ from dashboard.integrations.records import announcement, picture_of_event, utc
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.sealing import site_name
-from shared.store import webhooks
 from shared.store.database import Store
-from shared.store.events import Event, find_event
-from shared.store.webhooks import Kind, Webhook
+from shared.store.integrations import webhooks
+from shared.store.integrations.webhooks import Kind, Webhook
+from shared.store.log.events import Event, find_event
 
 ANSWER_SECONDS = 10
 IDLE_SECONDS = 0.25

@@ -9,10 +9,10 @@ from contextlib import closing, contextmanager
 from dashboard.integrations.home_assistant import Bridge
 from dashboard.integrations.webhooks import IDLE_SECONDS, Courier
 from shared.home import Home
-from shared.messages.desk import Desk
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import Status
-from shared.store import webhooks
 from shared.store.database import Store
+from shared.store.integrations import webhooks
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +20,12 @@ SECONDS_AFTER_ERROR = 5.0
 
 
 @contextmanager
-def running_integrations(home: Home, desk: Desk, status: Callable[[], Status | None]) -> Iterator[None]:
+def running_integrations(
+    home: Home, recognizer_client: RecognizerClient, status: Callable[[], Status | None]
+) -> Iterator[None]:
     """`status` gives the recognizer's latest, or None while it is down, without waiting."""
     with (
-        closing(Bridge(desk, status)) as bridge,
+        closing(Bridge(recognizer_client, status)) as bridge,
         closing(Worker(home, "Home Assistant", bridge.keep_up)),
         closing(Dispatch()) as dispatch,
         closing(Worker(home, "webhook queue", dispatch.keep_up)),

@@ -9,10 +9,10 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
 from dashboard.replies import done
+from shared.access.schedules import DAY_MINUTES, Schedule, format_hours, parse_hours
 from shared.dates import parse_day
-from shared.schedules import DAY_MINUTES, Schedule, format_hours, parse_hours
-from shared.store import access
-from shared.store.doors import all_doors
+from shared.store.site import access
+from shared.store.site.doors import all_doors
 
 blueprint = Blueprint("access", __name__, url_prefix="/access")
 blueprint.add_app_template_filter(format_hours)

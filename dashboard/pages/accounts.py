@@ -8,7 +8,7 @@ from dashboard.auth import allow, check_password, sign_in
 from dashboard.context import actor, current_account, current_store
 from dashboard.pages.signing_in import new_password
 from dashboard.replies import done
-from shared.store import accounts, sessions
+from shared.store.staff import accounts, sessions
 
 blueprint = Blueprint("accounts", __name__)
 

@@ -10,13 +10,13 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import current_store
 from dashboard.wording import options
-from shared.store.access import all_groups, all_schedules
-from shared.store.accounts import all_accounts
-from shared.store.audit import Change, Subject
 from shared.store.database import Store
-from shared.store.doors import all_nodes, door_names
-from shared.store.people import names_of
-from shared.store.trail import changes_before
+from shared.store.log.audit import Change, Subject
+from shared.store.log.trail import changes_before
+from shared.store.people.people import names_of
+from shared.store.site.access import all_groups, all_schedules
+from shared.store.site.doors import all_nodes, door_names
+from shared.store.staff.accounts import all_accounts
 
 blueprint = Blueprint("audit", __name__, url_prefix="/audit")
 

@@ -14,8 +14,8 @@ from dashboard.replies import done
 from shared.errors import Refusal
 from shared.joining import broker_for_nodes, join_file_name, make_join_file
 from shared.sources import checked_source
-from shared.store import doors
-from shared.store.doors import Node
+from shared.store.site import doors
+from shared.store.site.doors import Node
 from shared.wiring import Camera
 
 blueprint = Blueprint("cameras", __name__, url_prefix="/cameras")

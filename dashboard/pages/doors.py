@@ -17,9 +17,9 @@ from shared.errors import Refusal
 from shared.relays import PRESETS, RELAY_FIELDS
 from shared.settings import read_settings
 from shared.sources import HIDDEN, hide_password
-from shared.store import doors
-from shared.store.access import all_rules, all_schedules
-from shared.store.doors import Door
+from shared.store.site import doors
+from shared.store.site.access import all_rules, all_schedules
+from shared.store.site.doors import Door
 from shared.wiring import Wiring
 from shared.wiring_check import checked_wiring
 

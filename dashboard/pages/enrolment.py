@@ -13,10 +13,10 @@ from dashboard.wording import sentence
 from recognizer.describe.photo import SeveralFaces
 from shared.counting import counted
 from shared.errors import Refusal
-from shared.store import people
-from shared.store.access import all_groups
-from shared.store.doors import all_nodes
-from shared.store.people import Person
+from shared.store.people import people
+from shared.store.people.people import Person
+from shared.store.site.access import all_groups
+from shared.store.site.doors import all_nodes
 
 blueprint = Blueprint("enrolment", __name__, url_prefix="/people")
 

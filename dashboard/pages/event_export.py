@@ -8,13 +8,13 @@ from flask import Blueprint, Response
 
 from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store, parts
-from dashboard.lines import Line, lines_of
+from dashboard.event_rows import EventRow, lines_of
 from dashboard.pages.events import chosen_filter
 from shared.home import Home
-from shared.store import audit
 from shared.store.database import Store
-from shared.store.event_search import EventFilter, event_pages
-from shared.store.site import Site
+from shared.store.log import audit
+from shared.store.log.event_search import EventFilter, event_pages
+from shared.store.site.settings import Site
 
 blueprint = Blueprint("event_export", __name__)
 
@@ -51,7 +51,7 @@ def _chunks(home: Home, site: Site, wanted: EventFilter) -> Iterator[str]:
             yield _csv(_row(line, site) for line in lines_of(store, page))
 
 
-def _row(line: Line, site: Site) -> list[object]:
+def _row(line: EventRow, site: Site) -> list[object]:
     event = line.event
     texts = (line.door, event.result, event.reason, event.rule, line.person)
     return [

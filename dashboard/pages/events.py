@@ -6,21 +6,21 @@ from flask.typing import ResponseReturnValue
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import current_store
+from dashboard.event_rows import ERASED, lines_of
 from dashboard.faces import outline_path
-from dashboard.lines import ERASED, lines_of
 from dashboard.wording import capital
-from recognizer.decide.visit import LIVE_ABOVE
 from recognizer.describe.description import Description
 from recognizer.people.photos import unpacked
+from recognizer.visit.attempt import LIVE_ABOVE
 from shared.errors import Refusal
 from shared.reasons import Result
-from shared.store.alarms import find_alarm
-from shared.store.directory import listed
-from shared.store.doors import door_names
-from shared.store.event_search import EventFilter, events_by_id, events_following, search_events
-from shared.store.events import find_capture, find_event, unlock_outcome
-from shared.store.people import find_person, names_of
-from shared.store.reviews import reviews_of
+from shared.store.log.alarms import find_alarm
+from shared.store.log.event_search import EventFilter, events_by_id, events_following, search_events
+from shared.store.log.events import find_capture, find_event, unlock_outcome
+from shared.store.log.reviews import reviews_of
+from shared.store.people.directory import listed
+from shared.store.people.people import find_person, names_of
+from shared.store.site.doors import door_names
 
 blueprint = Blueprint("events", __name__)
 

@@ -9,8 +9,9 @@ from dashboard.context import actor, current_store, parts
 from dashboard.replies import done
 from shared.counting import counted
 from shared.messages.staff import Answer, Decided, UnlockDoor
-from shared.store import alarms, lockdown
-from shared.store.doors import Door, get_door
+from shared.store.log import alarms
+from shared.store.site import lockdown
+from shared.store.site.doors import Door, get_door
 from shared.unlocking import expect_grant
 
 blueprint = Blueprint("guarding", __name__)
@@ -20,7 +21,7 @@ blueprint = Blueprint("guarding", __name__)
 @allow("guard")
 def unlock(door: int) -> ResponseReturnValue:
     name = get_door(current_store(), door).name
-    expect_grant(parts().desk.ask(UnlockDoor(door, actor()), Decided))
+    expect_grant(parts().recognizer_client.ask(UnlockDoor(door, actor()), Decided))
     return _done(f"The unlock was sent to {name}.")
 
 
@@ -28,7 +29,7 @@ def unlock(door: int) -> ResponseReturnValue:
 @allow("administrator")
 def test_lock(door: int) -> ResponseReturnValue:
     get_door(current_store(), door)
-    decided = parts().desk.ask(UnlockDoor(door, actor(), test=True), Decided)
+    decided = parts().recognizer_client.ask(UnlockDoor(door, actor(), test=True), Decided)
     expect_grant(decided)
     return done("The lock was pulsed.", url_for("events.explain", event=decided.event))
 
@@ -37,7 +38,7 @@ def test_lock(door: int) -> ResponseReturnValue:
 @allow("guard")
 def answer(event: int) -> ResponseReturnValue:
     approve = forms.choice("answer", ("yes", "no")) == "yes"
-    decided = parts().desk.ask(Answer(event, approve, actor()), Decided)
+    decided = parts().recognizer_client.ask(Answer(event, approve, actor()), Decided)
     if approve:
         expect_grant(decided)
     return _done("Approved: the unlock was sent." if approve else "Refused: the door stays locked.")

@@ -10,20 +10,20 @@ from flask_wtf.csrf import generate_csrf
 
 from dashboard.auth import allow, may_use
 from dashboard.context import current_store, parts
+from dashboard.event_rows import EventRow, lines_of
 from dashboard.integrations.records import DoorRecord, door_records
-from dashboard.lines import Line, lines_of
 from dashboard.notices import SEEING, camera_state, open_calls
-from shared.store import audit
-from shared.store.access import all_rules
-from shared.store.alarms import open_alarms
 from shared.store.database import Store
-from shared.store.directory import portraits_of, search_people
-from shared.store.doors import Door, all_doors, all_nodes
-from shared.store.event_search import EventFilter, aftermath_of, events_by_id, last_visit, search_events
-from shared.store.events import GUARD_SECONDS, newest_event_id
-from shared.store.lockdown import locked_down
-from shared.store.models import training_runs
-from shared.store.statistics import has_recognized_anyone
+from shared.store.log import audit
+from shared.store.log.alarms import open_alarms
+from shared.store.log.event_search import EventFilter, aftermath_of, events_by_id, last_visit, search_events
+from shared.store.log.events import GUARD_SECONDS, newest_event_id
+from shared.store.log.statistics import has_recognized_anyone
+from shared.store.people.directory import portraits_of, search_people
+from shared.store.site.access import all_rules
+from shared.store.site.doors import Door, all_doors, all_nodes
+from shared.store.site.lockdown import locked_down
+from shared.store.site.models import training_runs
 
 blueprint = Blueprint("live", __name__)
 
@@ -35,12 +35,12 @@ ALARMS_SHOWN = 3
 class Tile:
     door: Door
     state: DoorRecord
-    last_visit: Line | None
+    last_visit: EventRow | None
 
 
 @dataclass(frozen=True)
 class CallCard:
-    line: Line
+    line: EventRow
     camera: str | None
     portrait: int | None
     expires: float
@@ -104,7 +104,7 @@ def _tiles(store: Store) -> list[Tile]:
     return [Tile(door, state, lines.get(door.id)) for door, state in zip(doors, states, strict=True)]
 
 
-def _call_card(store: Store, line: Line) -> CallCard:
+def _call_card(store: Store, line: EventRow) -> CallCard:
     portrait = portraits_of(store, [line.event.person]).get(line.event.person or 0)
     nodes, status = all_nodes(store, line.event.door), parts().watch.status
     cameras = [node.id for node in nodes if camera_state(status, node.id) in SEEING]

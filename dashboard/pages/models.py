@@ -11,11 +11,11 @@ from dashboard.context import actor, current_site, current_store, parts
 from dashboard.jobs import DAY, due_at, last_night
 from dashboard.replies import done
 from shared.messages.staff import Retrain, TrainingStarted
-from shared.store import models
-from shared.store.nightly import task_records
-from shared.store.people import names_of
-from shared.store.statistics import often_refused
-from shared.store.trail import reviews_behind
+from shared.store.log.statistics import often_refused
+from shared.store.log.trail import reviews_behind
+from shared.store.maintenance.nightly import task_records
+from shared.store.people.people import names_of
+from shared.store.site import models
 
 blueprint = Blueprint("models", __name__, url_prefix="/models")
 
@@ -45,7 +45,7 @@ def overview() -> str:
 @blueprint.post("/retrain")
 @allow("administrator")
 def retrain() -> ResponseReturnValue:
-    parts().desk.ask(Retrain(actor()), TrainingStarted)
+    parts().recognizer_client.ask(Retrain(actor()), TrainingStarted)
     return done("Retraining has started. The doors keep working.", url_for(".overview"))
 
 

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store, parts
-from dashboard.lines import lines_of
+from dashboard.event_rows import lines_of
 from dashboard.replies import done
 from recognizer.why import explain_access
 from shared.messages.staff import CodeKind
-from shared.store import people, samples
-from shared.store.access import all_groups
-from shared.store.directory import listed, search_people
-from shared.store.doors import all_doors
-from shared.store.event_search import EventFilter, search_events
+from shared.store.log.event_search import EventFilter, search_events
+from shared.store.people import people, samples
+from shared.store.people.directory import listed, search_people
+from shared.store.site.access import all_groups
+from shared.store.site.doors import all_doors
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 

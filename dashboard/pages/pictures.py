@@ -8,9 +8,9 @@ from dashboard.context import current_store, parts
 from dashboard.faces import portrait
 from recognizer.people.photos import picture_of, unpacked
 from shared.messages.staff import Picture, TakeSnapshot
-from shared.store.doors import find_node
-from shared.store.events import find_capture
-from shared.store.samples import crop_of
+from shared.store.log.events import find_capture
+from shared.store.people.samples import crop_of
+from shared.store.site.doors import find_node
 
 blueprint = Blueprint("pictures", __name__)
 
@@ -32,7 +32,7 @@ def photo(sample: int) -> Response:
 @allow("guard")
 def snapshot(node: str) -> Response:
     found = find_node(current_store(), node) or abort(404)
-    return _jpeg(parts().desk.ask(TakeSnapshot(found.id), Picture, wait=3).jpeg)
+    return _jpeg(parts().recognizer_client.ask(TakeSnapshot(found.id), Picture, wait=3).jpeg)
 
 
 def _jpeg(content: bytes) -> Response:

@@ -6,20 +6,20 @@ from flask.typing import ResponseReturnValue
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
-from dashboard.lines import lines_of
+from dashboard.event_rows import lines_of
 from dashboard.pages.people import typed_details
 from dashboard.replies import done, from_script
 from dashboard.wording import sentence
 from recognizer.people import review
 from shared.counting import counted
 from shared.errors import Refusal
-from shared.store.access import all_groups
-from shared.store.directory import portraits_of
-from shared.store.event_search import events_by_id
-from shared.store.events import find_capture
-from shared.store.people import Person, get_person, names_of
-from shared.store.reviews import unconfirmed_grants
-from shared.store.trail import latest_reviews
+from shared.store.log.event_search import events_by_id
+from shared.store.log.events import find_capture
+from shared.store.log.reviews import unconfirmed_grants
+from shared.store.log.trail import latest_reviews
+from shared.store.people.directory import portraits_of
+from shared.store.people.people import Person, get_person, names_of
+from shared.store.site.access import all_groups
 
 blueprint = Blueprint("review", __name__, url_prefix="/review")
 

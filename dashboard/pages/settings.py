@@ -10,7 +10,7 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
 from dashboard.replies import done
-from shared.store.site import SETTINGS, change_site
+from shared.store.site.settings import SETTINGS, change_site
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
 

@@ -12,8 +12,8 @@ from dashboard.auth import allow, check_password, forget_session, sign_in
 from dashboard.context import actor, current_session, current_store, parts
 from dashboard.replies import done
 from shared.errors import Refusal
-from shared.store import accounts
-from shared.store.sessions import end_session
+from shared.store.staff import accounts
+from shared.store.staff.sessions import end_session
 
 blueprint = Blueprint("signing_in", __name__)
 

@@ -4,11 +4,11 @@ from typing import Literal
 
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
-from shared.store import events
 from shared.store.database import Store
-from shared.store.doors import Door, all_nodes
-from shared.store.events import Event
-from shared.store.screens import lately_at_door
+from shared.store.integrations.screens import lately_at_door
+from shared.store.log import events
+from shared.store.log.events import Event
+from shared.store.site.doors import Door, all_nodes
 
 Prompt = Literal["look", "no-camera", "pin", "face", "guard", "welcome", "refused", "open", "down"]
 

@@ -25,10 +25,10 @@ from shared.errors import Refusal
 from shared.messages.sealing import site_name
 from shared.messages.staff import Call, CodeKind, Decided, EnterCode
 from shared.reasons import Result
-from shared.store.doors import Door, get_door
-from shared.store.people import BADGE_LENGTHS, code_digest
-from shared.store.screens import pair_screen, screen_for
-from shared.store.sessions import end_session, resume_session
+from shared.store.integrations.screens import pair_screen, screen_for
+from shared.store.people.people import BADGE_LENGTHS, code_digest
+from shared.store.site.doors import Door, get_door
+from shared.store.staff.sessions import end_session, resume_session
 
 LARGEST_REQUEST = 2000
 COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow, so each answer renews it
@@ -101,7 +101,7 @@ def _ask(door: Door, question: EnterCode | Call) -> Response:
     if parts().watch.status is None:
         return _show("down")
     try:
-        decided = parts().desk.ask(question, Decided)
+        decided = parts().recognizer_client.ask(question, Decided)
     except Refusal:
         return _show("down")
     return _show(_prompt(door) if decided.result in (Result.GRANTED, Result.WAITING) else "refused")

@@ -5,6 +5,15 @@ from datetime import datetime
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from recognizer.why import explain_access
+from shared.access.schedules import Schedule, format_hours, parse_hours
+from shared.dates import parse_day, parse_moment
+from shared.store.names import folded, pick
+from shared.store.people.people import pick_person
+from shared.store.site import access
+from shared.store.site.access import all_groups, all_holidays, all_rules, all_schedules
+from shared.store.site.doors import all_doors, door_names
+from shared.store.site.settings import read_site
 
 
 @click.group()
@@ -16,8 +25,6 @@ def group() -> None:
 @json_option
 def list_groups(as_json: bool) -> None:
     """List the groups."""
-    from shared.store.access import all_groups
-
     emit_table(as_json, [{"id": one.id, "name": one.name} for one in all_groups(current_store())])
 
 
@@ -25,8 +32,6 @@ def list_groups(as_json: bool) -> None:
 @click.argument("name")
 def add_group(name: str) -> None:
     """Add a group. It may use no door until a rule says so."""
-    from shared.store import access
-
     click.echo(
         f'Added the group "{access.save_group(current_store(), access.Group(name=name), COMMAND_LINE).name}".'
     )
@@ -36,9 +41,6 @@ def add_group(name: str) -> None:
 @click.argument("name")
 def remove_group(name: str) -> None:
     """Remove a group and its rules. Its people stay."""
-    from shared.store import access
-    from shared.store.names import pick
-
     store = current_store()
     access.remove_group(store, pick(access.all_groups(store), name, "group").id, COMMAND_LINE)
     click.echo("Removed.")
@@ -53,9 +55,6 @@ def schedule() -> None:
 @json_option
 def list_schedules(as_json: bool) -> None:
     """List the schedules."""
-    from shared.schedules import format_hours
-    from shared.store.access import all_schedules
-
     rows = [
         {"id": one.id, "name": one.name, "hours": format_hours(one.windows), "on_holidays": one.on_holidays}
         for one in all_schedules(current_store())
@@ -69,10 +68,6 @@ def list_schedules(as_json: bool) -> None:
 @click.option("--on-holidays", is_flag=True, help="Keep these hours on holidays too.")
 def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
     """Add or change a schedule. HOURS are like: mon-fri 08:00-18:00, sat 22:00-06:00"""
-    from shared.schedules import Schedule, format_hours, parse_hours
-    from shared.store import access
-    from shared.store.names import folded
-
     store = current_store()
     known = next((one.id for one in access.all_schedules(store) if folded(one.name) == folded(name)), 0)
     wanted = Schedule(id=known, name=name, windows=parse_hours(" ".join(hours)), on_holidays=on_holidays)
@@ -84,9 +79,6 @@ def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
 @click.argument("name")
 def remove_schedule(name: str) -> None:
     """Remove a schedule that no rule or door uses."""
-    from shared.store import access
-    from shared.store.names import pick
-
     store = current_store()
     access.remove_schedule(store, pick(access.all_schedules(store), name, "schedule").id, COMMAND_LINE)
     click.echo("Removed.")
@@ -101,8 +93,6 @@ def holiday() -> None:
 @json_option
 def list_holidays(as_json: bool) -> None:
     """List the holidays."""
-    from shared.store.access import all_holidays
-
     emit_table(as_json, [{"day": day, "name": name} for day, name in all_holidays(current_store()).items()])
 
 
@@ -111,9 +101,6 @@ def list_holidays(as_json: bool) -> None:
 @click.argument("name", default="Holiday")
 def add_holiday(day: str, name: str) -> None:
     """Make DAY, such as 2030-12-25, a holiday."""
-    from shared.dates import parse_day
-    from shared.store import access
-
     access.add_holiday(current_store(), parsed := parse_day(day), name, COMMAND_LINE)
     click.echo(f"{parsed:%A %Y-%m-%d} is a holiday.")
 
@@ -122,9 +109,6 @@ def add_holiday(day: str, name: str) -> None:
 @click.argument("day")
 def remove_holiday(day: str) -> None:
     """Make DAY an ordinary day again."""
-    from shared.dates import parse_day
-    from shared.store import access
-
     access.remove_holiday(current_store(), parse_day(day), COMMAND_LINE)
     click.echo("Removed.")
 
@@ -138,9 +122,6 @@ def rule() -> None:
 @json_option
 def list_rules(as_json: bool) -> None:
     """List the rules."""
-    from shared.store.access import all_rules
-    from shared.store.doors import door_names
-
     store = current_store()
     doors = door_names(store)
     rows = [
@@ -161,10 +142,6 @@ def list_rules(as_json: bool) -> None:
 @click.option("--schedule", "hours", help="Only during this schedule. Default: at any time, holidays too.")
 def add_rule(group_name: str, door: str, hours: str | None) -> None:
     """Let GROUP use DOOR."""
-    from shared.store import access
-    from shared.store.doors import all_doors
-    from shared.store.names import pick
-
     store = current_store()
     who, where = pick(access.all_groups(store), group_name, "group"), pick(all_doors(store), door, "door")
     when = pick(access.all_schedules(store), hours, "schedule") if hours is not None else None
@@ -179,8 +156,6 @@ def add_rule(group_name: str, door: str, hours: str | None) -> None:
 @click.argument("number", type=click.IntRange(1, 2**53))
 def remove_rule(number: int) -> None:
     """Remove the rule with this id."""
-    from shared.store import access
-
     access.remove_rule(current_store(), number, COMMAND_LINE)
     click.echo("Removed.")
 
@@ -195,13 +170,6 @@ def why(person: str, door: str | None, when: tuple[str, ...], as_json: bool) -> 
 
     With no DOOR, it answers for each.
     """
-    from recognizer.why import explain_access
-    from shared.dates import parse_moment
-    from shared.store.doors import all_doors
-    from shared.store.names import pick
-    from shared.store.people import pick_person
-    from shared.store.site import read_site
-
     store = current_store()
     who, doors = pick_person(store, person), all_doors(store)
     now = datetime.now(read_site(store).zone)

@@ -1,15 +1,12 @@
 """The dashboard's accounts, for the first one on a server and for a lost password."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from shared.errors import Refusal
-
-if TYPE_CHECKING:
-    from shared.store.accounts import Role
+from shared.store.staff.accounts import Role, account_named, add_account, all_accounts, set_password
 
 
 @click.group()
@@ -26,10 +23,8 @@ def account() -> None:
     show_default=True,
 )
 @json_option
-def add(name: str, role: "Role", as_json: bool) -> None:
+def add(name: str, role: Role, as_json: bool) -> None:
     """Add an account. The password is asked for, or read from standard input."""
-    from shared.store.accounts import add_account
-
     added = add_account(current_store(), name, role, _new_password(), COMMAND_LINE)
     emit(as_json, {"name": added.name, "role": added.role}, f"Added {added.name} ({added.role}).")
 
@@ -38,8 +33,6 @@ def add(name: str, role: "Role", as_json: bool) -> None:
 @json_option
 def list_accounts(as_json: bool) -> None:
     """List the accounts."""
-    from shared.store.accounts import all_accounts
-
     emit_table(as_json, [{"name": one.name, "role": one.role} for one in all_accounts(current_store())])
 
 
@@ -48,8 +41,6 @@ def list_accounts(as_json: bool) -> None:
 @json_option
 def reset(name: str, as_json: bool) -> None:
     """Set a new password, end the account's sessions and lift its limit on tries."""
-    from shared.store.accounts import account_named, set_password
-
     store = current_store()
     found = account_named(store, name)
     if found is None:

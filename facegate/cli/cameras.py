@@ -3,17 +3,19 @@
 import re
 import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from facegate.cli.doors import find_door, given
 from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
 from shared.errors import Refusal
-
-if TYPE_CHECKING:
-    from shared.store.database import Store
-    from shared.store.doors import Node
+from shared.joining import broker_for_nodes
+from shared.sources import checked_source, hide_password
+from shared.store.database import Store
+from shared.store.names import pick
+from shared.store.site.doors import Node, all_doors, all_nodes, get_door, revoke_node, save_node
 
 
 def _read_region(_context: click.Context, _option: click.Parameter, typed: str | None) -> Any:
@@ -47,19 +49,11 @@ def _camera_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def find_camera(store: "Store", name: str) -> "Node":
-    from shared.store.doors import all_nodes
-    from shared.store.names import pick
-
+def find_camera(store: Store, name: str) -> Node:
     return pick(all_nodes(store), name, "camera")
 
 
-def _save(store: "Store", node: "Node", changes: dict[str, Any]) -> "Node":
-    from msgspec.structs import replace
-
-    from shared.sources import checked_source
-    from shared.store.doors import save_node
-
+def _save(store: Store, node: Node, changes: dict[str, Any]) -> Node:
     if "source" in changes:
         changes["source"] = checked_source(changes["source"], node.camera.source, node.remote)
     return save_node(store, replace(node, camera=replace(node.camera, **changes)), COMMAND_LINE)
@@ -74,9 +68,6 @@ def cameras() -> None:
 @json_option
 def list_cameras(as_json: bool) -> None:
     """List the cameras, with their passwords hidden."""
-    from shared.sources import hide_password
-    from shared.store.doors import all_doors, all_nodes
-
     store = current_store()
     rows = [
         {
@@ -104,8 +95,6 @@ def list_cameras(as_json: bool) -> None:
 def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
     """Add a camera to a door."""
     from facegate.cli.machines import hand_out_join_file
-    from shared.joining import broker_for_nodes
-    from shared.store.doors import Node
 
     store = current_store()
     if remote:
@@ -127,8 +116,6 @@ def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
 @_camera_options
 def set_camera(name: str, new_name: str | None, remote: bool | None, **options: Any) -> None:
     """Change a camera. A running one takes it up at once."""
-    from msgspec.structs import replace
-
     store, changes = current_store(), given({"name": new_name, "remote": remote})
     if not changes and not given(options):
         raise Refusal("name something to change: see `facegate cameras set --help`")
@@ -141,8 +128,6 @@ def set_camera(name: str, new_name: str | None, remote: bool | None, **options: 
 @click.argument("name", metavar="CAMERA")
 def remove_camera(name: str) -> None:
     """Remove a camera. Its key stops working at once."""
-    from shared.store.doors import get_door, revoke_node
-
     store = current_store()
     node = find_camera(store, name)
     door = get_door(store, node.door)

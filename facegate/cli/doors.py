@@ -1,22 +1,27 @@
 """Doors: their modes, their wiring, and a test of the lock."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from msgspec.structs import asdict, replace
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, emit_table, json_option
+from facegate.lock_test import pulse_lock
+from facegate.stranded_relays import switch_off_stranded
 from shared.errors import Refusal
 from shared.relays import PRESETS, RELAY_FIELDS
+from shared.settings import read_settings
+from shared.sources import HIDDEN, checked_source, hide_secrets
+from shared.store.database import Store
+from shared.store.names import pick
+from shared.store.site import access, doors
+from shared.store.site.doors import Door, all_doors, save_door
+from shared.store.site.lockdown import is_locked_down
+from shared.wiring import Camera, Wiring
+from shared.wiring_check import checked_wiring
 
-if TYPE_CHECKING:
-    from shared.store.database import Store
-    from shared.store.doors import Door
 
-
-def find_door(store: "Store", name: str) -> "Door":
-    from shared.store.doors import all_doors
-    from shared.store.names import pick
-
+def find_door(store: Store, name: str) -> Door:
     return pick(all_doors(store), name, "door")
 
 
@@ -33,9 +38,6 @@ def door() -> None:
 @json_option
 def list_doors(as_json: bool) -> None:
     """List the doors."""
-    from shared.store import access, doors
-    from shared.store.lockdown import is_locked_down
-
     store = current_store()
     schedules: dict[int | None, str] = {one.id: one.name for one in access.all_schedules(store)}
     cameras: dict[str | None, str] = {node.id: node.name for node in doors.all_nodes(store)}
@@ -60,10 +62,6 @@ def list_doors(as_json: bool) -> None:
 @click.option("--camera", "source", default="", metavar="SOURCE", help="The source of its first camera.")
 def add_door(name: str, source: str) -> None:
     """Add a door or gate, with the camera that will own its lock."""
-    from shared.sources import checked_source
-    from shared.store import doors
-    from shared.wiring import Camera
-
     store, camera = current_store(), Camera(checked_source(source))
     with store.write():
         added = doors.save_door(store, doors.Door(name=name), COMMAND_LINE)
@@ -95,11 +93,6 @@ def set_door(
     lock_camera: str | None,
 ) -> None:
     """Change a door's name, mode or schedule."""
-    from msgspec.structs import replace
-
-    from shared.store import access, doors
-    from shared.store.names import pick
-
     if mode is not None and mode.lower() not in doors.MODES:
         raise Refusal(f"the mode is one of: {', '.join(doors.MODES)}")
     store = current_store()
@@ -147,14 +140,6 @@ def set_door(
 @json_option
 def wire_door(name: str, as_json: bool, **options: Any) -> None:
     """Show or change what is wired at a door. An empty value ("") removes a part."""
-    from msgspec.structs import asdict, replace
-
-    from shared.settings import read_settings
-    from shared.sources import HIDDEN, hide_secrets
-    from shared.store.doors import save_door
-    from shared.wiring import Wiring
-    from shared.wiring_check import checked_wiring
-
     store, changes = current_store(), given(options)
     with store.write():
         chosen = find_door(store, name)
@@ -185,8 +170,6 @@ def wire_door(name: str, as_json: bool, **options: Any) -> None:
 @json_option
 def test_door(name: str, as_json: bool) -> None:
     """Pulse the lock once, and say what happened. Facegate must be running."""
-    from facegate.lock_test import pulse_lock
-
     store = current_store()
     chosen = find_door(store, name)
     if chosen.wiring.contact:
@@ -205,8 +188,6 @@ def test_door(name: str, as_json: bool) -> None:
 @door.command("secure")
 def secure_doors() -> None:
     """Switch off this machine's GPIO and generic HTTP relays, after Facegate was killed."""
-    from facegate.stranded_relays import switch_off_stranded
-
     click.echo(f"Relays switched off: {switch_off_stranded(current_home())}")
 
 
@@ -215,8 +196,6 @@ def secure_doors() -> None:
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def remove_door(name: str, yes: bool) -> None:
     """Remove a door with its cameras and rules. Its events stay."""
-    from shared.store import doors
-
     store = current_store()
     chosen = find_door(store, name)
     if not yes:

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
+from msgspec.structs import replace
 
 from facegate.cli.output import (
     COMMAND_LINE,
@@ -17,23 +18,24 @@ from facegate.cli.output import (
     json_option,
     progress,
 )
+from recognizer.people.enrol import Enroller, Enrolment, mostly_one_person
+from recognizer.people.importing import import_people
+from recognizer.people.photos import Photo, RefusedPhoto, read_albums
+from recognizer.people.sheet import MOST_BYTES
 from shared.counting import counted
 from shared.errors import Refusal
-
-if TYPE_CHECKING:
-    from recognizer.people.enrol import Enrolment
-    from recognizer.people.photos import Photo, Refused
-    from shared.store.database import Store
+from shared.store.database import Store
+from shared.store.names import pick
+from shared.store.people.people import Person, check_person, people_named, pick_person
+from shared.store.site.access import all_groups
+from shared.vision.read import files_under, is_system_file
 
 group_option = click.option(
     "--group", "groups", multiple=True, help="A group to join; may be repeated. Default: the site's first."
 )
 
 
-def chosen_groups(store: "Store", typed: Sequence[str]) -> list[int] | None:
-    from shared.store.access import all_groups
-    from shared.store.names import pick
-
+def chosen_groups(store: Store, typed: Sequence[str]) -> list[int] | None:
     return [pick(all_groups(store), name, "group").id for name in typed] or None
 
 
@@ -57,13 +59,6 @@ def enroll(
     FOLDER holds one sub-folder per person, named after them. Each photo that cannot be used is named with
     its cause, and the rest are kept. Photos that are enrolled already are passed over.
     """
-    from msgspec.structs import replace
-
-    from recognizer.people.enrol import Enroller, Enrolment
-    from recognizer.people.photos import Refused, read_albums
-    from shared.store.people import Person, check_person, people_named, pick_person
-    from shared.vision.read import files_under
-
     if staff_id and name is None:
         raise Refusal("--staff-id needs --name; for many people with staff ids, use `facegate import`")
     folders, loose = ([], []) if name is not None else _folders_of_people(paths)
@@ -75,7 +70,7 @@ def enroll(
     give_way_to_doors(store.home)
     enroller = Enroller(store, COMMAND_LINE)
     for file in loose:
-        _report_refusal(as_json, None, Refused(str(file), "it is not in a person's sub-folder"))
+        _report_refusal(as_json, None, RefusedPhoto(str(file), "it is not in a person's sub-folder"))
 
     enrolled = 0
     read = read_albums(enroller.models, (files_under(sources) for _, sources in albums))
@@ -93,7 +88,7 @@ def enroll(
             check_person(store, Person(name=called, consent=consent))
             enrolment = enroller.enrol_by_name(given, album.photos, joining)
         except Refusal as refusal:
-            enrolment = Enrolment(None, refused=[Refused(str(sources[0]), str(refusal))])
+            enrolment = Enrolment(None, refused=[RefusedPhoto(str(sources[0]), str(refusal))])
         for refused in album.refused + enrolment.refused:
             _report_refusal(as_json, called, refused)
         _report_person(
@@ -108,8 +103,6 @@ def enroll(
 
 def _folders_of_people(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """The sub-folders, and the files that lie beside them."""
-    from shared.vision.read import is_system_file
-
     for path in paths:
         if not path.is_dir():
             hint = "to enrol one person from photos, add --name" if path.exists() else "it does not exist"
@@ -123,8 +116,6 @@ def _folders_of_people(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 def _holds_several_people(folder: Path, photos: Sequence["Photo"]) -> bool:
     """Tells Sales/Ann and Sales/Bob, who must not get in as "Sales", from Ann/2029 and Ann/2030."""
-    from recognizer.people.enrol import mostly_one_person
-
     by_subfolder = defaultdict[tuple[str, ...], list["Photo"]](list)
     for photo in photos:
         by_subfolder[Path(photo.label).parent.relative_to(folder).parts].append(photo)
@@ -133,12 +124,12 @@ def _holds_several_people(folder: Path, photos: Sequence["Photo"]) -> bool:
     )
 
 
-def _report_refusal(as_json: bool, name: str | None, refused: "Refused") -> None:
+def _report_refusal(as_json: bool, name: str | None, refused: RefusedPhoto) -> None:
     record = {"name": name, "file": refused.label, "refused": refused.cause}
     emit(as_json, record, f"Refused {refused.label}: {refused.cause}")
 
 
-def _report_person(as_json: bool, name: str, enrolment: "Enrolment", namesakes: int) -> None:
+def _report_person(as_json: bool, name: str, enrolment: Enrolment, namesakes: int) -> None:
     person = enrolment.person
     if person is None:
         text = "not enrolled"
@@ -165,9 +156,6 @@ def import_list(file: BinaryIO, photos: Path | None, consent: str, commit: bool,
     face, consent and photos. People who are missing from it are listed, and left as they are. Exits 1 if a
     row has an error.
     """
-    from recognizer.people.importing import import_people
-    from recognizer.people.sheet import MOST_BYTES
-
     table = file.read(MOST_BYTES + 1)
     store = current_store()
     give_way_to_doors(store.home)

@@ -5,6 +5,14 @@ from pathlib import Path
 import click
 
 from facegate.cli.output import current_store, emit, emit_table, json_option, printable, progress
+from recognizer.describe.photo import PhotoReader
+from recognizer.evaluation import evaluate as measuring
+from recognizer.evaluation.evaluate_folder import plan_for
+from recognizer.evaluation.report import heading_of, notes_on, table_of
+from recognizer.site import site_model, site_models
+from shared.errors import Refusal
+from shared.home import write_private
+from shared.store.site.settings import read_site
 
 _FILES_NAMED = 10
 
@@ -22,15 +30,6 @@ def evaluate(folder: Path, html: Path | None, compare: bool, as_json: bool) -> N
     FOLDER holds enroll/, probes/ and strangers/, or just a folder per person, of whom a quarter at a time
     are left out as strangers. The site lends its model and its false-grant target; nobody is added to it.
     """
-    from recognizer.describe.photo import PhotoReader
-    from recognizer.evaluation import evaluate as measuring
-    from recognizer.evaluation.evaluate_folder import plan_for
-    from recognizer.evaluation.report import heading_of, notes_on, table_of
-    from recognizer.site import site_model, site_models
-    from shared.errors import Refusal
-    from shared.home import write_private
-    from shared.store.site import read_site
-
     if html and not html.parent.is_dir():
         raise Refusal(f"the folder {html.parent} does not exist")
     plan = plan_for(folder)

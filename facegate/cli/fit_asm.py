@@ -5,6 +5,12 @@ from pathlib import Path
 import click
 
 from facegate.cli.output import emit, json_option, progress
+from recognizer.describe.asm import SHIPPED_ASM, Asm
+from recognizer.training import asm
+from recognizer.training.asm_faces import fit_error, marked_faces
+from shared.errors import Refusal
+from shared.vision.detect import open_detector
+from shared.vision.model_files import find_models
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -19,11 +25,6 @@ def fit_asm(table: Path, output: Path) -> None:
 
     TABLE is a CSV file with a header and rows of file,x0,y0,…,x67,y67.
     """
-    from recognizer.training import asm
-    from recognizer.training.asm_faces import marked_faces
-    from shared.errors import Refusal
-    from shared.vision.detect import open_detector
-
     if not output.parent.is_dir():
         raise Refusal(f"the folder {output.parent} does not exist")
     faces = [face for face in progress(marked_faces(table, open_detector(None)), "Reading") if face]
@@ -40,12 +41,6 @@ def fit_asm(table: Path, output: Path) -> None:
 @json_option
 def measure_asm(table: Path, model: Path | None, models: Path | None, as_json: bool) -> None:
     """Measure the active shape model's error on marked photos."""
-    from recognizer.describe.asm import SHIPPED_ASM, Asm
-    from recognizer.training.asm_faces import fit_error, marked_faces
-    from shared.errors import Refusal
-    from shared.vision.detect import open_detector
-    from shared.vision.model_files import find_models
-
     files = find_models(models) if models else None
     if models and not files:
         raise Refusal(f"{models} holds no models")

@@ -5,7 +5,12 @@ from pathlib import Path
 import click
 
 from facegate.cli.output import progress
+from recognizer.describe.photo import PhotoReader
+from recognizer.match.model import FITTED
+from recognizer.training import shipped
 from shared.errors import Refusal
+from shared.vision.model_files import find_models
+from shared.vision.read import files_under
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -21,12 +26,6 @@ def fit_shipped(photos: Path, models: Path, out: Path | None) -> None:
 
     PHOTOS holds a folder for each person. Only statistics are written: no photo and no template.
     """
-    from recognizer.describe.photo import PhotoReader
-    from recognizer.match.model import FITTED
-    from recognizer.training import shipped
-    from shared.vision.model_files import find_models
-    from shared.vision.read import files_under
-
     model_files = find_models(models)
     if model_files is None:
         raise Refusal(f"{models} holds no learned models")

@@ -3,6 +3,14 @@
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option
+from facegate.event_lines import event_line
+from shared.messages.recognizer_client import RecognizerClient
+from shared.messages.staff import Decided, UnlockDoor
+from shared.store.log.events import events_after, newest_event_id
+from shared.store.names import pick
+from shared.store.site.doors import all_doors
+from shared.store.site.lockdown import begin_lockdown, end_lockdown
+from shared.unlocking import expect_grant
 
 
 @click.command()
@@ -11,10 +19,6 @@ from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit,
 @json_option
 def lockdown(state: str, door: str | None, as_json: bool) -> None:
     """Stop all unlocks, or allow them again. The way out stays free."""
-    from shared.store.doors import all_doors
-    from shared.store.lockdown import begin_lockdown, end_lockdown
-    from shared.store.names import pick
-
     chosen = pick(all_doors(current_store()), door, "door") if door is not None else None
     if state == "on":
         begin_lockdown(current_home(), chosen.id if chosen else None, COMMAND_LINE)
@@ -29,15 +33,9 @@ def lockdown(state: str, door: str | None, as_json: bool) -> None:
 @json_option
 def unlock(door: str, as_json: bool) -> None:
     """Unlock a door once."""
-    from shared.messages.desk import Desk
-    from shared.messages.staff import Decided, UnlockDoor
-    from shared.store.doors import all_doors
-    from shared.store.names import pick
-    from shared.unlocking import expect_grant
-
     chosen = pick(all_doors(current_store()), door, "door")
-    with Desk(current_home()) as desk:
-        decided = desk.ask(UnlockDoor(chosen.id, COMMAND_LINE), Decided)
+    with RecognizerClient(current_home()) as recognizer_client:
+        decided = recognizer_client.ask(UnlockDoor(chosen.id, COMMAND_LINE), Decided)
     expect_grant(decided, chosen.name)
     emit(as_json, {"door": chosen.name, "event": decided.event}, f"The unlock was sent to {chosen.name}.")
 
@@ -49,9 +47,6 @@ def unlock(door: str, as_json: bool) -> None:
 @json_option
 def events(last: int, as_json: bool) -> None:
     """Show the newest events of the log."""
-    from facegate.event_lines import event_line
-    from shared.store.events import events_after, newest_event_id
-
     store = current_store()
     for event in events_after(store, newest_event_id(store) - last, last):
         emit(as_json, *event_line(store, event, with_names=True))

@@ -6,8 +6,14 @@ from pathlib import Path
 import click
 
 from facegate.cli.output import current_store, emit, json_option, progress
+from facegate.replay import Replayer
+from recognizer.describe.photo import PhotoReader
+from recognizer.dry_run import identification_of, match_photo
+from recognizer.site import Recognition
 from shared.counting import counted
 from shared.errors import Refusal
+from shared.parallel import in_order
+from shared.vision.read import files_under
 
 paths_argument = click.argument(
     "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH..."
@@ -19,11 +25,6 @@ paths_argument = click.argument(
 @json_option
 def identify(paths: tuple[Path, ...], as_json: bool) -> None:
     """Say who is in each photo, or folder of photos."""
-    from recognizer.describe.photo import PhotoReader
-    from recognizer.rehearsal import identification_of, match_photo
-    from recognizer.site import Recognition
-    from shared.parallel import in_order
-
     files, store = _files_in(paths), current_store()
     recognition = Recognition.load(store)
     matcher = recognition.matcher
@@ -45,10 +46,6 @@ def identify(paths: tuple[Path, ...], as_json: bool) -> None:
 @json_option
 def replay(paths: tuple[Path, ...], no_liveness: bool, as_json: bool) -> None:
     """Play clips through the first door's whole decision."""
-    from facegate.replay import Replayer
-    from recognizer.site import Recognition
-    from shared.parallel import in_order
-
     files, store = _files_in(paths), current_store()
     replayer = partial(Replayer, store.home, Recognition.load(store), not no_liveness)
     clips = zip(files, in_order(replayer, Replayer.replay, files), strict=True)
@@ -63,8 +60,6 @@ def replay(paths: tuple[Path, ...], no_liveness: bool, as_json: bool) -> None:
 
 
 def _files_in(paths: tuple[Path, ...]) -> list[Path]:
-    from shared.vision.read import files_under
-
     if not any(path.exists() for path in paths):
         raise Refusal(f"there is no file or folder {paths[0]}")
     if not (files := files_under(paths)):

@@ -5,6 +5,16 @@ from typing import Any
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from shared.settings import Broker
+from shared.store import names
+from shared.store.integrations import webhooks
+from shared.store.integrations.home_assistant import (
+    HomeAssistant,
+    link_state,
+    read_home_assistant,
+    save_home_assistant,
+)
+from shared.store.site import doors
 
 pictures_option = click.option("--pictures", is_flag=True, help="Send the picture of each visit too.")
 
@@ -28,8 +38,6 @@ def webhook() -> None:
 @json_option
 def add_webhook(name: str, url: str, sends: Any, pictures: bool, as_json: bool) -> None:
     """Add a webhook, and print its signing secret."""
-    from shared.store import webhooks
-
     store = current_store()
     wanted = webhooks.Webhook(name=name, url=url, sends=sends, pictures=pictures)
     added = webhooks.add_webhook(store, wanted, COMMAND_LINE)
@@ -41,8 +49,6 @@ def add_webhook(name: str, url: str, sends: Any, pictures: bool, as_json: bool) 
 @json_option
 def list_webhooks(as_json: bool) -> None:
     """Show each webhook, and how its deliveries are going."""
-    from shared.store import webhooks
-
     store = current_store()
     rows = [
         {
@@ -64,7 +70,6 @@ def list_webhooks(as_json: bool) -> None:
 def test_webhook(name: str) -> None:
     """Send a signed test message now."""
     from dashboard.integrations.webhooks import send_test
-    from shared.store import names, webhooks
 
     store = current_store()
     send_test(store.home, names.pick(webhooks.all_webhooks(store), name, "webhook"))
@@ -75,8 +80,6 @@ def test_webhook(name: str) -> None:
 @click.argument("name")
 def remove_webhook(name: str) -> None:
     """Remove a webhook, with whatever it still had to be sent."""
-    from shared.store import names, webhooks
-
     store = current_store()
     chosen = names.pick(webhooks.all_webhooks(store), name, "webhook")
     webhooks.remove_webhook(store, chosen.id, COMMAND_LINE)
@@ -87,8 +90,6 @@ def remove_webhook(name: str) -> None:
 @click.argument("minutes", type=int, required=False)
 def escalate_after(minutes: int | None) -> None:
     """Show or set how long an alarm may go unacknowledged."""
-    from shared.store import webhooks
-
     store = current_store()
     if minutes is not None:
         webhooks.set_escalation_minutes(store, minutes, COMMAND_LINE)
@@ -120,10 +121,6 @@ def home_assistant() -> None:
 )
 def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **broker: Any) -> None:
     """Switch it on, with exactly these settings."""
-    from shared.settings import Broker
-    from shared.store import doors, names
-    from shared.store.home_assistant import HomeAssistant, save_home_assistant
-
     if broker["username"] and broker["password"] is None:
         broker["password"] = click.prompt("The broker's password", hide_input=True, err=True)
     store = current_store()
@@ -144,8 +141,6 @@ def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **brok
 @home_assistant.command("off")
 def switch_off() -> None:
     """Switch it off, and forget the broker's login."""
-    from shared.store.home_assistant import HomeAssistant, save_home_assistant
-
     save_home_assistant(current_store(), HomeAssistant(), COMMAND_LINE)
     click.echo("Switched off.")
 
@@ -154,9 +149,6 @@ def switch_off() -> None:
 @json_option
 def show_home_assistant(as_json: bool) -> None:
     """Show the settings, and how the link last was."""
-    from shared.store import doors
-    from shared.store.home_assistant import link_state, read_home_assistant
-
     store = current_store()
     settings = read_home_assistant(store)
     row = {

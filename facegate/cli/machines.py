@@ -5,13 +5,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from msgspec.structs import replace
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit_table, json_option
 from shared.errors import Refusal
+from shared.home import write_private
+from shared.joining import (
+    broker_for_nodes,
+    is_join_file,
+    join_file_name,
+    keep_join,
+    make_join_file,
+    node_login,
+    read_join_file,
+)
+from shared.settings import is_loopback, read_settings
 
 if TYPE_CHECKING:
     from shared.store.database import Store
-    from shared.store.doors import Node
+    from shared.store.site.doors import Node
 
 PORT = click.IntRange(1, 65535)
 
@@ -77,8 +89,7 @@ def mosquitto(
 def logins(passwords: bool, acl: bool, as_json: bool) -> None:
     """Show the broker's logins, with their passwords and topics."""
     from facegate.mosquitto.logins import acl_file, password_file, site_logins
-    from shared.joining import broker_for_nodes
-    from shared.store import audit
+    from shared.store.log import audit
 
     if passwords + acl + as_json > 1:
         raise Refusal("give only one of --passwords, --acl and --json")
@@ -106,10 +117,6 @@ def join_file(name: str, file: Path | None) -> None:
 
 
 def hand_out_join_file(store: "Store", node: "Node", file: Path | None) -> None:
-    from shared.home import write_private
-    from shared.joining import broker_for_nodes, is_join_file, join_file_name, make_join_file, node_login
-    from shared.settings import is_loopback, read_settings
-
     file = file or Path(join_file_name(node.id))
     try:
         if file.exists() and not is_join_file(file):
@@ -134,10 +141,6 @@ def hand_out_join_file(store: "Store", node: "Node", file: Path | None) -> None:
 @click.option("--username", help="A login of your own broker, in place of the file's. Asks for its password.")
 def join(file: Path, host: str | None, username: str | None) -> None:
     """Make this machine a camera of a site, from its join file."""
-    from msgspec.structs import replace
-
-    from shared.joining import keep_join, read_join_file
-
     found = read_join_file(file)
     broker = replace(found.broker, host=(host or "").strip() or found.broker.host)
     if username:

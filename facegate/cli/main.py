@@ -15,36 +15,72 @@ import click
 from facegate.cli.output import printable
 from shared.errors import Refusal
 
-# Help section → command → module of facegate.cli. Only that module is imported.
+# Help section → command → its module in facegate.cli, and its line of help. Only the module of the command
+# that runs is imported, so that each starts quickly.
 SECTIONS = {
     "Running": {
-        "demo": "services", "run": "services", "camera": "services", "recognizer": "services",
-        "dashboard": "services", "doctor": "doctor",
+        "demo": ("services", "See it all work, on sample faces and with a simulated lock."),
+        "run": ("services", "Run the whole system, with every camera of this machine."),
+        "camera": ("services", "Run this machine's camera nodes, with their locks."),
+        "recognizer": ("services", "Run the recognizer, which decides, logs and unlocks."),
+        "dashboard": ("services", "Run the dashboard, with its nightly jobs and integrations."),
+        "doctor": ("doctor", "Check cameras, broker, locks, models, disk and clock."),
     },
-    "People": {"enroll": "enroll", "import": "enroll", "person": "people", "erase": "people"},
+    "People": {
+        "enroll": ("enroll", "Enrol people from photos."),
+        "import": ("enroll", "Add and update people from a spreadsheet's CSV."),
+        "person": ("people", "List, show, add, change and export people."),
+        "erase": ("people", "Erase a person for good, from the nightly backups too."),
+    },
     "Recognition": {
-        "identify": "identify", "replay": "identify", "train": "training", "rollback": "training",
-        "models": "training", "evaluate": "evaluate",
+        "identify": ("identify", "Say who is in each photo, or folder of photos."),
+        "replay": ("identify", "Play clips through the first door's whole decision."),
+        "train": ("training", "Retrain now, as every night."),
+        "rollback": ("training", "Go back to the model before this one, or to MODEL (0: shipped)."),
+        "models": ("training", "Show what recognition uses, and fetch the learned models."),
+        "evaluate": ("evaluate", "Measure misses and false grants on your own photos."),
     },
     "Access": {
-        "group": "access", "schedule": "access", "holiday": "access", "rule": "access", "why": "access",
-        "lockdown": "guard", "unlock": "guard", "events": "guard", "set": "settings",
+        "group": ("access", "Groups of people, which rules are about."),
+        "schedule": ("access", "Weekly hours, in the site's time zone."),
+        "holiday": ("access", "Days on which schedules stay closed."),
+        "rule": ("access", "Rules, each of which lets a group use a door."),
+        "why": ("access", "Say whether PERSON would get in at DOOR, now or at TIME, and why."),
+        "lockdown": ("guard", "Stop all unlocks, or allow them again."),
+        "unlock": ("guard", "Unlock a door once."),
+        "events": ("guard", "Show the newest events of the log."),
+        "set": ("settings", "Change one of the site's settings, or list them."),
     },
-    "Doors": {"door": "doors", "cameras": "cameras"},
+    "Doors": {
+        "door": ("doors", "Doors and gates, their locks and their modes."),
+        "cameras": ("cameras", "The cameras at the doors."),
+    },
     "Several machines": {
-        "mosquitto": "machines", "logins": "machines", "join-file": "machines", "join": "machines",
+        "mosquitto": ("machines", "Set up Mosquitto, for cameras on other machines."),
+        "logins": ("machines", "Show the broker's logins, with their passwords and topics."),
+        "join-file": ("machines", "Write the join file of a camera on another machine."),
+        "join": ("machines", "Make this machine a camera of a site, from its join file."),
     },
     "Other systems": {
-        "screen": "screens", "webhook": "integrations", "home-assistant": "integrations",
-        "token": "tokens",
+        "screen": ("screens", "Pair tablets as door screens, with a PIN pad and a call button."),
+        "webhook": ("integrations", "Send signed events and alarms to other systems."),
+        "home-assistant": ("integrations", "Show doors and events in Home Assistant, over MQTT."),
+        "token": ("tokens", "Make and revoke tokens for the JSON API."),
     },
-    "Upkeep": {"account": "accounts", "backup": "upkeep", "restore": "upkeep", "verify": "upkeep"},
+    "Upkeep": {
+        "account": ("accounts", "Add or list the dashboard's accounts, or reset a password."),
+        "backup": ("backups", "Save the whole site to one file, even while it runs."),
+        "restore": ("backups", "Put a backup in place of this site, which is saved first."),
+        "verify": ("backups", "Check that the log is unaltered and the database sound."),
+    },
     "Research": {
-        "reproduce": "reproduce", "fit-asm": "fit_asm", "measure-asm": "fit_asm",
-        "fit-shipped": "fit_shipped",
+        "reproduce": ("reproduce", "Rerun the papers' experiments."),
+        "fit-asm": ("fit_asm", "Fit the active shape model to marked photos."),
+        "measure-asm": ("fit_asm", "Measure the active shape model's error on marked photos."),
+        "fit-shipped": ("fit_shipped", "Rebuild the shipped PCA, ANFIS and stranger tail."),
     },
-}  # fmt: skip
-MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
+}
+MODULES = {name: module for commands in SECTIONS.values() for name, (module, _) in commands.items()}
 
 
 def _remember_home(context: click.Context, _option: click.Parameter, home: Path | None) -> None:
@@ -98,10 +134,9 @@ class Commands(click.Group):
             raise click.Abort from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = filter(None, (self.get_command(ctx, name) for name in names))
+        for title, commands in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{one.name:<11}", one.get_short_help_str(70)) for one in commands])
+                formatter.write_dl([(f"{name:<11}", summary) for name, (_, summary) in commands.items()])
 
 
 @click.group(cls=Commands, params=[HOME_OPTION], context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,18 +5,30 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from facegate.cli.enroll import chosen_groups
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option, printable
 from shared.counting import counted
+from shared.dates import parse_day
 from shared.errors import Refusal
-
-if TYPE_CHECKING:
-    from shared.store.database import Store
-    from shared.store.people import Person
+from shared.home import write_private
+from shared.store.database import Store
+from shared.store.people.directory import count_people, listed, person_record, search_people
+from shared.store.people.people import (
+    Person,
+    add_person,
+    get_person,
+    new_code,
+    people_named,
+    pick_person,
+    save_person,
+    set_groups,
+)
+from shared.store.site.settings import read_site
 
 _LISTED = ("id", "name", "staff_id", "groups", "photos", "suspended", "ends")
 _DETAILS = [
@@ -55,9 +67,6 @@ def person() -> None:
 @json_option
 def list_people(words: Sequence[str], group: str | None, as_json: bool) -> None:
     """Everyone, or those with these words in their name."""
-    from shared.store.directory import count_people, person_record, search_people
-    from shared.store.site import read_site
-
     store = current_store()
     members_of = chosen_groups(store, [group] if group else [])
     found = search_people(
@@ -75,8 +84,6 @@ def list_people(words: Sequence[str], group: str | None, as_json: bool) -> None:
 @json_option
 def show(typed: str, as_json: bool) -> None:
     """One person's details."""
-    from shared.store.people import pick_person
-
     store = current_store()
     _show(store, pick_person(store, typed), as_json)
 
@@ -86,8 +93,6 @@ def show(typed: str, as_json: bool) -> None:
 @_with_details
 def add(name: str, groups: Sequence[str], as_json: bool, **details: Any) -> None:
     """Add someone without photos."""
-    from shared.store.people import Person, add_person, people_named
-
     store = current_store()
     new = Person(name=name, **_changes(store, details))
     if people_named(store, name) and not new.staff_id:
@@ -101,10 +106,6 @@ def add(name: str, groups: Sequence[str], as_json: bool, **details: Any) -> None
 @_with_details
 def change(typed: str, groups: Sequence[str], as_json: bool, **details: Any) -> None:
     """Change groups, dates, PIN or badge, or suspend someone."""
-    from msgspec.structs import replace
-
-    from shared.store.people import get_person, pick_person, save_person, set_groups
-
     store = current_store()
     chosen = pick_person(store, typed).id
     changes, joining = _changes(store, details), _groups(store, groups)
@@ -124,8 +125,6 @@ def change(typed: str, groups: Sequence[str], as_json: bool, **details: Any) -> 
 def export(typed: str, file: Path, as_json: bool) -> None:
     """Write all that is held on someone to a zip file."""
     from recognizer.people.export import export_person
-    from shared.home import write_private
-    from shared.store.people import pick_person
 
     store = current_store()
     chosen = pick_person(store, typed)
@@ -147,7 +146,6 @@ def erase(name: str, yes: bool, face_only: bool, as_json: bool) -> None:
     NAME may also be a staff id. Their events stay, as anonymous records that a door opened.
     """
     from recognizer.people.erase import erase_person
-    from shared.store.people import pick_person
 
     store = current_store()
     chosen = pick_person(store, name)
@@ -165,14 +163,11 @@ def erase(name: str, yes: bool, face_only: bool, as_json: bool) -> None:
     emit(as_json, {"name": chosen.name, "face_only": face_only, **asdict(erased)}, "\n".join(lines))
 
 
-def _groups(store: "Store", typed: Sequence[str]) -> list[int] | None:
+def _groups(store: Store, typed: Sequence[str]) -> list[int] | None:
     return [] if [name.lower() for name in typed] == ["none"] else chosen_groups(store, typed)
 
 
-def _changes(store: "Store", options: dict[str, Any]) -> dict[str, Any]:
-    from shared.dates import parse_day
-    from shared.store.people import new_code
-
+def _changes(store: Store, options: dict[str, Any]) -> dict[str, Any]:
     readers: dict[str, Callable[[Any], object]] = {
         "starts": parse_day,
         "ends": parse_day,
@@ -200,10 +195,7 @@ def _ask_for_pin() -> str:
     return sys.stdin.readline()
 
 
-def _show(store: "Store", chosen: "Person", as_json: bool) -> None:
-    from shared.store.directory import listed, person_record
-    from shared.store.site import read_site
-
+def _show(store: Store, chosen: Person, as_json: bool) -> None:
     record = person_record(listed(store, chosen), read_site(store))
     rows = [{"detail": name.replace("_", " "), "value": value} for name, value in record.items()]
     emit_table(as_json, [record] if as_json else rows)

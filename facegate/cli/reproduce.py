@@ -5,15 +5,15 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from facegate.cli.output import emit, emit_table, json_option, progress
+from recognizer.evaluation.papers import lee, sharma, yoo
+from recognizer.evaluation.papers.faces import Faces, orl_faces
+from recognizer.evaluation.papers.tables import Table
+from recognizer.evaluation.papers.yale import read_yale
 from shared.errors import Refusal
-
-if TYPE_CHECKING:
-    from recognizer.evaluation.papers.tables import Table
 
 PAPERS = {
     "sharma": "Sharma and Patterh (2015)",
@@ -42,10 +42,7 @@ def reproduce(paper: str | None, yale: Path | None, plot: Path, as_json: bool) -
     Each table has three columns: the paper's figure, its method taken literally (pixels, and their PCA scores
     straight into the network), and the same method and split on Facegate's built-in features.
     """
-    from recognizer.evaluation.papers import lee, sharma, yoo
-    from recognizer.evaluation.papers.faces import Faces, orl_faces
     from recognizer.evaluation.papers.lee_plot import save_plot
-    from recognizer.evaluation.papers.yale import read_yale
 
     papers = [paper] if paper else list(PAPERS)
     # What the user named is checked before the minutes of work.

@@ -3,6 +3,10 @@
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from shared.settings import read_settings
+from shared.store import names
+from shared.store.integrations import screens
+from shared.store.site import doors
 
 
 @click.group()
@@ -16,9 +20,6 @@ def screen() -> None:
 @json_option
 def add_screen(door: str, name: str, as_json: bool) -> None:
     """Print a link that pairs one tablet with DOOR, once, within an hour."""
-    from shared.settings import read_settings
-    from shared.store import doors, names, screens
-
     store = current_store()
     web = read_settings(store.home).dashboard
     at = names.pick(doors.all_doors(store), door, "door")
@@ -35,8 +36,6 @@ def add_screen(door: str, name: str, as_json: bool) -> None:
 @json_option
 def list_screens(as_json: bool) -> None:
     """Show the screens and their doors."""
-    from shared.store import doors, screens
-
     store = current_store()
     door_names = doors.door_names(store)
     rows = [
@@ -50,8 +49,6 @@ def list_screens(as_json: bool) -> None:
 @click.argument("name")
 def revoke_screen(name: str) -> None:
     """Unpair a screen, at once."""
-    from shared.store import names, screens
-
     store = current_store()
     chosen = names.pick(screens.all_screens(store), name, "screen")
     screens.revoke_screen(store, chosen.id, COMMAND_LINE)

@@ -13,7 +13,7 @@ from facegate.cli.output import current_home, emit, json_option
 if TYPE_CHECKING:
     from facegate.lifetime import Lifetime
     from shared.store.database import Store
-    from shared.store.events import Event
+    from shared.store.log.events import Event
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), help="The dashboard's port; 0 picks a free one."

@@ -4,6 +4,7 @@ import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
 from shared.errors import Refusal
+from shared.store.site.settings import SETTINGS, change_site, read_site
 
 
 @click.command("set")
@@ -12,8 +13,6 @@ from shared.errors import Refusal
 @json_option
 def set_setting(name: str | None, value: str | None, as_json: bool) -> None:
     """Change one of the site's settings, or list them."""
-    from shared.store.site import SETTINGS, change_site, read_site
-
     store, names = current_store(), list(SETTINGS)
     if name is not None:
         names = [name.lower().replace("-", "_")]

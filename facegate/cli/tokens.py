@@ -3,6 +3,9 @@
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from shared.store import names
+from shared.store.integrations import tokens
+from shared.store.integrations.tokens import SCOPES, all_tokens
 
 
 @click.group()
@@ -16,8 +19,6 @@ def token() -> None:
 @json_option
 def add_token(name: str, scopes: tuple[str, ...], as_json: bool) -> None:
     """Make a token with these scopes, and print it this once."""
-    from shared.store import tokens
-
     typed = " ".join(scopes).lower().replace(",", " ").split()
     added, secret = tokens.add_token(current_store(), name, typed, COMMAND_LINE)
     emit(as_json, {"id": added.id, "name": added.name, "scopes": added.scopes, "token": secret}, secret)
@@ -27,8 +28,6 @@ def add_token(name: str, scopes: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def list_scopes(as_json: bool) -> None:
     """Show what each scope allows."""
-    from shared.store.tokens import SCOPES
-
     emit_table(as_json, [{"scope": scope, "allows": allows} for scope, allows in SCOPES.items()])
 
 
@@ -36,8 +35,6 @@ def list_scopes(as_json: bool) -> None:
 @json_option
 def list_tokens(as_json: bool) -> None:
     """Show the tokens, without their secrets."""
-    from shared.store.tokens import all_tokens
-
     rows = [{"id": one.id, "name": one.name, "scopes": one.scopes} for one in all_tokens(current_store())]
     emit_table(as_json, rows, "No tokens.")
 
@@ -46,8 +43,6 @@ def list_tokens(as_json: bool) -> None:
 @click.argument("name")
 def revoke_token(name: str) -> None:
     """Stop a token from working, at once."""
-    from shared.store import names, tokens
-
     store = current_store()
     tokens.revoke_token(store, names.pick(tokens.all_tokens(store), name, "token").id, COMMAND_LINE)
     click.echo("Revoked.")

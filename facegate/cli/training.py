@@ -4,10 +4,18 @@ import sys
 from typing import get_args
 
 import click
+import msgspec
+from tqdm import tqdm
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, give_way_to_doors, json_option
+from recognizer.site import Recognition, site_model
+from recognizer.training.job import train_now
 from shared.errors import Refusal
 from shared.methods import Method
+from shared.store.site.models import all_models, roll_back
+from shared.store.site.settings import read_site
+from shared.vision.inference import engine
+from shared.vision.model_files import download_models, feature_set_of
 
 
 @click.command()
@@ -17,12 +25,6 @@ from shared.methods import Method
 @json_option
 def train(method: Method | None, as_json: bool) -> None:
     """Retrain now, as every night. A worse model never goes live."""
-    import msgspec
-    from tqdm import tqdm
-
-    from recognizer.site import site_model
-    from recognizer.training.job import train_now
-
     store = current_store()
     give_way_to_doors(store.home)
     with tqdm(total=1.0, bar_format="{l_bar}{bar}|", leave=False, disable=not sys.stderr.isatty()) as bar:
@@ -43,8 +45,6 @@ def train(method: Method | None, as_json: bool) -> None:
 @json_option
 def rollback(model: int | None, as_json: bool) -> None:
     """Go back to the model before this one, or to MODEL (0: shipped)."""
-    from shared.store.models import roll_back
-
     model = roll_back(current_store(), COMMAND_LINE, model)
     emit(as_json, {"model": model}, f"{_name_of(model).capitalize()} is in use.")
 
@@ -53,13 +53,6 @@ def rollback(model: int | None, as_json: bool) -> None:
 @json_option
 def models(as_json: bool) -> None:
     """Show what recognition uses, and fetch the learned models."""
-
-    from recognizer.site import Recognition
-    from shared.store.models import all_models
-    from shared.store.site import read_site
-    from shared.vision.inference import engine
-    from shared.vision.model_files import download_models, feature_set_of
-
     store = current_store()
     folder, note = store.home.models_folder, ""
     if read_site(store).features == "built-in":

@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from camera_node.camera.pace import FALLS_BEHIND, FallenBehind
+from camera_node.camera.picture_check import LASTING_SECONDS, PictureCheck
+from camera_node.camera.sources import clip_frames, live_frames
 from camera_node.door.actions import RelayFault
 from camera_node.door.relays import open_relay
-from camera_node.pace import FALLS_BEHIND, FallenBehind
-from camera_node.picture_check import LASTING_SECONDS, PictureCheck
-from camera_node.sources import clip_frames, live_frames
-from facegate.doctor.finding import Finding
 from facegate.doctor.link import PATIENCE_SECONDS, wait_until_connected
+from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
 from shared.messages.bus import Bus
 from shared.messages.health import CameraState
@@ -23,36 +23,38 @@ from shared.wiring import Wiring
 WARM_UP_FRAMES = 15  # a webcam's first pictures are dark
 USUAL_PORTS = {"http": 80, "https": 443, "rtsp": 554, "rtsps": 322}
 
-CAMERA_FINDINGS: dict[CameraState, Finding] = {
-    "working": Finding("camera", "ok", "it gives a picture"),
-    "none": Finding(
+CAMERA_FINDINGS: dict[CameraState, CheckResult] = {
+    "working": CheckResult("camera", "ok", "it gives a picture"),
+    "none": CheckResult(
         "camera", "warning", "it has no source", "Give it one: see `facegate cameras set --help`."
     ),
-    "starting": Finding("camera", "warning", "it is starting", "Ask again in a moment."),
-    "ended": Finding("camera", "warning", "its recording has ended", "Give it a live source."),
-    "grey": Finding(
+    "starting": CheckResult("camera", "warning", "it is starting", "Ask again in a moment."),
+    "ended": CheckResult("camera", "warning", "its recording has ended", "Give it a live source."),
+    "grey": CheckResult(
         "camera", "warning", "the picture is grey, so liveness cannot be judged", "Light the doorway better."
     ),
-    "covered": Finding("camera", "fault", "the picture is blank", "Uncover the lens, or light the doorway."),
-    "frozen": Finding("camera", "fault", "the picture is frozen", "Restart the camera."),
-    "offline": Finding("camera", "fault", "it gives no picture", "Run `facegate doctor` on its machine."),
+    "covered": CheckResult(
+        "camera", "fault", "the picture is blank", "Uncover the lens, or light the doorway."
+    ),
+    "frozen": CheckResult("camera", "fault", "the picture is frozen", "Restart the camera."),
+    "offline": CheckResult("camera", "fault", "it gives no picture", "Run `facegate doctor` on its machine."),
 }
 RELAY_ADVICE = "Check the relay's power and network, and its wiring under `facegate door`."
 
 
-def check_camera(source: str, node_runs: bool) -> Finding:
+def check_camera(source: str, node_runs: bool) -> CheckResult:
     if not source:
         return CAMERA_FINDINGS["none"]
     if not is_live(source):
         return _check_recording(Path(source))
     if node_runs and not is_url(source):
         advice = "Only one program can open it: `facegate doctor` on the running site shows its state."
-        return Finding("camera", "warning", "the running node holds the webcam", advice)
+        return CheckResult("camera", "warning", "the running node holds the webcam", advice)
     try:
         with closing(live_frames(source)) as frames:
             pictures = list(islice(frames, WARM_UP_FRAMES))
     except FallenBehind:
-        return Finding("camera", "fault", f"it {FALLS_BEHIND}", "Use its sub-stream.")
+        return CheckResult("camera", "fault", f"it {FALLS_BEHIND}", "Use its sub-stream.")
     if not pictures:
         return why_no_picture(source)
     check = PictureCheck()
@@ -60,41 +62,41 @@ def check_camera(source: str, node_runs: bool) -> Finding:
     return CAMERA_FINDINGS[check.state(pictures[-1], LASTING_SECONDS["covered"])]
 
 
-def why_no_picture(source: str) -> Finding:
+def why_no_picture(source: str) -> CheckResult:
     if not is_url(source):
         detail, advice = "gives no picture", "Plug it in. It needs the group video, and no other user."
     elif _is_reachable(source):
         detail, advice = "answers, but gives no picture", "Check the name, password and path in its URL."
     else:
         detail, advice = "cannot be reached", "Check its power and network, and the host and port in its URL."
-    return Finding("camera", "fault", f"{hide_password(source)} {detail}", advice)
+    return CheckResult("camera", "fault", f"{hide_password(source)} {detail}", advice)
 
 
-def check_lock(wiring: Wiring, broker: Broker, node_runs: bool) -> Finding:
+def check_lock(wiring: Wiring, broker: Broker, node_runs: bool) -> CheckResult:
     """With no node running, the relay is told to be off, as a node tells it when it starts."""
     if not wiring.real_lock:
-        return Finding("lock", "ok", "none is attached, so unlocks are simulated")
+        return CheckResult("lock", "ok", "none is attached, so unlocks are simulated")
     try:
         if not node_runs:
             _switch_off(wiring, broker)
-            return Finding("lock", "ok", "the relay confirms that it is off")
+            return CheckResult("lock", "ok", "the relay confirms that it is off")
         if wiring.preset.transport == "http":
             if not _is_reachable(wiring.address):
                 raise RelayFault("the relay cannot be reached")
-            return Finding("lock", "ok", "the relay can be reached")
+            return CheckResult("lock", "ok", "the relay can be reached")
     except (RelayFault, Refusal) as fault:
-        return Finding("lock", "fault", str(fault), RELAY_ADVICE)
+        return CheckResult("lock", "fault", str(fault), RELAY_ADVICE)
     advice = "`facegate doctor` on the running site shows its state."
-    return Finding("lock", "warning", "the running node holds the relay", advice)
+    return CheckResult("lock", "warning", "the running node holds the relay", advice)
 
 
-def _check_recording(path: Path) -> Finding:
+def _check_recording(path: Path) -> CheckResult:
     try:
         with closing(clip_frames(path)) as frames:
             next(frames)
     except Refusal as refusal:
-        return Finding("camera", "fault", f"{path}: {refusal}", CAMERA_FINDINGS["none"].advice)
-    return Finding("camera", "ok", "it is a recording, which plays once")
+        return CheckResult("camera", "fault", f"{path}: {refusal}", CAMERA_FINDINGS["none"].advice)
+    return CheckResult("camera", "ok", "it is a recording, which plays once")
 
 
 def _switch_off(wiring: Wiring, broker: Broker) -> None:

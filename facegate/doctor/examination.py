@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from facegate.doctor.finding import Finding
+from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
 from shared.home import Home
 
 
-def examine(home: Home) -> Iterator[Finding]:
+def examine(home: Home) -> Iterator[CheckResult]:
     try:
         if home.has_joined:
             from facegate.doctor.node import examine_node
@@ -19,6 +19,6 @@ def examine(home: Home) -> Iterator[Finding]:
             yield from examine_site(home)
         else:  # and it stays free to become either
             advice = "`facegate run` makes a site here, and `facegate join FILE` a camera of one elsewhere."
-            yield Finding("home", "warning", f"nothing is set up in {home.path}", advice)
+            yield CheckResult("home", "warning", f"nothing is set up in {home.path}", advice)
     except (Refusal, OSError) as error:
-        yield Finding("home", "fault", str(error), "Mend that, and ask again for the remaining checks.")
+        yield CheckResult("home", "fault", str(error), "Mend that, and ask again for the remaining checks.")

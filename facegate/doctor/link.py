@@ -6,9 +6,9 @@ import ssl
 import time
 from contextlib import suppress
 
-from facegate.doctor.finding import Finding
+from facegate.doctor.result import CheckResult
 from shared.messages.bus import Bus
-from shared.messages.line import Line
+from shared.messages.device_channel import DeviceChannel
 from shared.messages.node import ToNode
 from shared.messages.sealing import Identity, Welcome
 from shared.settings import Broker
@@ -16,32 +16,36 @@ from shared.settings import Broker
 PATIENCE_SECONDS = 5.0
 
 
-def check_embedded_broker(broker: Broker, recognizer_runs: bool) -> Finding:
+def check_embedded_broker(broker: Broker, recognizer_runs: bool) -> CheckResult:
     if not recognizer_runs:
         try:
             socket.create_server(("127.0.0.1", broker.port)).close()
         except OSError as error:
             advice = "Set another port under [broker] in facegate.toml."
-            return Finding("broker", "fault", f"port {broker.port} cannot be used: {error.strerror}", advice)
-    return Finding("broker", "ok", "Facegate's own, which runs with the recognizer")
+            return CheckResult(
+                "broker", "fault", f"port {broker.port} cannot be used: {error.strerror}", advice
+            )
+    return CheckResult("broker", "ok", "Facegate's own, which runs with the recognizer")
 
 
-def check_broker(broker: Broker, mend_settings: str) -> Finding:
+def check_broker(broker: Broker, mend_settings: str) -> CheckResult:
     """`mend_settings` says where this machine's broker, login and CA come from."""
     place = f"{broker.host}:{broker.port}"
     try:
         _reach(broker)
     except ssl.SSLCertVerificationError as error:
         detail = f"the certificate of {place} is not trusted: {error.verify_message}"
-        return Finding("broker", "fault", detail, mend_settings)
+        return CheckResult("broker", "fault", detail, mend_settings)
     except (ssl.SSLError, FileNotFoundError, ConnectionResetError) as error:
-        return Finding("broker", "fault", f"no TLS with {place}: {error.strerror}", mend_settings)
+        return CheckResult("broker", "fault", f"no TLS with {place}: {error.strerror}", mend_settings)
     except (OSError, UnicodeError) as error:
         advice = "Start the broker, and check its name, its port and any firewall on the way."
-        return Finding("broker", "fault", f"{place} cannot be reached: {error}", advice)
+        return CheckResult("broker", "fault", f"{place} cannot be reached: {error}", advice)
     if fault := _login_fault(broker):
-        return Finding("broker", "fault", f"{place} answers, but {fault}", mend_settings)
-    return Finding("broker", "ok", f"{place} accepts this machine, {'with' if broker.tls else 'without'} TLS")
+        return CheckResult("broker", "fault", f"{place} answers, but {fault}", mend_settings)
+    return CheckResult(
+        "broker", "ok", f"{place} accepts this machine, {'with' if broker.tls else 'without'} TLS"
+    )
 
 
 def seconds_ahead_of_recognizer(identity: Identity) -> float | None:
@@ -52,7 +56,7 @@ def seconds_ahead_of_recognizer(identity: Identity) -> float | None:
         if isinstance(message, Welcome):
             answers.put(time.time() - message.utc)
 
-    line, deadline = Line(identity, ToNode, hear), time.monotonic() + PATIENCE_SECONDS
+    line, deadline = DeviceChannel(identity, ToNode, hear), time.monotonic() + PATIENCE_SECONDS
     line.bus.start()
     try:
         while time.monotonic() < deadline:

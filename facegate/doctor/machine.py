@@ -6,7 +6,7 @@ import sys
 import time
 from datetime import datetime, tzinfo
 
-from facegate.doctor.finding import Finding
+from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
 from shared.home import Home, write_private
 from shared.vision.model_files import find_models
@@ -17,49 +17,49 @@ _NOT_SYNCHRONISED = 5  # TIME_ERROR of adjtimex(2)
 _SET_CLOCK = "Set the clock, and keep it right with `timedatectl set-ntp true`."
 
 
-def check_models(home: Home, if_absent: Finding) -> Finding:
+def check_models(home: Home, if_absent: CheckResult) -> CheckResult:
     try:
         found = find_models(home.models_folder)
     except Refusal as refusal:
-        return Finding("models", "fault", str(refusal), "Replace that file, and restart Facegate.")
-    return Finding("models", "ok", "the learned models are here and intact") if found else if_absent
+        return CheckResult("models", "fault", str(refusal), "Replace that file, and restart Facegate.")
+    return CheckResult("models", "ok", "the learned models are here and intact") if found else if_absent
 
 
-def check_disk(home: Home, needed_bytes: int) -> Finding:
+def check_disk(home: Home, needed_bytes: int) -> CheckResult:
     probe = home.path / ".doctor"
     try:
         write_private(probe, bytes(4096))
         probe.unlink()
     except OSError as error:
         advice = "Free some space, or mend the disk or the folder's owner: nothing can be logged."
-        return Finding("disk", "fault", f"cannot write in {home.path}: {error.strerror}", advice)
+        return CheckResult("disk", "fault", f"cannot write in {home.path}: {error.strerror}", advice)
     free = shutil.disk_usage(home.path).free
     if free < needed_bytes:
         detail = f"only {free // MEGABYTE:,} MB are free, and {needed_bytes // MEGABYTE:,} MB are needed"
         advice = "Free some space, or keep fewer pictures and backups: see `facegate set`."
-        return Finding("disk", "fault", detail, advice)
-    return Finding("disk", "ok", f"{free // MEGABYTE:,} MB are free")
+        return CheckResult("disk", "fault", detail, advice)
+    return CheckResult("disk", "ok", f"{free // MEGABYTE:,} MB are free")
 
 
-def check_site_clock(zone: tzinfo, last_change: float) -> Finding:
+def check_site_clock(zone: tzinfo, last_change: float) -> CheckResult:
     """Schedules, expiry and the log all go by this clock."""
     now = time.time()
     shown = f"it is {datetime.fromtimestamp(now, zone):%Y-%m-%d %H:%M} in the site's zone, {zone}"
     if now < last_change - CLOCK_SLACK_SECONDS:
         then = f"{datetime.fromtimestamp(last_change, zone):%Y-%m-%d %H:%M}"
-        return Finding("clock", "fault", f"{shown}, but the last change is dated {then}", _SET_CLOCK)
+        return CheckResult("clock", "fault", f"{shown}, but the last change is dated {then}", _SET_CLOCK)
     if _drifts_freely():
-        return Finding("clock", "warning", f"{shown}, but no time server keeps the clock", _SET_CLOCK)
-    return Finding("clock", "ok", shown)
+        return CheckResult("clock", "warning", f"{shown}, but no time server keeps the clock", _SET_CLOCK)
+    return CheckResult("clock", "ok", shown)
 
 
-def check_node_clock(seconds_ahead: float) -> Finding:
+def check_node_clock(seconds_ahead: float) -> CheckResult:
     if abs(seconds_ahead) < CLOCK_SLACK_SECONDS:
-        return Finding("clock", "ok", "it agrees with the site's")
+        return CheckResult("clock", "ok", "it agrees with the site's")
     side = "ahead of" if seconds_ahead > 0 else "behind"
     detail = f"it is {abs(seconds_ahead) / 60:,.0f} minutes {side} the site's"
     advice = f"Doors and the log do not go by it, but others' TLS certificates do. {_SET_CLOCK}"
-    return Finding("clock", "warning", detail, advice)
+    return CheckResult("clock", "warning", detail, advice)
 
 
 def _drifts_freely() -> bool:

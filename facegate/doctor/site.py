@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock, why_no_picture
-from facegate.doctor.finding import Finding
 from facegate.doctor.link import check_broker, check_embedded_broker
 from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_site_clock
+from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
 from shared.exclusive import is_running
 from shared.home import Home
-from shared.messages.desk import Desk
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
 from shared.settings import Broker, read_settings
 from shared.sources import is_live
-from shared.store import audit
-from shared.store.doors import Door, Node, all_doors, all_nodes
+from shared.store.log import audit
 from shared.store.opening import open_store
-from shared.store.site import Site, read_site
+from shared.store.site.doors import Door, Node, all_doors, all_nodes
+from shared.store.site.settings import Site, read_site
 
 
-def examine_site(home: Home) -> Iterator[Finding]:
+def examine_site(home: Home) -> Iterator[CheckResult]:
     # A night's backup holds two copies of the database for a moment.
     database_bytes = home.database_file.stat().st_size if home.database_file.exists() else 0
     yield check_disk(home, 200 * MEGABYTE + 2 * database_bytes)
@@ -54,10 +54,10 @@ def examine_site(home: Home) -> Iterator[Finding]:
             yield replace(_SILENT_CONTACT, subject=door.name)
 
 
-_NOT_RUNNING = Finding(
+_NOT_RUNNING = CheckResult(
     "recognizer", "warning", "it is not running, so no door opens", "Start `facegate run`."
 )
-_SILENT_CONTACT = Finding(
+_SILENT_CONTACT = CheckResult(
     "contact",
     "warning",
     "it has not been read since its node started",
@@ -74,56 +74,64 @@ class _Devices:
     status: Status | None
     nodes_run: bool
 
-    def camera(self, node: Node) -> Finding:
+    def camera(self, node: Node) -> CheckResult:
         if self.status and (health := self.status.nodes.get(node.id)):
             if health.camera == "offline" and not node.remote and is_live(node.camera.source):
                 return why_no_picture(node.camera.source)
             return CAMERA_FINDINGS[health.camera]
         if self.status and (node.remote or node.camera.source):
             advice = _ELSEWHERE if node.remote else "Start or restart `facegate camera`."
-            return Finding("camera", "fault", "its node does not answer", advice)
+            return CheckResult("camera", "fault", "its node does not answer", advice)
         if node.remote:
-            return Finding("camera", "warning", "it is on another machine, and was not checked", _ELSEWHERE)
+            return CheckResult(
+                "camera", "warning", "it is on another machine, and was not checked", _ELSEWHERE
+            )
         return check_camera(node.camera.source, self.nodes_run)
 
-    def lock(self, door: Door, owner: Node | None) -> Finding:
+    def lock(self, door: Door, owner: Node | None) -> CheckResult:
         if owner is None:
             advice = "Give it one: see `facegate door set --help`."
-            return Finding("lock", "fault", "no camera owns it, so the door cannot be unlocked", advice)
+            return CheckResult("lock", "fault", "no camera owns it, so the door cannot be unlocked", advice)
         if not door.wiring.real_lock:
             return check_lock(door.wiring, self.broker, self.nodes_run)
         if self.status is None:
             if owner.remote:
-                return Finding("lock", "warning", "it is on another machine, and was not checked", _ELSEWHERE)
+                return CheckResult(
+                    "lock", "warning", "it is on another machine, and was not checked", _ELSEWHERE
+                )
             return check_lock(door.wiring, self.broker, self.nodes_run)
         health = self.status.nodes.get(owner.id)
         if health is None or health.door is None:
-            return Finding("lock", "fault", f'its node "{owner.name}" does not answer', "Start that camera.")
+            return CheckResult(
+                "lock", "fault", f'its node "{owner.name}" does not answer', "Start that camera."
+            )
         if health.door.lock == "fault":
-            return Finding("lock", "fault", "the relay does not obey its node", RELAY_ADVICE)
+            return CheckResult("lock", "fault", "the relay does not obey its node", RELAY_ADVICE)
         # A node hears from an HTTP relay only when it switches it.
         if door.wiring.preset.transport == "http" and not owner.remote:
             return check_lock(door.wiring, self.broker, node_runs=True)
-        return Finding("lock", "ok", f"its node reports it {health.door.lock}")
+        return CheckResult("lock", "ok", f"its node reports it {health.door.lock}")
 
 
-def _ask_recognizer(home: Home) -> tuple[Status | None, Finding]:
+def _ask_recognizer(home: Home) -> tuple[Status | None, CheckResult]:
     try:
-        with Desk(home) as desk:
-            status = desk.ask(GetStatus(), Status)
+        with RecognizerClient(home) as recognizer_client:
+            status = recognizer_client.ask(GetStatus(), Status)
     except Refusal:
         advice = "Mend the broker if it is at fault; else restart Facegate, and read its output."
-        return None, Finding("recognizer", "fault", "it runs, but does not answer", advice)
+        return None, CheckResult("recognizer", "fault", "it runs, but does not answer", advice)
     if status.fault:
-        return status, Finding("recognizer", "fault", status.fault, "No door opens until that is mended.")
-    return status, Finding("recognizer", "ok", f"it answers, and knows {status.people:,} people")
+        return status, CheckResult("recognizer", "fault", status.fault, "No door opens until that is mended.")
+    return status, CheckResult("recognizer", "ok", f"it answers, and knows {status.people:,} people")
 
 
-def _check_features(home: Home, site: Site) -> Finding:
+def _check_features(home: Home, site: Site) -> CheckResult:
     if site.features == "built-in":
-        return Finding("models", "ok", "the site is set to the built-in features, which need none")
+        return CheckResult("models", "ok", "the site is set to the built-in features, which need none")
     advice = f"Run `facegate models`, or copy the three files into {home.models_folder}."
     if site.features_in_use == "learned":
-        return check_models(home, Finding("models", "fault", "the site's learned models are gone", advice))
+        return check_models(
+            home, CheckResult("models", "fault", "the site's learned models are gone", advice)
+        )
     detail = "the learned models are not here, so a face alone opens no real lock"
-    return check_models(home, Finding("models", "warning", detail, advice))
+    return check_models(home, CheckResult("models", "warning", detail, advice))

@@ -15,8 +15,8 @@ from shared.errors import Refusal
 from shared.home import Home, write_private
 from shared.messages.sealing import LARGEST_MESSAGE
 from shared.settings import is_loopback, read_settings
-from shared.store import audit
 from shared.store.database import Store
+from shared.store.log import audit
 
 AUTHORITY = "broker-ca.pem"  # in the home, so that backups hold it
 HERE = "127.0.0.1"

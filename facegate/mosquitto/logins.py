@@ -11,8 +11,8 @@ from shared.joining import node_login
 from shared.messages.sealing import site_name, topic
 from shared.settings import SITE_LOGIN, broker_password, read_settings
 from shared.store.database import Store
-from shared.store.doors import all_doors, all_nodes
-from shared.store.home_assistant import read_home_assistant
+from shared.store.integrations.home_assistant import read_home_assistant
+from shared.store.site.doors import all_doors, all_nodes
 from shared.wiring import Wiring
 
 HOME_ASSISTANT = "home-assistant"

@@ -12,8 +12,8 @@ from pathlib import Path
 from facegate.mosquitto.logins import acl_file, password_file, site_logins
 from shared.errors import Refusal
 from shared.home import Home, write_private
-from shared.store import audit
 from shared.store.database import Store
+from shared.store.log import audit
 from shared.store.opening import open_store
 
 log = logging.getLogger(__name__)

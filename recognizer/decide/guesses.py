@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from shared.reasons import Reason
-from shared.store.events import Event
+from shared.store.log.events import Event
 
 # At most so many wrong codes in so many seconds.
 LIMITS = ((5, 300.0), (20, 3600.0), (50, 86_400.0))

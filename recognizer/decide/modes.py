@@ -2,9 +2,9 @@
 
 from enum import Flag, auto
 
-from recognizer.decide.rules import Ruling, Standing, access_of, denied
+from recognizer.decide.rules import AccessContext, Ruling, access_of, denied
 from shared.reasons import Reason, Result
-from shared.store.doors import Door
+from shared.store.site.doors import Door
 
 
 class Proof(Flag):
@@ -27,7 +27,7 @@ SHOWN_BEFORE = {
 _ASKS_FOR_MORE = {*SHOWN_BEFORE, Reason.GUARD_NEEDED}
 
 
-def rule_on(proof: Proof, standing: Standing) -> Ruling:
+def rule_on(proof: Proof, standing: AccessContext) -> Ruling:
     # A face may be erased while its visit waits for a code.
     if Proof.FACE in proof and standing.person.declines_face:
         return denied(Reason.UNKNOWN)

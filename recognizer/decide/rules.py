@@ -6,9 +6,9 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from shared.reasons import Reason, Result
-from shared.store.access import Rule
-from shared.store.doors import Door
-from shared.store.people import Person
+from shared.store.people.people import Person
+from shared.store.site.access import Rule
+from shared.store.site.doors import Door
 
 
 class Ruling(NamedTuple):
@@ -18,7 +18,7 @@ class Ruling(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
+class AccessContext:
     """All that the rules look at."""
 
     person: Person
@@ -29,7 +29,7 @@ class Standing:
     moment: datetime  # on the site's wall clock
 
 
-def access_of(standing: Standing) -> Rule | Ruling:
+def access_of(standing: AccessContext) -> Rule | Ruling:
     """The rule that lets the person in, or the denial."""
     person, today = standing.person, standing.moment.date()
     if standing.lockdown:

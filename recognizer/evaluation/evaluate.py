@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
-from recognizer.evaluation.evaluate_folder import Fold, Plan
+from recognizer.evaluation.evaluate_folder import Plan, TrialSite
 from recognizer.evaluation.rates import Rate, threshold_admitting
 from recognizer.match.matcher import Matcher
 from recognizer.match.model import Model, shipped_model
@@ -159,7 +159,7 @@ def evaluate(
     )
 
 
-def _samples_of(fold: Fold, enrolment: Readings) -> Iterator[Sample]:
+def _samples_of(fold: TrialSite, enrolment: Readings) -> Iterator[Sample]:
     photos = ((person, file) for person, files in enumerate(fold.enrolled.values()) for file in files)
     for number, (person, file) in enumerate(photos):
         if file in enrolment.faces:

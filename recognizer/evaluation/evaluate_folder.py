@@ -19,7 +19,7 @@ PhotosByPerson = dict[str, list[Path]]
 
 
 @dataclass(frozen=True)
-class Fold:
+class TrialSite:
     """One trial site."""
 
     enrolled: PhotosByPerson
@@ -29,7 +29,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Plan:
-    folds: list[Fold]
+    folds: list[TrialSite]
     left_out: dict[Path, str]  # with the cause
 
     @property
@@ -49,7 +49,7 @@ def plan_for(folder: Path) -> Plan:
     return Plan(folds, left_out)
 
 
-def _given_fold(roles: dict[str, Path], left_out: dict[Path, str]) -> Fold:
+def _given_fold(roles: dict[str, Path], left_out: dict[Path, str]) -> TrialSite:
     if missing := sorted(set(_ROLES.values()) - set(roles)):
         raise Refusal(
             f"{missing[0]}/ is missing: give enroll/, probes/ and strangers/, or only a folder per person"
@@ -70,10 +70,10 @@ def _given_fold(roles: dict[str, Path], left_out: dict[Path, str]) -> Fold:
     strangers = _distinct_photos(files_under([roles["strangers"]]), seen, left_out)
     if not strangers:
         raise Refusal("strangers/ holds no photos of its own: add some of people who are not enrolled")
-    return Fold(enrolled, probes, strangers)
+    return TrialSite(enrolled, probes, strangers)
 
 
-def _rotating_folds(folder: Path, left_out: dict[Path, str]) -> list[Fold]:
+def _rotating_folds(folder: Path, left_out: dict[Path, str]) -> list[TrialSite]:
     """Each quarter of the people are strangers once. The rest enrol the first half of their photos."""
     people = _people_in(folder, set(), left_out)
     if len(people) < 2:
@@ -81,7 +81,7 @@ def _rotating_folds(folder: Path, left_out: dict[Path, str]) -> list[Fold]:
             f"{folder} must hold a folder each for two or more people, or enroll/, probes/ and strangers/"
         )
     count = min(FOLDS, len(people))
-    folds = [Fold({}, {}, []) for _ in range(count)]
+    folds = [TrialSite({}, {}, []) for _ in range(count)]
     for position, (name, photos) in enumerate(people.items()):
         half = (len(photos) + 1) // 2
         for index, fold in enumerate(folds):

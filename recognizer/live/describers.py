@@ -7,10 +7,10 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from recognizer.decide.track import Sight
 from recognizer.describe.describer import Describer
 from recognizer.live.inbox import Inbox, TrackKey
 from recognizer.site import Recognition
+from recognizer.visit.visit import Sight
 from shared.errors import Refusal
 from shared.home import Home
 from shared.parallel import cores

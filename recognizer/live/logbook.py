@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from recognizer.describe.description import Description
 from recognizer.match.continuity import surely_one_face
 from shared.reasons import Reason, Result
-from shared.store import events
 from shared.store.database import Store
-from shared.store.events import Capture, Event
+from shared.store.log import events
+from shared.store.log.events import Capture, Event
 
 log = logging.getLogger(__name__)
 

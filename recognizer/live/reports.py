@@ -4,14 +4,14 @@ import time
 
 from msgspec.structs import replace
 
-from recognizer.live.exchange import Exchange
 from recognizer.live.logbook import Logbook, notice
+from recognizer.live.server_channel import ServerChannel
 from shared.messages.node import Receipt, Report, ReportKind
 from shared.reasons import Reason, Result
-from shared.store import events
 from shared.store.database import Store
-from shared.store.doors import Node
-from shared.store.events import Event
+from shared.store.log import events
+from shared.store.log.events import Event
+from shared.store.site.doors import Node
 
 ANSWER_SECONDS = 8.0
 # A node's allowance of rows: a full spool, and more than any door gives. Past it, repeats are only counted.
@@ -30,8 +30,8 @@ _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether
 
 
 class Reports:
-    def __init__(self, store: Store, exchange: Exchange, logbook: Logbook) -> None:
-        self._store, self._exchange, self._logbook = store, exchange, logbook
+    def __init__(self, store: Store, channel: ServerChannel, logbook: Logbook) -> None:
+        self._store, self._channel, self._logbook = store, channel, logbook
         self._full_at: dict[str, float] = {}  # when each node's allowance is whole again
 
     def receive(self, node: Node, report: Report, now: float) -> None:
@@ -44,7 +44,7 @@ class Reports:
         else:
             self._log_once(node, report)
             self._full_at[node.id] = full_at
-        self._exchange.send(node.id, Receipt(report.id))
+        self._channel.send(node.id, Receipt(report.id))
 
     def raise_silent_locks(self) -> None:
         for grant in events.unanswered_grants(self._store, time.time() - ANSWER_SECONDS):

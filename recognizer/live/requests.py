@@ -7,17 +7,17 @@ from msgspec.structs import replace
 from recognizer.decide.guesses import LONGEST_MEMORY, may_guess
 from recognizer.decide.modes import SHOWN_BEFORE, Proof, rule_on_staff
 from recognizer.decide.rules import Ruling, denied
-from recognizer.live.doorkeeper import Doorkeeper, draft_event, ruled
+from recognizer.live.unlocker import Unlocker, draft_event, ruled
 from recognizer.why import ruling_for
 from shared.errors import Refusal
 from shared.messages.staff import Answer, Call, EnterCode, UnlockDoor
 from shared.reasons import Reason, Result
-from shared.store import events
 from shared.store.database import Store
-from shared.store.doors import Door
-from shared.store.events import Event
-from shared.store.lockdown import is_locked_down
-from shared.store.people import find_person, holders_of
+from shared.store.log import events
+from shared.store.log.events import Event
+from shared.store.people.people import find_person, holders_of
+from shared.store.site.doors import Door
+from shared.store.site.lockdown import is_locked_down
 
 _PROOF = {"pin": Proof.PIN, "badge": Proof.BADGE}
 _PIN_ALONE = "No face or badge came first, and a PIN alone is only for people who decline the face"
@@ -25,13 +25,13 @@ _WRONG = {"pin": Reason.WRONG_PIN, "badge": Reason.WRONG_BADGE}
 
 
 class Requests:
-    def __init__(self, store: Store, doorkeeper: Doorkeeper) -> None:
-        self._store, self._doorkeeper = store, doorkeeper
+    def __init__(self, store: Store, unlocker: Unlocker) -> None:
+        self._store, self._unlocker = store, unlocker
 
     def unlock(self, request: UnlockDoor, asked: float) -> Event:
         draft = replace(draft_event(request.door), actor=request.actor)
         reason = Reason.LOCK_TEST if request.test else Reason.MANUAL
-        return self._doorkeeper.settle(draft, lambda door: ruled(draft, self._for_staff(door, reason)), asked)
+        return self._unlocker.settle(draft, lambda door: ruled(draft, self._for_staff(door, reason)), asked)
 
     def answer(self, request: Answer, asked: float) -> Event:
         wait = events.find_event(self._store, request.event)
@@ -50,20 +50,20 @@ class Requests:
                 ruling = ruling_for(self._store, wait.person, door, Proof.GUARD, draft.at)
             return ruled(replace(draft, follows=wait.id), ruling)
 
-        return self._doorkeeper.settle(draft, decide, asked)
+        return self._unlocker.settle(draft, decide, asked)
 
     def call(self, request: Call, asked: float) -> Event:
         draft = draft_event(request.door)
         for wait in events.open_waits(self._store, draft.at):
             if (wait.door, wait.reason) == (request.door, Reason.CALL):
                 return wait
-        return self._doorkeeper.settle(
+        return self._unlocker.settle(
             draft, lambda _: ruled(draft, Ruling(Result.WAITING, Reason.CALL)), asked
         )
 
     def code(self, request: EnterCode, asked: float) -> Event:
         draft = draft_event(request.door)
-        return self._doorkeeper.settle(draft, lambda door: self._judge_code(request, draft, door), asked)
+        return self._unlocker.settle(draft, lambda door: self._judge_code(request, draft, door), asked)
 
     def _for_staff(self, door: Door, reason: Reason) -> Ruling:
         return rule_on_staff(door, is_locked_down(self._store.home, door.id), reason)

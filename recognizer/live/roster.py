@@ -4,17 +4,17 @@ import time
 
 from msgspec.structs import replace
 
-from recognizer.live.exchange import Exchange
 from recognizer.live.logbook import Logbook, notice
+from recognizer.live.server_channel import ServerChannel
 from shared.messages.freshness import SILENCE_SECONDS
 from shared.messages.health import NodeHealth
 from shared.messages.node import Heartbeat, NodeSettings
 from shared.messages.sealing import Welcome
 from shared.reasons import Reason
-from shared.store import audit
 from shared.store.database import Store
-from shared.store.doors import Door, Node, all_doors, all_nodes
-from shared.store.lockdown import ALL, locked_down
+from shared.store.log import audit
+from shared.store.site.doors import Door, Node, all_doors, all_nodes
+from shared.store.site.lockdown import ALL, locked_down
 
 MISSED_SECONDS = 20.0  # long enough for a restart
 
@@ -27,10 +27,10 @@ _CAMERA_TROUBLE = {
 
 
 class Roster:
-    def __init__(self, store: Store, exchange: Exchange, logbook: Logbook) -> None:
+    def __init__(self, store: Store, channel: ServerChannel, logbook: Logbook) -> None:
         self.doors: dict[int, Door] = {}
         self.nodes: dict[str, Node] = {}
-        self._store, self._exchange, self._logbook = store, exchange, logbook
+        self._store, self._channel, self._logbook = store, channel, logbook
         self._known_state: object = None
         self._settings: dict[str, NodeSettings] = {}
         self._heard: dict[str, float] = {}
@@ -46,7 +46,7 @@ class Roster:
             self.doors = {door.id: door for door in all_doors(self._store)}
             self.nodes = {node.id: node for node in all_nodes(self._store)}
         self._known_state = state
-        self._exchange.listen_to(self.nodes)
+        self._channel.listen_to(self.nodes)
         for node in self.nodes.values():
             door = self.doors[node.door]
             wiring = door.wiring if door.lock_node == node.id else None
@@ -54,13 +54,13 @@ class Roster:
             self._heard.setdefault(node.id, now)
             if self._settings.get(node.id) != settings:
                 self._settings[node.id] = settings
-                if self._exchange.reaches(node.id):
-                    self._exchange.send(node.id, settings)
+                if self._channel.reaches(node.id):
+                    self._channel.send(node.id, settings)
 
     def heartbeat(self, node: Node, beat: Heartbeat, now: float) -> None:
-        self._exchange.send(node.id, Welcome(time.time()))
+        self._channel.send(node.id, Welcome(time.time()))
         if beat.settings != self._settings[node.id].digest:
-            self._exchange.send(node.id, self._settings[node.id])
+            self._channel.send(node.id, self._settings[node.id])
         self._heard[node.id], self._health[node.id] = now, NodeHealth(beat.camera, beat.door)
         if beat.camera != "starting":
             self._note_trouble(node, _CAMERA_TROUBLE.get(beat.camera))

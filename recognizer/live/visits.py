@@ -10,19 +10,19 @@ from msgspec.structs import replace
 
 from recognizer.decide.modes import Proof
 from recognizer.decide.rules import denied
-from recognizer.decide.throttle import LONGEST_DELAY_OF_ANYONE, Throttle
-from recognizer.decide.track import Conclusion, Sight, Track
-from recognizer.live.doorkeeper import Doorkeeper, draft_event, ruled
-from recognizer.live.exchange import Exchange
 from recognizer.live.inbox import TrackKey
 from recognizer.live.logbook import Logbook, notice
+from recognizer.live.server_channel import ServerChannel
+from recognizer.live.unlocker import Unlocker, draft_event, ruled
+from recognizer.visit.throttle import LONGEST_DELAY_OF_ANYONE, Throttle
+from recognizer.visit.visit import Conclusion, Sight, Visit
 from recognizer.why import ruling_for
 from shared.messages.node import Verdict
 from shared.reasons import Reason, Result
-from shared.store import audit, events
 from shared.store.database import Store
-from shared.store.doors import Door, get_door
-from shared.store.events import Capture, Event, Evidence
+from shared.store.log import audit, events
+from shared.store.log.events import Capture, Event, Evidence
+from shared.store.site.doors import Door, get_door
 
 FORGOTTEN_SECONDS = 4.0
 UNJUDGED_SECONDS = 4.0
@@ -36,7 +36,7 @@ _OVERTAKEN = "The best match's photos changed while the face was being matched"
 
 @dataclass
 class _Followed:
-    track: Track
+    track: Visit
     last_taken: float
     revision: int  # the gallery that matches its next frame is at least this new
     waiting: Event | None = None  # for a code or a guard
@@ -45,8 +45,8 @@ class _Followed:
 
 
 class Visits:
-    def __init__(self, store: Store, exchange: Exchange, logbook: Logbook, doorkeeper: Doorkeeper) -> None:
-        self._store, self._exchange, self._logbook, self._doorkeeper = store, exchange, logbook, doorkeeper
+    def __init__(self, store: Store, channel: ServerChannel, logbook: Logbook, unlocker: Unlocker) -> None:
+        self._store, self._channel, self._logbook, self._unlocker = store, channel, logbook, unlocker
         self._doors: defaultdict[int, dict[TrackKey, _Followed]] = defaultdict(dict)
         self._throttles: defaultdict[int, Throttle] = defaultdict(Throttle)
         # Under overload, finishing a visit that is going well lets more people in than starting another.
@@ -76,7 +76,7 @@ class Visits:
         pause = followed.track.pause(sight.at)
         if sight.match.accepted and not pause and followed.matched_frames <= FAVOURED_FRAMES:
             self._favoured.add(key)
-        self._exchange.send(key.node, Verdict(key.track, pause))
+        self._channel.send(key.node, Verdict(key.track, pause))
 
     def end(self, key: TrackKey) -> None:
         """The track is remembered a little longer, since one of its frames may still be on its way."""
@@ -103,7 +103,7 @@ class Visits:
         tracks = self._doors[key.door]
         if len(tracks) >= TRACKS_PER_DOOR:
             self._forget(min(tracks, key=lambda other: tracks[other].last_taken))
-        tracks[key] = _Followed(Track(self._throttles[key.door].delay), sight.at, revision)
+        tracks[key] = _Followed(Visit(self._throttles[key.door].delay), sight.at, revision)
         return tracks[key]
 
     def _forget(self, key: TrackKey) -> None:
@@ -120,7 +120,7 @@ class Visits:
             self._refuse(door, draft, conclusion, capture)
             return
         decide = partial(self._rule, draft, conclusion.live, followed.revision)
-        event = self._doorkeeper.settle(draft, decide, taken, capture)
+        event = self._unlocker.settle(draft, decide, taken, capture)
         if event.result is Result.GRANTED:
             self._throttles[key.door].granted(taken)
         followed.waiting = event if event.result is Result.WAITING else None
@@ -154,7 +154,7 @@ class Visits:
         self._logbook.note(event, capture, None if any_face_repeats_it else face)
         if reason not in _FAILURES:
             return
-        self._doorkeeper.signal(door, Result.DENIED)
+        self._unlocker.signal(door, Result.DENIED)
         throttle = self._throttles[door.id]
         throttle.failed(face, now)
         if throttle.delay(face, now) >= LONGEST_DELAY_OF_ANYONE:

@@ -7,9 +7,9 @@ from scipy.sparse.csgraph import connected_components
 
 from recognizer.describe.description import Description
 from recognizer.match.model import Model, shipped_model
-from recognizer.match.roll import entries_of
 from recognizer.match.sample import Sample
 from recognizer.match.space import Rows
+from recognizer.match.templates import templates_of
 from shared.vision.model_files import FeatureSet
 
 # Above what look-alikes at one camera reach.
@@ -57,7 +57,7 @@ class DuplicateFinder:
         self._space = model.space
         self._people: list[int] = []
         self._templates = np.zeros_like(self._space.plain(np.zeros((64, self._space.width), np.float32)))
-        for entry in entries_of(model.space, samples, model.vouched):
+        for entry in templates_of(model.space, samples, model.vouched):
             self._append(entry.person, self._space.plain(entry.template))
 
     def duplicate_of(self, faces: Sequence[Description]) -> int | None:

@@ -12,10 +12,10 @@ from recognizer.match.gallery import Gallery, input_names
 from recognizer.match.match import Match
 from recognizer.match.model import Model
 from recognizer.match.omega import Safeguard, derive_omega
-from recognizer.match.roll import Entry, entries_of
 from recognizer.match.sample import Sample
 from recognizer.match.scorer import z_of
 from recognizer.match.space import Rows
+from recognizer.match.templates import Template, templates_of
 from recognizer.methods.arrays import Floats
 
 TIE_LOG_ODDS = 3.0  # the candidate must be about twenty times likelier than the runner-up
@@ -28,7 +28,7 @@ class Matcher:
 
     def __init__(self, model: Model, samples: Iterable[Sample], false_grant_rate: float = 0.001) -> None:
         self.model, self.false_grant_rate = model, false_grant_rate
-        self._enrol(entries_of(model.space, samples, model.vouched))
+        self._enrol(templates_of(model.space, samples, model.vouched))
 
     @property
     def people(self) -> int:
@@ -41,7 +41,7 @@ class Matcher:
     def updated(self, changed: Mapping[int, Sequence[Sample]]) -> "Matcher":
         """A matcher with these people's samples replaced. No samples removes the person."""
         kept = (entry for entry in self._entries if entry.person not in changed)
-        fresh = entries_of(self.model.space, chain.from_iterable(changed.values()), self.model.vouched)
+        fresh = templates_of(self.model.space, chain.from_iterable(changed.values()), self.model.vouched)
         matcher = copy.copy(self)
         matcher._enrol(chain(kept, fresh))
         return matcher
@@ -75,11 +75,11 @@ class Matcher:
             rule=_REJECTED_RULE if rejected else self.model.scorer.strongest_rule(inputs),
         )
 
-    def _nearer_a_decoy(self, probe: Rows, entry: Entry) -> bool:
+    def _nearer_a_decoy(self, probe: Rows, entry: Template) -> bool:
         main = self.model.space.blocks[0]
         return bool((entry.decoys[:, main] @ probe[main] >= entry.template[main] @ probe[main]).any())
 
-    def _enrol(self, entries: Iterable[Entry]) -> None:
+    def _enrol(self, entries: Iterable[Template]) -> None:
         ordered = sorted(entries, key=lambda entry: entry.person)
         space = self.model.space
         templates = np.array([entry.template for entry in ordered], np.float32).reshape(-1, space.width)

@@ -14,13 +14,13 @@ from recognizer.match.likeness import DuplicateFinder, is_unlike, odd_ones_out
 from recognizer.match.matcher import Matcher
 from recognizer.match.model import shipped_model
 from recognizer.match.sample import Sample
-from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, Refused
+from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, RefusedPhoto
 from recognizer.site import site_model, site_models, site_samples
 from shared.errors import Refusal
-from shared.store import people, samples
 from shared.store.database import Store
 from shared.store.names import folded
-from shared.store.people import Person
+from shared.store.people import people, samples
+from shared.store.people.people import Person
 from shared.vision.model_files import FeatureSet, feature_set_of
 
 
@@ -30,17 +30,17 @@ class Enrolment:
     is_new: bool = False
     added: int = 0
     already: int = 0  # photos that the person had before
-    refused: list[Refused] = field(default_factory=list)
+    refused: list[RefusedPhoto] = field(default_factory=list)
 
 
 @dataclass
 class Vetting:
     kept: list[Photo]
     already: int = 0
-    refused: list[Refused] = field(default_factory=list)
+    refused: list[RefusedPhoto] = field(default_factory=list)
 
     def refuse(self, photos: Sequence[Photo], cause: str) -> None:
-        self.refused += [Refused(photo.label, cause) for photo in photos]
+        self.refused += [RefusedPhoto(photo.label, cause) for photo in photos]
         gone = {photo.digest for photo in photos}
         self.kept = [photo for photo in self.kept if photo.digest not in gone]
 

@@ -10,10 +10,10 @@ from recognizer.describe.description import Description
 from recognizer.match.sample import Sample
 from recognizer.people.enrol import enrolled_samples, recognizer_of
 from shared.errors import Refusal
-from shared.store import backup, erasure
 from shared.store.database import Store
-from shared.store.erasure import Erasure, Removed
-from shared.store.site import read_site
+from shared.store.maintenance import backup, erasure
+from shared.store.maintenance.erasure import Erasure, Removed
+from shared.store.site.settings import read_site
 
 # Rewriting a database of this size keeps grants waiting for about a second. Larger ones wait for the night.
 COMPACTED_AT_ONCE_BYTES = 100_000_000

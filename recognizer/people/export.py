@@ -6,13 +6,14 @@ from typing import Any, BinaryIO
 
 from recognizer.describe.description import Description
 from recognizer.people.photos import picture_of
-from shared.store import audit, holdings, samples
 from shared.store.database import Store
-from shared.store.directory import listed, person_record
-from shared.store.doors import door_names
-from shared.store.events import find_capture
-from shared.store.people import get_person
-from shared.store.site import Site, read_site
+from shared.store.log import audit, holdings
+from shared.store.log.events import find_capture
+from shared.store.people import samples
+from shared.store.people.directory import listed, person_record
+from shared.store.people.people import get_person
+from shared.store.site.doors import door_names
+from shared.store.site.settings import Site, read_site
 
 
 def export_person(store: Store, person: int, target: BinaryIO, actor: str) -> None:

@@ -14,10 +14,12 @@ from recognizer.people.photos import Album, Photo, read_albums
 from recognizer.people.sheet import Row, Sheet, read_sheet
 from shared.dates import parse_day, puts_day_first
 from shared.errors import Refusal
-from shared.store import access, audit, people
 from shared.store.database import Store
+from shared.store.log import audit
 from shared.store.names import clean_name, folded
-from shared.store.people import Person
+from shared.store.people import people
+from shared.store.people.people import Person
+from shared.store.site import access
 from shared.vision.read import files_under
 
 _NOTHING = ("none", "-")  # clears a value; an empty cell changes nothing

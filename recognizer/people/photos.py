@@ -30,7 +30,7 @@ class Photo:
 
 
 @dataclass(frozen=True)
-class Refused:
+class RefusedPhoto:
     label: str
     cause: str
 
@@ -40,7 +40,7 @@ class Album:
     """What came of reading one person's files."""
 
     photos: list[Photo] = field(default_factory=list)
-    refused: list[Refused] = field(default_factory=list)
+    refused: list[RefusedPhoto] = field(default_factory=list)
 
 
 def read_for_enrolment(
@@ -66,8 +66,8 @@ def _read_album(reader: PhotoReader, files: Sequence[Path]) -> Album:
         try:
             album.photos.append(read_for_enrolment(reader, str(file), file))
         except Refusal as refusal:
-            album.refused.append(Refused(str(file), str(refusal)))
-    album.refused.extend(Refused(str(file), TOO_MANY_PHOTOS) for file in files[MOST_PHOTOS:])
+            album.refused.append(RefusedPhoto(str(file), str(refusal)))
+    album.refused.extend(RefusedPhoto(str(file), TOO_MANY_PHOTOS) for file in files[MOST_PHOTOS:])
     return album
 
 

@@ -5,20 +5,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from recognizer.decide.visit import PHOTO_BELOW
 from recognizer.describe.description import Description
 from recognizer.describe.photo import check_for_enrolment
 from recognizer.match.continuity import surely_same
 from recognizer.match.likeness import is_unlike, likeness_to
 from recognizer.people.enrol import Enroller, Enrolment, enrolled_faces
 from recognizer.people.photos import Photo, unpacked
+from recognizer.visit.attempt import PHOTO_BELOW
 from shared.errors import Refusal
 from shared.reasons import Reason
-from shared.store import reviews, samples
 from shared.store.database import Store
-from shared.store.events import Capture, Event, find_capture, find_event
-from shared.store.people import Person, get_person
-from shared.store.site import read_site
+from shared.store.log import reviews
+from shared.store.log.events import Capture, Event, find_capture, find_event
+from shared.store.people import samples
+from shared.store.people.people import Person, get_person
+from shared.store.site.settings import read_site
 
 VISITS_PER_PAGE = 60
 # For the built-in features, which cannot prove that two faces differ. Most strangers fall under this, and

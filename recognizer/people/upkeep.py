@@ -12,11 +12,12 @@ from recognizer.people.erase import erase_again, erase_from_backups
 from shared.errors import Refusal
 from shared.exclusive import exclusively
 from shared.home import Home, write_private
-from shared.store import audit, backup, erasure, expiry
 from shared.store.database import Store
-from shared.store.erasure import Erasure
+from shared.store.log import audit
+from shared.store.maintenance import backup, erasure, expiry
+from shared.store.maintenance.erasure import Erasure
+from shared.store.maintenance.revocations import revoke_again
 from shared.store.opening import open_store
-from shared.store.revocations import revoke_again
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from recognizer.match.gallery import Gallery
 from recognizer.match.model import Model, shipped_model
-from recognizer.match.roll import entries_of
 from recognizer.match.sample import Sample
 from recognizer.match.space import Space
+from recognizer.match.templates import templates_of
 from recognizer.training.pairs import Pairs, shipped_pairs
 from recognizer.training.scoring import fit_model
 from recognizer.training.spaces import adapted_space
@@ -48,7 +48,7 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
 
 def _site_pairs(space: Space, samples: Sequence[Sample]) -> list[Pairs]:
     """True pairs come from captures alone: photos from one sitting would teach too much trust in texture."""
-    entries = list(entries_of(space, samples, vouched=()))
+    entries = list(templates_of(space, samples, vouched=()))
     if len(entries) < 2:
         return []
     gallery = Gallery(space, np.array([entry.template for entry in entries]))

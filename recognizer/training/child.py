@@ -6,9 +6,9 @@ import sys
 from filelock import Timeout
 
 from shared.errors import Refusal
-from shared.store import models
 from shared.store.database import Store
-from shared.store.site import read_site
+from shared.store.site import models
+from shared.store.site.settings import read_site
 
 ALREADY_RUNNING = "training is already running"
 

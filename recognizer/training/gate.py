@@ -18,7 +18,7 @@ _MOST_PROBES = 600  # of each kind, in a fold
 
 
 @dataclass(frozen=True)
-class Fold:
+class HeldOutSite:
     """A copy of the site in which a third of the people are strangers."""
 
     enrolled: list[Sample]
@@ -38,7 +38,7 @@ def held_out_ids(samples: Sequence[Sample], studied: Collection[int]) -> set[int
     return chosen
 
 
-def folds_of(samples: Sequence[Sample], held_out: Collection[int]) -> Iterator[Fold]:
+def folds_of(samples: Sequence[Sample], held_out: Collection[int]) -> Iterator[HeldOutSite]:
     """Everyone is a stranger in one fold, and has their held-out faces tried in another."""
     third = {person: place % FOLDS for place, person in enumerate(sorted({one.person for one in samples}))}
     own = [sample for sample in samples if sample.origin != "rejected"]
@@ -46,7 +46,7 @@ def folds_of(samples: Sequence[Sample], held_out: Collection[int]) -> Iterator[F
         tried = [sample for sample in samples if (third[sample.person] + 1) % FOLDS == fold]
         enrolled = [sample for sample in own if third[sample.person] != fold and sample.id not in held_out]
         if enrolled:
-            yield Fold(
+            yield HeldOutSite(
                 enrolled,
                 evenly([sample for sample in tried if sample.id in held_out], _MOST_PROBES),
                 evenly([sample for sample in own if third[sample.person] == fold], _MOST_PROBES),
@@ -63,7 +63,7 @@ class Tally:
     own_scores: list[float] = field(default_factory=list)
     stranger_scores: list[float] = field(default_factory=list)
 
-    def add(self, model: Model, fold: Fold, false_grant_rate: float) -> None:
+    def add(self, model: Model, fold: HeldOutSite, false_grant_rate: float) -> None:
         matcher = Matcher(model, fold.enrolled, false_grant_rate)
         for sample in fold.held_out:
             match = matcher.match(sample.description)

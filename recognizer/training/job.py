@@ -16,11 +16,11 @@ from recognizer.training.retrain import retrain
 from shared.exclusive import exclusively
 from shared.home import Home
 from shared.methods import Method
-from shared.store import models
 from shared.store.database import Store
-from shared.store.models import TrainingRun
 from shared.store.opening import open_store
-from shared.store.site import read_site
+from shared.store.site import models
+from shared.store.site.models import TrainingRun
+from shared.store.site.settings import read_site
 
 Progress = Callable[[float, str], None]
 

@@ -22,7 +22,7 @@ _MOST_WRONG_SHARE, _WRONG_BY_ACCIDENT = 0.2, 2
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     model: Model | None
     """None: keep the current one."""
     verdict: str
@@ -31,7 +31,7 @@ class Outcome:
 
 def retrain(
     samples: Iterable[Sample], current: Model, method: Method, false_grant_rate: float, progress: Progress
-) -> Outcome:
+) -> TrainingResult:
     """`samples` come ordered by person."""
     progress(0.0, "Checking the confirmed captures")
     everything = list(samples)
@@ -42,7 +42,7 @@ def retrain(
         outcome = switch
     elif len(vetted.wrong) > max(_WRONG_BY_ACCIDENT, _MOST_WRONG_SHARE * vetted.captures):
         cause = f"{len(vetted.wrong)} of {vetted.captures} confirmed captures show someone else"
-        outcome = switch or Outcome(None, f"Refused: {cause}. Correct or remove them.", {})
+        outcome = switch or TrainingResult(None, f"Refused: {cause}. Correct or remove them.", {})
     else:
         adapted = run.adapt(switch.model if switch and switch.model else current)
         outcome = _both(switch, adapted) if switch else adapted
@@ -53,7 +53,7 @@ def retrain(
     return replace(outcome, figures=counts | summary | outcome.figures)
 
 
-def _both(switch: Outcome, adapted: Outcome) -> Outcome:
+def _both(switch: TrainingResult, adapted: TrainingResult) -> TrainingResult:
     return replace(adapted, verdict=f"{switch.verdict} {adapted.verdict}") if adapted.model else switch
 
 
@@ -64,7 +64,7 @@ class _Run:
     false_grant_rate: float
     progress: Progress
 
-    def switch(self, current: Model) -> Outcome:
+    def switch(self, current: Model) -> TrainingResult:
         """Changes the network and nothing else, so it needs no faces of the site's own to learn from."""
         self.progress(0.05, f"Fitting {self.method}")
         fitted = fit_model(current.space, self.method, shipped_pairs(current.feature_set))
@@ -76,16 +76,18 @@ class _Run:
         # Two sound networks differ on a few borderline faces by chance, and this switch was asked for.
         by_chance = 2 * math.sqrt(before.misses + after.misses)
         if after.false_grants > before.false_grants or after.misses > before.misses + by_chance:
-            return Outcome(None, f"Refused to switch to {self.method}: {_record(before, after)}.", figures)
-        return Outcome(new, f"Switched to {self.method}.", figures)
+            return TrainingResult(
+                None, f"Refused to switch to {self.method}: {_record(before, after)}.", figures
+            )
+        return TrainingResult(new, f"Switched to {self.method}.", figures)
 
-    def adapt(self, current: Model) -> Outcome:
+    def adapt(self, current: Model) -> TrainingResult:
         held_out = held_out_ids(self.samples, current.studied)
         if len(held_out) < FEWEST_HELD_OUT:
             lacking = FEWEST_HELD_OUT - len(held_out)
             kept = "current model" if current.studied else "shipped parameters"
             need = f"about {3 * lacking} more photos or confirmed captures are needed to test a new one"
-            return Outcome(
+            return TrainingResult(
                 None, f"Kept the {kept}: {need}.", {"held_out": len(held_out), "needed": 3 * lacking}
             )
 
@@ -97,8 +99,10 @@ class _Run:
         new = fit(self.samples)
         figures = self._figures(current, before, new, after)
         if after.false_grants > before.false_grants or after.misses > before.misses:
-            return Outcome(None, f"Refused: the new model is worse, with {_record(before, after)}.", figures)
-        return Outcome(new, f"Promoted a new model, with {_record(before, after)}.", figures)
+            return TrainingResult(
+                None, f"Refused: the new model is worse, with {_record(before, after)}.", figures
+            )
+        return TrainingResult(new, f"Promoted a new model, with {_record(before, after)}.", figures)
 
     def _compare(
         self,

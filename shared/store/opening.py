@@ -8,8 +8,9 @@ from sqlite_utils import Database, Migrations
 
 from shared.errors import Refusal
 from shared.home import Home
-from shared.store import access, chain, doors, site
 from shared.store.database import Store
+from shared.store.log import chain
+from shared.store.site import access, doors, settings
 
 FIRST_START = "first start"
 
@@ -63,4 +64,4 @@ def _furnish(store: Store) -> None:
     group = access.save_group(store, access.Group(name="Everyone"), FIRST_START)
     access.add_rule(store, group.id, door.id, None, FIRST_START)
     zone = tzlocal.get_localzone_name() or "UTC"
-    site.change_site(store, FIRST_START, time_zone=zone, default_group=group.id)
+    settings.change_site(store, FIRST_START, time_zone=zone, default_group=group.id)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shared.parallel import cores
-from shared.vision.copies import Copies
+from shared.vision.model_pool import ModelPool
 from shared.vision.read import Picture
 
 Engine = Literal["opencv", "openvino"]
@@ -48,7 +48,7 @@ def open_network(path: Path, input_name: str, side: int, exact: bool = False) ->
 
 
 @functools.cache
-def _copies_of(path: Path, input_name: str, side: int, exact: bool, engine: Engine) -> Copies[_Copy]:
+def _copies_of(path: Path, input_name: str, side: int, exact: bool, engine: Engine) -> ModelPool[_Copy]:
     """For the whole process, since each copy of SFace costs 60 MB on OpenCV and 100 MB on OpenVINO."""
 
     def make() -> _Copy:
@@ -60,7 +60,7 @@ def _copies_of(path: Path, input_name: str, side: int, exact: bool, engine: Engi
         copy(np.zeros((1, 3, side, side), np.float32))  # the first run is slow, and should not be a visitor's
         return copy
 
-    return Copies(make, cores())
+    return ModelPool(make, cores())
 
 
 def _on_opencv(path: Path, input_name: str) -> _Copy:

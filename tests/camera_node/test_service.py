@@ -12,9 +12,9 @@ from gpiozero.pins.mock import MockFactory
 from sites import KNOWN, free_port, wait_for, write_video
 from stand_in_recognizer import StandInRecognizer, linked_node
 
-from camera_node import keeping
+from camera_node import kept_file
+from camera_node.camera.watcher import Watcher
 from camera_node.service import CameraNode
-from camera_node.watcher import Watcher
 from facegate.broker import embedded_broker
 from facegate.demo import walk_past
 from shared.messages.node import Face, Report, Snapshot, SnapshotRequest, Unlock, VisitEnded
@@ -132,7 +132,7 @@ def test_a_report_without_a_receipt_is_sent_again_after_a_restart(recognizer, tm
     recognizer.gives_receipts = True
     with linked_node(recognizer, tmp_path):
         assert recognizer.report("unlocked", 1) == report
-        wait_for(lambda: keeping.KeptFile(tmp_path / "reports", list[Report]).read() == [])
+        wait_for(lambda: kept_file.KeptFile(tmp_path / "reports", list[Report]).read() == [])
     assert all(file.stat().st_mode & 0o077 == 0 for file in tmp_path.iterdir())
 
 
@@ -168,7 +168,7 @@ def test_damaged_files_and_a_full_disk_do_not_stop_the_door(recognizer, tmp_path
 
     (tmp_path / "settings").write_bytes(b"\x93\xff")
     (tmp_path / "reports").write_bytes(b"")
-    monkeypatch.setattr(keeping, "write_private", disk_full)
+    monkeypatch.setattr(kept_file, "write_private", disk_full)
     with linked_node(recognizer, tmp_path):
         recognizer.send(Unlock(1))
         assert recognizer.report("unlocked", 1)

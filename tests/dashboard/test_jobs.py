@@ -3,9 +3,9 @@ from datetime import datetime
 import pytest
 
 from dashboard.jobs import run_due_tasks
-from shared.messages.desk import RecognizerDown
-from shared.store.nightly import task_records
-from shared.store.site import change_site, read_site
+from shared.messages.recognizer_client import RecognizerDown
+from shared.store.maintenance.nightly import task_records
+from shared.store.site.settings import change_site, read_site
 
 
 class Nights:

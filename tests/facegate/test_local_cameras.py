@@ -2,8 +2,8 @@ from sites import wait_for
 
 from facegate.run import camera_service, recognizer_service
 from shared.home import Home
-from shared.store import doors
 from shared.store.opening import open_store
+from shared.store.site import doors
 
 
 def test_a_removed_camera_leaves_no_settings_behind(tmp_path):

@@ -9,10 +9,10 @@ from commands import Commands
 from faces import by_person, sample
 
 from benchmarks.held_up import CUTS, PLACES, frames_of, held_up, saved
-from recognizer.decide.visit import Visit
 from recognizer.describe.photo import PhotoReader
 from recognizer.match.matcher import Matcher
 from recognizer.match.model import shipped_model
+from recognizer.visit.attempt import Attempt
 from shared.vision.crop import crop_face
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
@@ -95,6 +95,6 @@ def test_no_long_visit_by_a_stranger_opens_a_tiny_site(data, models_folder, lear
         for visitor in set(visitors) - set(site):
             # The worst case: the stranger finds their best look, holds it, and is taken for live.
             best = max(visitors[visitor], key=lambda face: matcher.match(face).score)
-            visit, match = Visit(check_liveness=False), matcher.match(best)
+            visit, match = Attempt(check_liveness=False), matcher.match(best)
             found = [visit.observe(best, match, number / 10) for number in range(100)]
             assert {finding.outcome for finding in found if finding} == {"unknown"}

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from camera_node.picture_check import PictureCheck
-from camera_node.sources import clip_frames
-from camera_node.tracker import Tracker
+from camera_node.camera.picture_check import PictureCheck
+from camera_node.camera.sources import clip_frames
+from camera_node.camera.tracker import Tracker
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
 from shared.wiring import Camera

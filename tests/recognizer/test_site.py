@@ -3,7 +3,7 @@ from sites import free_port
 from recognizer.site import site_models
 from shared.home import Home
 from shared.store.opening import open_store
-from shared.store.site import read_site
+from shared.store.site.settings import read_site
 from shared.vision import model_files
 
 

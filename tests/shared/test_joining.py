@@ -5,8 +5,9 @@ from facegate.mosquitto.certificates import issue_certificates
 from shared.errors import Refusal
 from shared.home import Home
 from shared.joining import joined_cameras, keep_join, make_join_file, read_join_file
-from shared.store import audit, doors
+from shared.store.log import audit
 from shared.store.opening import open_store
+from shared.store.site import doors
 
 OWN_BROKER = """[broker]
 host = "localhost"

@@ -11,7 +11,7 @@ from other_systems import app_for, status_of
 from sites import orl_jpeg
 
 from shared.orl import orl_photo
-from shared.store.accounts import add_account
+from shared.store.staff.accounts import add_account
 from shared.vision.read import encode_jpeg
 
 PASSWORD = "correct horse battery"
@@ -33,8 +33,8 @@ class _Compiled(jinja2.BytecodeCache):
 _compiled = _Compiled()
 
 
-def dashboard_of(store, desk=None):
-    app = app_for(store.home, status_of(store), desk)
+def dashboard_of(store, recognizer_client=None):
+    app = app_for(store.home, status_of(store), recognizer_client)
     app.jinja_env.bytecode_cache = _compiled
     return app
 

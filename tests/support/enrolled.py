@@ -8,8 +8,8 @@ from sites import orl_face
 
 from recognizer.people.enrol import Enroller
 from shared.reasons import Reason, Result
-from shared.store.events import Capture, Event, add_event
-from shared.store.people import Person
+from shared.store.log.events import Capture, Event, add_event
+from shared.store.people.people import Person
 
 DAY = 86_400
 

@@ -14,7 +14,9 @@ from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
 from shared.settings import Broker
-from shared.store import doors, events, tokens
+from shared.store.integrations import tokens
+from shared.store.log import events
+from shared.store.site import doors
 from tests.support.loopback import LoopbackServer, QuietHandler
 
 
@@ -89,8 +91,8 @@ def status_of(store, camera="working", fault="", **door):
     return Status(nodes, "built-in", "anfis", 0, 0.75, 0, {"described": 7}, fault)
 
 
-def app_for(home, status=None, desk=None):
-    return create_app(Parts(home, desk, SimpleNamespace(status=status), None, "unused"))
+def app_for(home, status=None, recognizer_client=None):
+    return create_app(Parts(home, recognizer_client, SimpleNamespace(status=status), None, "unused"))
 
 
 def api_client(app, store, scopes=tokens.SCOPES):

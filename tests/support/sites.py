@@ -22,17 +22,18 @@ from recognizer.describe.photo import PhotoReader
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import read_for_enrolment
 from shared.home import Home
-from shared.messages.desk import Desk
+from shared.messages.device_channel import DeviceChannel
 from shared.messages.health import DoorState
-from shared.messages.line import Line
 from shared.messages.node import Face, Heartbeat, NodeSettings, Report, ToNode, Unlock, Verdict, VisitEnded
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.sealing import identity_of
 from shared.messages.staff import GetStatus, Status
 from shared.orl import orl_photo
 from shared.settings import read_settings
-from shared.store import doors, events
+from shared.store.log import events
 from shared.store.opening import open_store
-from shared.store.people import Person
+from shared.store.people.people import Person
+from shared.store.site import doors
 from shared.vision.read import encode_jpeg
 
 PATIENCE = 60  # seconds; only a failing test waits this long
@@ -92,7 +93,7 @@ class StandInNode:
         self.id, self.heard, self.settings = node, [], None
         self.camera, self.answers_unlocks = "working", answers_unlocks
         self.identity = identity_of(home, read_settings(home).broker, node)
-        self.line = Line(self.identity, ToNode, self._hear)
+        self.line = DeviceChannel(self.identity, ToNode, self._hear)
         self._verdicts = queue.SimpleQueue()
         self._tracks = itertools.count(time.time_ns() // 1000)
         self._stopping = threading.Event()
@@ -156,7 +157,7 @@ class RunningSite:
         with self._running as starting:
             starting.callback(self.store.close)
             starting.enter_context(recognizer_service(self.home))
-            self.desk = starting.enter_context(Desk(self.home))
+            self.recognizer_client = starting.enter_context(RecognizerClient(self.home))
             self.node = starting.enter_context(StandInNode(self.home, self.door.lock_node))
             self._running = starting.pop_all()
         return self
@@ -165,7 +166,7 @@ class RunningSite:
         self._running.close()
 
     def ask(self, question, expected):
-        return self.desk.ask(question, expected, wait=PATIENCE)
+        return self.recognizer_client.ask(question, expected, wait=PATIENCE)
 
     def status(self):
         return self.ask(GetStatus(), Status)

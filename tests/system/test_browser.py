@@ -16,8 +16,10 @@ from shared.home import Home
 from shared.messages.node import Report, Unlock
 from shared.messages.staff import Call, Decided
 from shared.reasons import Reason
-from shared.store import accounts, doors, models, samples
 from shared.store.opening import open_store
+from shared.store.people import samples
+from shared.store.site import doors, models
+from shared.store.staff import accounts
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

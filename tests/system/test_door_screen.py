@@ -10,8 +10,9 @@ from dashboard.server import serving
 from shared.messages.node import Unlock
 from shared.messages.staff import Answer, Decided
 from shared.reasons import Reason
-from shared.store import people, screens, tokens, webhooks
-from shared.store.lockdown import begin_lockdown
+from shared.store.integrations import screens, tokens, webhooks
+from shared.store.people import people
+from shared.store.site.lockdown import begin_lockdown
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from sites import KNOWN, STRANGER, Service, enrol_orl, facegate, mosquitto, use_
 
 from shared.home import Home
 from shared.reasons import Reason, Result
-from shared.store import events
+from shared.store.log import events
 from shared.store.opening import open_store
 
 

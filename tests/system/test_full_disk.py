@@ -7,7 +7,7 @@ from sites import KNOWN, RunningSite, facegate, wait_for
 from shared.home import Home
 from shared.messages.node import Unlock
 from shared.reasons import Reason, Result
-from shared.store.lockdown import is_locked_down
+from shared.store.site.lockdown import is_locked_down
 
 
 @pytest.fixture

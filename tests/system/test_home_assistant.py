@@ -10,9 +10,10 @@ from dashboard.integrations.workers import running_integrations
 from shared.messages.node import Unlock
 from shared.reasons import Reason
 from shared.settings import Broker
-from shared.store import doors, people
-from shared.store.home_assistant import HomeAssistant, link_state, save_home_assistant
-from shared.store.lockdown import begin_lockdown
+from shared.store.integrations.home_assistant import HomeAssistant, link_state, save_home_assistant
+from shared.store.people import people
+from shared.store.site import doors
+from shared.store.site.lockdown import begin_lockdown
 from shared.wiring import Wiring
 
 
@@ -27,9 +28,9 @@ def switch_on(store, port, **options):
     save_home_assistant(store, HomeAssistant(on=True, broker=broker, **options), "test")
 
 
-def running(store, desk=None, **door):
+def running(store, recognizer_client=None, **door):
     status = status_of(store, **door)
-    return running_integrations(store.home, desk, lambda: status)
+    return running_integrations(store.home, recognizer_client, lambda: status)
 
 
 def retained(port):
@@ -141,7 +142,7 @@ def test_the_button_unlocks_once_per_press_and_only_while_switched_on(tmp_path, 
     with (
         RunningSite(tmp_path / "site") as site,
         Subscriber(port) as assistant,
-        running(site.store, site.desk),
+        running(site.store, site.recognizer_client),
     ):
 
         def button(other_than=None):

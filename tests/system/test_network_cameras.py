@@ -14,9 +14,9 @@ import pytest
 from sites import KNOWN, free_port, is_listening, mosquitto, wait_for, write_video
 from stand_in_recognizer import StandInRecognizer, linked_node
 
-from camera_node import sources
-from camera_node.pace import FallenBehind
-from camera_node.sources import clip_frames, live_frames
+from camera_node.camera import sources
+from camera_node.camera.pace import FallenBehind
+from camera_node.camera.sources import clip_frames, live_frames
 from shared.messages.node import Face
 from shared.settings import Broker
 from shared.vision.read import encode_jpeg

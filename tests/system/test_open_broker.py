@@ -18,7 +18,7 @@ from shared.messages.sealing import LARGEST_MESSAGE, identity_of, seal, site_nam
 from shared.messages.staff import STAFF, Decided, Request, UnlockDoor
 from shared.reasons import Result
 from shared.settings import read_settings
-from shared.store import doors
+from shared.store.site import doors
 
 STAMP = Stamp(b"run", 1, 0.0, b"", 0.0)
 

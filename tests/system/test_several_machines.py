@@ -37,8 +37,9 @@ from shared.messages.bus import Bus
 from shared.messages.sealing import LARGEST_MESSAGE, site_name, topic
 from shared.reasons import Result
 from shared.settings import read_settings
-from shared.store import doors, events
+from shared.store.log import events
 from shared.store.opening import open_store
+from shared.store.site import doors
 from shared.wiring import Camera
 
 DEPLOY = Path(__file__).parents[2] / "deploy"

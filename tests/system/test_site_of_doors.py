@@ -6,8 +6,10 @@ from timed_relay import TimedRelay
 
 from shared.home import Home
 from shared.reasons import Reason
-from shared.store import doors, events, people
+from shared.store.log import events
 from shared.store.opening import open_store
+from shared.store.people import people
+from shared.store.site import doors
 from shared.wiring import Camera
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from recognizer.describe.median import adaptive_median
-from recognizer.evaluation.papers.tables import Row, Table
+from recognizer.evaluation.papers.tables import Table, TableRow
 from recognizer.methods.arrays import Floats
 from recognizer.methods.baselines import average_filter, gaussian_filter
 from shared.orl import orl_photo
@@ -30,7 +30,7 @@ def psnr_table() -> Table:
     photos = [orl_photo(person, 1) for person in range(1, 6)]
     noisy = [salted_and_peppered(photo, random) for photo in photos]
     rows = [
-        Row(f"{name}, image {i + 1}", PUBLISHED[name][i], psnr(photo, smooth(noisy[i])), None)
+        TableRow(f"{name}, image {i + 1}", PUBLISHED[name][i], psnr(photo, smooth(noisy[i])), None)
         for name, smooth in FILTERS.items()
         for i, photo in enumerate(photos)
     ]

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from recognizer.evaluation.papers.faces import Faces, percent_named, targets_of
-from recognizer.evaluation.papers.tables import COLUMNS, Column, Progress, Row, Table
+from recognizer.evaluation.papers.tables import COLUMNS, Column, Progress, Table, TableRow
 from recognizer.methods.arrays import Floats, Labels
 from recognizer.methods.fuzzy_rbf import FuzzyRbf, Trainer
 from recognizer.methods.projections import FisherProjection
@@ -38,7 +38,7 @@ CONVERGED = 0.1
 
 
 @dataclass(frozen=True)
-class Split:
+class FisherSplit:
     """Fisher scores and targets."""
 
     training: tuple[Floats, Floats]
@@ -60,24 +60,24 @@ def random_halves(people: Labels, count: int) -> Iterator[tuple[Labels, Labels]]
         yield photos[:, :TRAINING_PHOTOS].ravel(), photos[:, TRAINING_PHOTOS:].ravel()
 
 
-def splits_of(x: Floats, people: Labels, count: int) -> Iterator[Split]:
+def splits_of(x: Floats, people: Labels, count: int) -> Iterator[FisherSplit]:
     for training, test in random_halves(people, count):
         fisher = FisherProjection(EIGENFACES).fit(x[training], people[training])
-        yield Split(
+        yield FisherSplit(
             *((fisher.transform(x[photos]), targets_of(people[photos])) for photos in (training, test))
         )
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LeeResults:
     tables: list[Table]
     # The training error before and after each step, on the first split of the usual number of people.
     errors: dict[Column, dict[str, list[float]]]
 
 
-def reproduce(faces: Faces, progress: Progress) -> Outcome:
+def reproduce(faces: Faces, progress: Progress) -> LeeResults:
     x = {column: faces.whole(column) for column in COLUMNS}
-    splits: dict[tuple[int, Column], list[Split]] = {}
+    splits: dict[tuple[int, Column], list[FisherSplit]] = {}
     right: dict[tuple[str, int, tuple[float, int]], dict[Column, float]] = defaultdict(dict)
     runs = dict.fromkeys([*product(BY_PEOPLE, [USUAL_EFFORT]), *product([USUAL_PEOPLE], BY_EFFORT)])
     for (count, effort), column in progress(list(product(runs, COLUMNS)), "Lee"):
@@ -87,11 +87,11 @@ def reproduce(faces: Faces, progress: Progress) -> Outcome:
             each = [split.percent_right(trainer, *effort) for split in splits[count, column]]
             right[trainer, count, effort][column] = float(np.mean(each))
     by_people = [
-        Row(f"{trainer}, {count} people", figures[i], **right[trainer, count, USUAL_EFFORT])
+        TableRow(f"{trainer}, {count} people", figures[i], **right[trainer, count, USUAL_EFFORT])
         for (i, trainer), (count, figures) in product(enumerate(TRAINERS), BY_PEOPLE.items())
     ]
     by_effort = [
-        Row(
+        TableRow(
             f"{trainer}, rate {rate}, {steps:,} steps",
             figures[i],
             **right[trainer, USUAL_PEOPLE, (rate, steps)],
@@ -100,7 +100,7 @@ def reproduce(faces: Faces, progress: Progress) -> Outcome:
     ]
     errors = {column: _errors(splits[USUAL_PEOPLE, column][0]) for column in COLUMNS}
     convergence = [
-        Row(name, None, *(_steps_to_converge(errors[column][name]) for column in COLUMNS))
+        TableRow(name, None, *(_steps_to_converge(errors[column][name]) for column in COLUMNS))
         for name in errors["literal"]
     ]
     halves = f"{TRAINING_PHOTOS} random photos of each person to train and the rest to test, {REPEATS} times"
@@ -119,10 +119,10 @@ def reproduce(faces: Faces, progress: Progress) -> Outcome:
             convergence,
         ),
     ]
-    return Outcome(tables, errors)
+    return LeeResults(tables, errors)
 
 
-def _errors(split: Split) -> dict[str, list[float]]:
+def _errors(split: FisherSplit) -> dict[str, list[float]]:
     most = max(steps for _, steps in BY_EFFORT)
     errors = {f"BP, rate {rate}": split.train("BP", rate, most).errors_ for rate in dict(BY_EFFORT.keys())}
     return errors | {"L-M": split.train("L-M", 0, most).errors_}

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from recognizer.evaluation.papers.lee import BY_PEOPLE, TRAINERS, USUAL_PEOPLE, Outcome
+from recognizer.evaluation.papers.lee import BY_PEOPLE, TRAINERS, USUAL_PEOPLE, LeeResults
 
 _COLUMN_NAMES = {"published": "paper", "literal": "literal", "built_in": "built-in"}
 
 
-def save_plot(outcome: Outcome, path: Path) -> None:
+def save_plot(outcome: LeeResults, path: Path) -> None:
     figure = Figure(figsize=(13, 4), layout="constrained")
     *convergence, by_people = figure.subplots(1, 3)
     for axes, (column, curves) in zip(convergence, outcome.errors.items(), strict=True):

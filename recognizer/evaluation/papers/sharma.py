@@ -11,7 +11,7 @@ import numpy as np
 
 from recognizer.evaluation.papers.denoising import psnr_table
 from recognizer.evaluation.papers.faces import Faces, targets_of
-from recognizer.evaluation.papers.tables import COLUMNS, Column, Progress, Row, Table
+from recognizer.evaluation.papers.tables import COLUMNS, Column, Progress, Table, TableRow
 from recognizer.evaluation.papers.trials import Trials, claims, searches
 from recognizer.methods.anfis import Anfis
 from recognizer.methods.arrays import Floats, Labels
@@ -148,7 +148,8 @@ def _measures_table(reading: str, results: Results) -> Table:
         literal, built_in = (pooled(results[reading, method, column]).measures(0) for column in COLUMNS)
         published = dict(zip(literal, figures, strict=False))
         rows += [
-            Row(f"{method}, {name}", published.get(name), literal[name], built_in[name]) for name in literal
+            TableRow(f"{method}, {name}", published.get(name), literal[name], built_in[name])
+            for name in literal
         ]
     trials = pooled(results[reading, "PCA-ANFIS", "literal"])
     return Table(reading, TITLES[reading].format(len(trials.genuine), len(trials.impostor)), "fraction", rows)
@@ -169,7 +170,9 @@ def _omega_table(results: Results) -> Table:
     rows = []
     for reading, (way, (name, omega_of)) in product(READINGS, ways.items()):
         trials = (pooled(results[reading, name, column], omega_of) for column in COLUMNS)
-        rows.append(Row(f"{reading}, {way}", accuracy, *(each.measures(0)["accuracy"] for each in trials)))
+        rows.append(
+            TableRow(f"{reading}, {way}", accuracy, *(each.measures(0)["accuracy"] for each in trials))
+        )
     return Table("omega", "The accuracy of PCA-ANFIS, by what the paper leaves open", "fraction", rows)
 
 
@@ -185,5 +188,5 @@ def _pose_table(faces: Faces, results: Results) -> Table:
         if turned.any():
             margins = (pooled(results[reading, "PCA-ANFIS", column]).genuine[turned] for column in COLUMNS)
             missed = (100 * float(np.mean(margin < 0)) for margin in margins)
-            rows.append(Row(f"{reading}, {least}–{most}° ({turned.sum()} probes)", None, *missed))
+            rows.append(TableRow(f"{reading}, {least}–{most}° ({turned.sum()} probes)", None, *missed))
     return Table("pose", "Enrolled people that PCA-ANFIS misses, by the ASM's yaw", "%", rows)

@@ -16,7 +16,7 @@ class Progress(Protocol):
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     """The paper's figure, its method on pixels, and the same on the built-in features; None for no figure."""
 
     label: str
@@ -30,4 +30,4 @@ class Table:
     name: str
     title: str
     unit: Literal["%", "points", "dB", "fraction", "steps"]
-    rows: list[Row]
+    rows: list[TableRow]

@@ -10,7 +10,7 @@ import numpy as np
 
 from recognizer.evaluation.papers.faces import Faces, percent_named, targets_of
 from recognizer.evaluation.papers.occlusion import with_cap, with_phone
-from recognizer.evaluation.papers.tables import COLUMNS, Column, Progress, Row, Table
+from recognizer.evaluation.papers.tables import COLUMNS, Column, Progress, Table, TableRow
 from recognizer.methods.arrays import Floats, Labels
 from recognizer.methods.baselines import NearestNeighbour
 from recognizer.methods.evolution import cost, evolve
@@ -133,7 +133,8 @@ def on_yale(faces: Faces, progress: Progress) -> list[Table]:
         published[case, CHOSEN] = max(published.get((case, CHOSEN), 0), *figures)
     means = run_splits({"clean": faces}, POLYNOMIALS, progress)
     rows = [
-        Row(f"{case}, {name}", published.get((case, name)), **mean) for (case, name, _), mean in means.items()
+        TableRow(f"{case}, {name}", published.get((case, name)), **mean)
+        for (case, name, _), mean in means.items()
     ]
     return [Table("yale", f"Yale, named rightly: {_extent(faces)}", "%", rows)]
 
@@ -151,7 +152,7 @@ def with_occlusions(faces: Faces, progress: Progress) -> list[Table]:
     probes = clean_and_occluded(faces)
     means = run_splits(probes, ("linear", "reduced quadratic"), progress)
     right = [
-        Row(
+        TableRow(
             f"{name}, {kind}, {case}",
             PUBLISHED_PRIVATE[case][kind] if name == CHOSEN else None,
             **means[case, name, kind],
@@ -159,7 +160,7 @@ def with_occlusions(faces: Faces, progress: Progress) -> list[Table]:
         for name, kind, case in product((CHOSEN, PLAIN), probes, CASES)
     ]
     lost = [
-        Row(
+        TableRow(
             f"{kind}, {case}",
             PUBLISHED_PRIVATE[case]["clean"] - PUBLISHED_PRIVATE[case][kind],
             *(means[case, CHOSEN, "clean"][column] - means[case, CHOSEN, kind][column] for column in COLUMNS),

@@ -9,8 +9,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from sites import orl_face, orl_jpeg
 
 from shared.reasons import Reason, Result
-from shared.store import audit, doors, people
-from shared.store.site import change_site
+from shared.store.log import audit
+from shared.store.people import people
+from shared.store.site import doors
+from shared.store.site.settings import change_site
 
 API = "/api/v1"
 

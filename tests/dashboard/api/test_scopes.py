@@ -1,8 +1,10 @@
 import pytest
 from other_systems import api_client, app_for, files_holding
 
-from shared.store import accounts, audit, sessions, tokens
-from shared.store.lockdown import locked_down
+from shared.store.integrations import tokens
+from shared.store.log import audit
+from shared.store.site.lockdown import locked_down
+from shared.store.staff import accounts, sessions
 
 OPEN_TO_ANYONE = {"GET /healthz", "GET /api/v1/openapi.json"}
 NEEDS = {
@@ -42,7 +44,7 @@ class AgreeableDesk:
 
 @pytest.fixture
 def app(store):
-    return app_for(store.home, desk=AgreeableDesk())
+    return app_for(store.home, recognizer_client=AgreeableDesk())
 
 
 def status(client, route):

@@ -4,8 +4,9 @@ import re
 import pytest
 from other_systems import Receiver, app_for
 
-from shared.store import accounts, screens, sessions, tokens, webhooks
-from shared.store.home_assistant import read_home_assistant
+from shared.store.integrations import screens, tokens, webhooks
+from shared.store.integrations.home_assistant import read_home_assistant
+from shared.store.staff import accounts, sessions
 
 PAGE = "/integrations/"
 

@@ -12,8 +12,10 @@ from dashboard.integrations.workers import running_integrations
 from recognizer.people.erase import erase_person
 from shared.errors import Refusal
 from shared.reasons import Reason, Result
-from shared.store import alarms, people, webhooks
-from shared.store.webhooks import Webhook
+from shared.store.integrations import webhooks
+from shared.store.integrations.webhooks import Webhook
+from shared.store.log import alarms
+from shared.store.people import people
 
 
 def add(store, url, name="Pager", **options):

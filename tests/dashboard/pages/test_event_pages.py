@@ -12,10 +12,11 @@ from other_systems import log_alarm, log_event, status_of
 from sites import orl_face
 
 from shared.reasons import Reason, Result
-from shared.store import audit, doors, lockdown
-from shared.store.event_search import EventFilter, event_pages
-from shared.store.events import Evidence, events_after
-from shared.store.site import change_site
+from shared.store.log import audit
+from shared.store.log.event_search import EventFilter, event_pages
+from shared.store.log.events import Evidence, events_after
+from shared.store.site import doors, lockdown
+from shared.store.site.settings import change_site
 from shared.vision.read import decode_jpeg
 
 

@@ -9,9 +9,9 @@ from other_systems import files_holding
 from sites import orl_face, orl_jpeg
 
 from recognizer.site import Recognition, site_samples
-from shared.store import people, samples
-from shared.store.directory import count_people
-from shared.store.reviews import reviews_of
+from shared.store.log.reviews import reviews_of
+from shared.store.people import people, samples
+from shared.store.people.directory import count_people
 
 NAMES = ["Mary Ann", "O'Neil", "김민수", "A/B+#", "<b>x</b>", "=1+1", "Mary Ann"]
 

@@ -5,8 +5,8 @@ from dashboards import Staff, dashboard_of, signed_in
 from enrolled import enrol, visit
 from sites import orl_face
 
-from shared.messages.desk import RecognizerDown
-from shared.store import audit
+from shared.messages.recognizer_client import RecognizerDown
+from shared.store.log import audit
 
 # Written out by hand, so that a changed or a new route has to be decided twice.
 LEAST_ROLE = {
@@ -20,7 +20,7 @@ LEAST_ROLE = {
     """,
     "guard": """
         guarding.unlock guarding.answer guarding.begin_lockdown guarding.end_lockdown guarding.acknowledge
-        pictures.photo pictures.snapshot event_export.download rehearsal.form rehearsal.run
+        pictures.photo pictures.snapshot event_export.download dry_run.form dry_run.run
         review.queue review.grants review.history review.confirm review.confirm_grants review.reject
         review.dismiss review.undo
     """,

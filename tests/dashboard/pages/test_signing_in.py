@@ -5,7 +5,7 @@ from commands import Commands
 from dashboards import PASSWORD, Staff, dashboard_of, signed_in
 from other_systems import files_holding
 
-from shared.store import accounts, sessions
+from shared.store.staff import accounts, sessions
 
 NEW = {"password": "a new password", "password_again": "a new password"}
 

@@ -5,9 +5,10 @@ from dashboards import words
 from msgspec.structs import replace
 
 from dashboard.pages.access import week_bars
-from shared.schedules import Schedule, parse_hours
-from shared.store import access, audit, doors, models
-from shared.store.site import change_site, read_site
+from shared.access.schedules import Schedule, parse_hours
+from shared.store.log import audit
+from shared.store.site import access, doors, models
+from shared.store.site.settings import change_site, read_site
 from shared.wiring import Camera, Wiring
 
 

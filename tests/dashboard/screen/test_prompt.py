@@ -6,7 +6,8 @@ from other_systems import log_event, status_of
 
 from dashboard.screen.prompt import prompt_at
 from shared.reasons import Reason, Result
-from shared.store import doors, events
+from shared.store.log import events
+from shared.store.site import doors
 
 NOW = time.time()
 

@@ -5,7 +5,9 @@ import pytest
 from other_systems import app_for, files_holding, log_event, status_of
 
 from shared.reasons import Reason, Result
-from shared.store import accounts, doors, screens, sessions
+from shared.store.integrations import screens
+from shared.store.site import doors
+from shared.store.staff import accounts, sessions
 
 
 @pytest.fixture

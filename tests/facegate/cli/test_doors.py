@@ -10,15 +10,15 @@ from gpiozero.pins.mock import MockFactory
 from relay_stand_ins import HttpRelayStandIn
 from sites import wait_for
 
-from camera_node.keeping import KeptFile
+from camera_node.kept_file import KeptFile
 from facegate.run import camera_service, recognizer_service
 from shared.errors import Refusal
 from shared.home import Home
-from shared.messages.desk import Desk
 from shared.messages.node import NodeSettings
+from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
-from shared.store.doors import all_doors
 from shared.store.opening import open_store
+from shared.store.site.doors import all_doors
 from shared.wiring import Camera, Wiring
 
 
@@ -132,9 +132,17 @@ def test_the_lock_test_tells_a_working_relay_from_a_failing_one(run, tmp_path):
     with HttpRelayStandIn("shelly-gen2", "hunter2") as relay:
         run(f"door wire 1 --lock shelly-gen2 --address {relay.wiring().address} --password hunter2")
         run("door wire 1 --pulse 0.5")
-        with recognizer_service(home), camera_service(home) as cameras, Desk(home) as desk:
+        with (
+            recognizer_service(home),
+            camera_service(home) as cameras,
+            RecognizerClient(home) as recognizer_client,
+        ):
             cameras.keep_up()
-            wait_for(lambda: any(node.door for node in desk.ask(GetStatus(), Status, 60).nodes.values()))
+            wait_for(
+                lambda: any(
+                    node.door for node in recognizer_client.ask(GetStatus(), Status, 60).nodes.values()
+                )
+            )
             assert run("door test 1 --json") == [{"door": "Front door", "lock": "unlocked", "opened": None}]
             wait_for(lambda: relay.changes == [True, False])
             relay.password = "changed"
@@ -145,10 +153,14 @@ def test_the_lock_test_tells_a_working_relay_from_a_failing_one(run, tmp_path):
 def test_a_gate_in_motion_is_not_said_to_have_been_pulsed(run, tmp_path):
     home = Home(tmp_path)
     run("door wire 1 --travel 300")
-    with recognizer_service(home), camera_service(home), Desk(home) as desk:
+    with recognizer_service(home), camera_service(home), RecognizerClient(home) as recognizer_client:
 
         def locks():
-            return [node.door.lock for node in desk.ask(GetStatus(), Status, 60).nodes.values() if node.door]
+            return [
+                node.door.lock
+                for node in recognizer_client.ask(GetStatus(), Status, 60).nodes.values()
+                if node.door
+            ]
 
         wait_for(locks)
         run("door test 1")

@@ -5,8 +5,8 @@ from standardwebhooks.webhooks import Webhook
 
 from shared.errors import Refusal
 from shared.home import Home
-from shared.store import screens, tokens
-from shared.store.home_assistant import read_home_assistant
+from shared.store.integrations import screens, tokens
+from shared.store.integrations.home_assistant import read_home_assistant
 from shared.store.opening import open_store
 
 

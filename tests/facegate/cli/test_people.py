@@ -10,9 +10,9 @@ from enrolled import visit
 from sites import orl_jpeg
 
 from shared.home import Home
-from shared.store import people
-from shared.store.directory import search_people
 from shared.store.opening import open_store
+from shared.store.people import people
+from shared.store.people.directory import search_people
 
 NAMES = ["Mary Ann", "O'Neil", "김민수", "A/B+#", "<b>x</b>", "=1+1", "100%_"]
 

@@ -17,8 +17,9 @@ from facegate.run import camera_service, recognizer_service
 from shared.home import Home
 from shared.messages.node import Unlock
 from shared.settings import read_settings
-from shared.store import audit, doors
-from shared.store.site import change_site
+from shared.store.log import audit
+from shared.store.site import doors
+from shared.store.site.settings import change_site
 from shared.vision.model_files import PUBLISHED
 from shared.wiring import Camera, Wiring
 from shared.wiring_check import checked_wiring

@@ -14,8 +14,8 @@ from facegate.mosquitto.upkeep import reload_mosquitto, write_logins
 from shared.errors import Refusal
 from shared.messages.sealing import site_name
 from shared.settings import read_settings
-from shared.store import doors
-from shared.store.home_assistant import HomeAssistant, save_home_assistant
+from shared.store.integrations.home_assistant import HomeAssistant, save_home_assistant
+from shared.store.site import doors
 from shared.wiring import Wiring
 
 

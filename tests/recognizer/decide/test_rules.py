@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recognizer.decide.modes import Proof, rule_on
-from recognizer.decide.rules import Standing
+from recognizer.decide.rules import AccessContext
+from shared.access.schedules import Schedule, parse_hours
 from shared.reasons import Reason, Result
-from shared.schedules import Schedule, parse_hours
-from shared.store.access import Group, Rule
-from shared.store.doors import MODES, Door
-from shared.store.people import Person
+from shared.store.people.people import Person
+from shared.store.site.access import Group, Rule
+from shared.store.site.doors import MODES, Door
 from shared.wiring import Wiring
 
 MONDAY_NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
@@ -21,13 +21,13 @@ ALWAYS = Rule(1, STAFF, 1)
 DAYS = Rule(2, STAFF, 1, Schedule(name="Days", windows=parse_hours("mon-fri 08:00-18:00")))
 NIGHTS = Rule(3, STAFF, 1, Schedule(name="Nights", windows=parse_hours("daily 22:00-06:00")))
 REAL = Wiring(lock="gpio", address="17")
-USUAL = Standing(Person(name="A"), Door(name="D", wiring=REAL), [ALWAYS], {}, False, MONDAY_NOON)
+USUAL = AccessContext(Person(name="A"), Door(name="D", wiring=REAL), [ALWAYS], {}, False, MONDAY_NOON)
 LIVE = Proof.FACE | Proof.LIVE
 
 days = st.none() | st.dates(date(2027, 1, 2), date(2027, 1, 12))
 seldom = st.sampled_from([False, False, False, True])
 standings = st.builds(
-    Standing,
+    AccessContext,
     st.builds(Person, name=st.just("A"), declines_face=seldom, suspended=seldom, starts=days, ends=days),
     st.builds(
         Door,

@@ -8,7 +8,10 @@ from recognizer.live import reports, visits
 from recognizer.site import Recognition
 from shared.messages.node import Face, Signal, Unlock, Verdict
 from shared.reasons import Reason, Result
-from shared.store import chain, doors, erasure, events, lockdown, people, samples
+from shared.store.log import chain, events
+from shared.store.maintenance import erasure
+from shared.store.people import people, samples
+from shared.store.site import doors, lockdown
 
 
 def test_a_known_face_is_logged_with_its_evidence_and_then_unlocks(site, anne):

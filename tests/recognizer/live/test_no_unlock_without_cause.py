@@ -9,22 +9,24 @@ from sites import KNOWN, STRANGER, orl_face
 
 from camera_node.door.actions import Notice, Switch
 from camera_node.door.lock import LockStates
-from recognizer.decide.track import Sight
-from recognizer.live import doorkeeper, holds, logbook, visits
+from recognizer.live import holds, logbook, unlocker, visits
 from recognizer.live.inbox import TrackKey
 from recognizer.live.requests import Requests
 from recognizer.match.match import Match
+from recognizer.visit.visit import Sight
+from shared.access.schedules import Schedule, parse_hours
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.freshness import FRESH_SECONDS, Freshness, PeerClock
 from shared.messages.node import Hold, Unlock
 from shared.messages.staff import Answer, Call, EnterCode, UnlockDoor
 from shared.reasons import Reason, Result
-from shared.schedules import Schedule, parse_hours
-from shared.store import access, doors, events, lockdown, people
 from shared.store.database import Store
+from shared.store.log import events
 from shared.store.opening import open_store
-from shared.store.site import change_site
+from shared.store.people import people
+from shared.store.site import access, doors, lockdown
+from shared.store.site.settings import change_site
 from shared.wiring import Wiring
 
 START = datetime(2027, 1, 4, tzinfo=UTC).timestamp()
@@ -50,8 +52,8 @@ class World:
         self.lock = LockStates(self.door.wiring)
 
         book = logbook.Logbook(store)
-        keeper = doorkeeper.Doorkeeper(store, self, book)
-        self.visits, self.requests = visits.Visits(store, self, book, keeper), Requests(store, keeper)
+        door_loop = unlocker.Unlocker(store, self, book)
+        self.visits, self.requests = visits.Visits(store, self, book, door_loop), Requests(store, door_loop)
         self.holds = holds.Holds(store, self, book)
 
     def time(self):
@@ -182,7 +184,7 @@ def test_no_unlock_without_a_logged_grant_or_schedule_behind_it(tmp_path, monkey
     with open_store(Home(tmp_path)) as store:
         store.execute("PRAGMA synchronous = OFF")
         world = World(store, chance)
-        for module in (doorkeeper, holds, logbook, visits):
+        for module in (unlocker, holds, logbook, visits):
             monkeypatch.setattr(module, "time", world)
         for _ in range(700):
             world.now += chance.choice([0.1] * 8 + [1, 1, 3, 20_000])

@@ -4,12 +4,13 @@ import time
 from sites import STRANGER, RunningSite, wait_for
 
 from recognizer.live import reports, roster
+from shared.access.schedules import Schedule, parse_hours
 from shared.messages.node import Hold, Receipt, Report
 from shared.messages.staff import Decided, UnlockDoor
 from shared.reasons import Reason
-from shared.schedules import Schedule, parse_hours
-from shared.store import access, doors, events, lockdown
 from shared.store.database import Store
+from shared.store.log import events
+from shared.store.site import access, doors, lockdown
 from shared.wiring import Camera
 
 

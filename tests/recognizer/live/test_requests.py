@@ -8,7 +8,9 @@ from shared.errors import Refusal
 from shared.messages.node import Unlock
 from shared.messages.staff import Answer, Call, Decided, EnterCode, Retrain, TrainingStarted, UnlockDoor
 from shared.reasons import Reason, Result
-from shared.store import events, lockdown, models, people
+from shared.store.log import events
+from shared.store.people import people
+from shared.store.site import lockdown, models
 from shared.wiring import Wiring
 
 PIN, BADGE, OTHER_PIN, OTHER_BADGE = "402817", "00A1B2", "991357", "77FF01"

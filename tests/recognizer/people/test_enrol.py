@@ -11,10 +11,11 @@ from recognizer.people.enrol import Enroller
 from recognizer.people.photos import picture_of, read_for_enrolment
 from shared.errors import Refusal
 from shared.orl import orl_photo
-from shared.store import access, people, samples
-from shared.store.directory import count_people
-from shared.store.people import Person
-from shared.store.site import read_site
+from shared.store.people import people, samples
+from shared.store.people.directory import count_people
+from shared.store.people.people import Person
+from shared.store.site import access
+from shared.store.site.settings import read_site
 from shared.vision.read import encode_jpeg
 
 

@@ -12,9 +12,12 @@ from recognizer.people.erase import erase_person
 from recognizer.people.export import export_person
 from recognizer.people.upkeep import nightly_upkeep
 from recognizer.site import Recognition
-from shared.store import backup, erasure, events, models, people, samples
 from shared.store.database import Store
-from shared.store.site import read_site
+from shared.store.log import events
+from shared.store.maintenance import backup, erasure
+from shared.store.people import people, samples
+from shared.store.site import models
+from shared.store.site.settings import read_site
 
 NAME = "Zoë Quillfeather"
 TRAINED = b"arrays trained on her " * 20

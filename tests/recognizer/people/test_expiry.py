@@ -4,9 +4,10 @@ from enrolled import DAY, enrol, visit
 from sites import orl_face
 
 from recognizer.people import review
-from shared.store import expiry, samples
-from shared.store.backup import log_faults
-from shared.store.expiry import expire
+from shared.store.maintenance import expiry
+from shared.store.maintenance.backup import log_faults
+from shared.store.maintenance.expiry import expire
+from shared.store.people import samples
 
 
 def pictures(store):

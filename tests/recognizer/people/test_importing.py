@@ -7,8 +7,9 @@ from sites import orl_jpeg
 from recognizer.people import sheet
 from recognizer.people.importing import import_people
 from shared.errors import Refusal
-from shared.store import audit, people
-from shared.store.directory import listed
+from shared.store.log import audit
+from shared.store.people import people
+from shared.store.people.directory import listed
 
 LIST = """\
 Staff ID,Name,Groups,Starts,Ends,Badge

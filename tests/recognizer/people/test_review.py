@@ -7,8 +7,9 @@ from sites import orl_face
 from recognizer.people import review
 from shared.errors import Refusal
 from shared.reasons import Reason
-from shared.store import people, reviews, samples
-from shared.store.people import Person
+from shared.store.log import reviews
+from shared.store.people import people, samples
+from shared.store.people.people import Person
 
 
 def labels(store, person):

@@ -8,10 +8,12 @@ from recognizer.site import Recognition
 from shared.errors import Refusal
 from shared.home import Home
 from shared.settings import read_settings
-from shared.store import backup, lockdown, people
 from shared.store.database import Store
+from shared.store.maintenance import backup
 from shared.store.opening import open_store
-from shared.store.site import change_site
+from shared.store.people import people
+from shared.store.site import lockdown
+from shared.store.site.settings import change_site
 
 
 def names_in(home):

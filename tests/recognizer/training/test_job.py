@@ -4,15 +4,16 @@ from recognizer.match.model import shipped_model
 from recognizer.people.erase import erase_person
 from recognizer.site import site_models
 from recognizer.training import job
-from recognizer.training.retrain import Outcome
+from recognizer.training.retrain import TrainingResult
 from shared.home import Home
-from shared.store import models, samples
 from shared.store.opening import open_store
+from shared.store.people import samples
+from shared.store.site import models
 
 
 def test_a_model_that_took_over_anothers_projection_goes_with_the_people_of_that_one(tmp_path, monkeypatch):
     def change_only_the_network(faces, current, *_):
-        return Outcome(current, f"Switched, with {len(list(faces))} faces.", {})
+        return TrainingResult(current, f"Switched, with {len(list(faces))} faces.", {})
 
     monkeypatch.setattr(job, "retrain", change_only_the_network)
     with open_store(Home(tmp_path)) as store:

@@ -1,0 +1,1 @@
+"""A node's camera: it reads frames, tracks faces and crops them."""

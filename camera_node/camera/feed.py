@@ -1,0 +1,137 @@
+"""Reads a source on a thread of its own and keeps only the newest frame, so that delay cannot build up."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from camera_node.camera.pace import FALLS_BEHIND, FallenBehind
+from camera_node.camera.picture_check import PictureCheck
+from camera_node.camera.sources import clip_frames, live_frames
+from shared.errors import Refusal
+from shared.messages.health import CameraState
+from shared.sources import hide_password, is_live
+from shared.vision.read import Picture
+
+log = logging.getLogger(__name__)
+
+RECONNECT_SECONDS = 1.0
+OFFLINE_SECONDS = 1.5
+SILENT_SECONDS = 5.0
+REOPEN_FROZEN_SECONDS = 30.0
+WARN_AGAIN_SECONDS = 600.0
+
+Source = str | Iterable[tuple[float, Picture]]
+
+
+class Frame(NamedTuple):
+    picture: Picture
+    captured_at: float
+
+
+class Feed:
+    """A camera is tried for ever. A recording plays once, at its own pace, from when `begin` is set."""
+
+    def __init__(self, source: Source, begin: threading.Event, on_change: Callable[[], None]) -> None:
+        self.source = source
+        self.newest: Frame | None = None
+        self._state: CameraState = "none" if source == "" else "starting"
+        self._heard_at, self._warned_at = math.inf, -math.inf
+        self._begin, self._on_change = begin, on_change
+        self._arrived, self._stopping = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._read, name="camera")
+        self._thread.start()
+
+    @property
+    def state(self) -> CameraState:
+        # FFmpeg can take several time-outs in a row to give up on a camera that hangs.
+        return "offline" if time.monotonic() - self._heard_at > SILENT_SECONDS else self._state
+
+    def next_frame(self, wait: float) -> Frame | None:
+        """The newest frame, if one has come since the last call."""
+        if not self._arrived.wait(wait):
+            return None
+        self._arrived.clear()
+        return self.newest
+
+    def stop(self) -> None:
+        """Waits for a read under way: a process that ends during one is aborted."""
+        self._stopping.set()
+        self._thread.join()
+
+    def _read(self) -> None:
+        if not isinstance(self.source, str):
+            self._play(self.source)
+        elif is_live(self.source):
+            self._watch(self.source)
+        elif self.source:
+            try:
+                with closing(clip_frames(Path(self.source))) as frames:
+                    self._play(frames)
+            except Refusal as cause:
+                log.error("Cannot play %s: %s", hide_password(self.source), cause)
+                self._become("offline")
+
+    def _play(self, frames: Iterable[tuple[float, Picture]]) -> None:
+        while not self._begin.wait(0.02):
+            if self._stopping.is_set():
+                return
+        began = None
+        for seconds, picture in frames:
+            now = time.monotonic()
+            # After a stall the recording goes on from where it was, instead of rushing through frames.
+            began = now - seconds if began is None else max(began, now - seconds)
+            if self._stopping.wait(began + seconds - now):
+                return
+            self._offer(picture)
+            self._become("working")
+        self._become("ended")
+
+    def _watch(self, source: str) -> None:
+        check = PictureCheck()
+        while not self._stopping.is_set():
+            try:
+                last_frame_at = self._watch_until_it_stops(source, check)
+            except FallenBehind:
+                self._warn_of_delay(source)
+                continue
+            silence = time.monotonic() - last_frame_at
+            # A stream that ends and starts again at once has not been offline.
+            if silence > OFFLINE_SECONDS and self._state != "offline":
+                log.warning("No picture from camera %s. Trying again.", hide_password(source))
+                self.newest = None
+                self._become("offline")
+            self._stopping.wait(RECONNECT_SECONDS)
+
+    def _watch_until_it_stops(self, source: str, check: PictureCheck) -> float:
+        """When its last frame came."""
+        opened_at, now = time.monotonic(), -math.inf
+        with closing(live_frames(source)) as pictures:
+            for picture in pictures:
+                now = self._heard_at = time.monotonic()
+                self._become(check.state(picture, now))
+                # One picture must not pass for several frames of a visit.
+                if not check.is_repeat or self.newest is None:
+                    self._offer(picture)
+                stuck = self.state == "frozen" and now - opened_at > REOPEN_FROZEN_SECONDS
+                if stuck or self._stopping.is_set():
+                    break
+        return now
+
+    def _warn_of_delay(self, source: str) -> None:
+        if time.monotonic() - self._warned_at > WARN_AGAIN_SECONDS:
+            self._warned_at = time.monotonic()
+            log.warning("Camera %s %s: use its sub-stream.", hide_password(source), FALLS_BEHIND)
+
+    def _offer(self, picture: Picture) -> None:
+        self.newest = Frame(picture, time.monotonic())
+        self._arrived.set()
+
+    def _become(self, state: CameraState) -> None:
+        if state != self._state:
+            self._state = state
+            self._on_change()

@@ -1,0 +1,103 @@
+"""The thread that looks at the newest frame and sends its faces."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from camera_node.camera.feed import Feed, Frame, Source
+from camera_node.camera.tracker import LONGEST_GAP_SECONDS
+from camera_node.camera.watcher import Watcher, upright
+from shared.messages.device_channel import DeviceChannel
+from shared.messages.health import CameraState
+from shared.messages.node import Face, Verdict, VisitEnded
+from shared.vision.detect import open_detector
+from shared.vision.model_files import ModelFiles
+from shared.vision.read import encode_jpeg
+from shared.vision.scaling import scaled
+from shared.wiring import Camera
+
+SNAPSHOT_SIDE = 1280
+LARGEST_SNAPSHOT = 400_000
+
+
+class CameraLoop:
+    def __init__(
+        self,
+        line: DeviceChannel,
+        models: ModelFiles | None,
+        source: Source | None,
+        on_change: Callable[[], None],
+    ) -> None:
+        self.camera: Camera | None = None  # set by any thread, and taken up before the next frame
+        self.recognizer_ready = threading.Event()
+        self._line, self._models, self._source, self._on_change = line, models, source, on_change
+        self._verdicts: deque[tuple[Verdict, float]] = deque(maxlen=256)
+        self._feed: Feed | None = None
+
+    @property
+    def state(self) -> CameraState:
+        feed = self._feed
+        return feed.state if feed else "starting"
+
+    def heed(self, verdict: Verdict) -> None:
+        self._verdicts.append((verdict, time.monotonic()))
+
+    def snapshot(self) -> bytes:
+        """An upright JPEG that fits in a message. Empty when there is no picture."""
+        feed, camera = self._feed, self.camera
+        frame = feed.newest if feed and feed.state != "offline" else None
+        if frame is None or camera is None:
+            return b""
+        picture = scaled(frame.picture, min(1.0, SNAPSHOT_SIDE / max(frame.picture.shape)))
+        while len(jpeg := encode_jpeg(upright(picture, camera.rotation))) > LARGEST_SNAPSHOT:
+            picture = scaled(picture, 0.7)
+        return jpeg
+
+    def run(self, stopping: threading.Event) -> None:
+        try:
+            while not stopping.is_set():
+                if self.camera is None:
+                    stopping.wait(0.02)
+                else:
+                    self._watch(self.camera, stopping)
+        finally:
+            if self._feed:
+                self._feed.stop()
+
+    def _watch(self, camera: Camera, stopping: threading.Event) -> None:
+        """Until the camera's settings change."""
+        source = camera.source if self._source is None else self._source
+        watcher = Watcher(open_detector(self._models), camera) if source != "" else None
+        feed = self._feed_of(source)
+        looked_at = time.monotonic()
+        while camera == self.camera and not stopping.is_set():
+            frame = feed.next_frame(0.2)
+            if watcher and frame and frame.captured_at != looked_at and self._line.linked:
+                looked_at = frame.captured_at
+                self._look(watcher, frame)
+            elif watcher and time.monotonic() - looked_at > LONGEST_GAP_SECONDS:
+                self._send(watcher.finish(), looked_at)
+        if watcher:
+            self._send(watcher.finish(), looked_at)
+
+    def _feed_of(self, source: Source) -> Feed:
+        if self._feed is None or self._feed.source != source:
+            if self._feed:
+                self._feed.stop()
+            self._feed = Feed(source, self.recognizer_ready, self._on_change)
+            self._on_change()
+        return self._feed
+
+    def _look(self, watcher: Watcher, frame: Frame) -> None:
+        while self._verdicts:
+            verdict, arrived = self._verdicts.popleft()
+            watcher.heed(verdict, min(arrived, frame.captured_at))
+        self._send(watcher.look(frame.picture, frame.captured_at), frame.captured_at)
+
+    def _send(self, messages: Iterable[Face | VisitEnded], captured_at: float) -> None:
+        for message in messages:
+            waited = min(time.monotonic() - captured_at, 3600.0)
+            self._line.send(replace(message, waited=waited) if isinstance(message, Face) else message)

@@ -1,0 +1,58 @@
+"""Turns frames into the messages of visits. No I/O, so a replayed clip goes the way of a live camera."""
+
+import cv2
+import numpy as np
+
+from camera_node.camera.tracker import Tracker
+from shared.messages.node import Face, Verdict, VisitEnded
+from shared.vision.crop import crop_face
+from shared.vision.detect import Detector
+from shared.vision.read import Picture
+from shared.vision.scaling import side_of
+from shared.wiring import Camera
+
+VERDICT_SECONDS = 0.5  # after this, a face or its verdict counts as lost
+MOST_FACES_PER_FRAME = 6
+
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+def upright(frame: Picture, rotation: int) -> Picture:
+    return np.asarray(cv2.rotate(frame, _TURNS[rotation]), np.uint8) if rotation else frame
+
+
+class Watcher:
+    """Each track has one face in flight, so a slow recognizer gets fewer faces rather than older ones."""
+
+    def __init__(self, detector: Detector, camera: Camera) -> None:
+        self._rotation = camera.rotation
+        self._tracker = Tracker(detector, camera)
+        self._next_face_at: dict[int, float] = {}  # by track, for those that have sent a face
+
+    def look(self, frame: Picture, now: float) -> list[Face | VisitEnded]:
+        frame = upright(frame, self._rotation)
+        resting = {track for track, due in self._next_face_at.items() if now < due}
+        due = [track for track in self._tracker.update(frame, now, resting) if track.number not in resting]
+        # In a crowd, those nearest to the door come first.
+        due.sort(key=lambda track: -side_of(track.face.box))
+
+        messages: list[Face | VisitEnded] = [*self._ended()]
+        for track in due[:MOST_FACES_PER_FRAME]:
+            self._next_face_at[track.number] = now + VERDICT_SECONDS
+            messages.append(Face(track.number, crop_face(frame, track.face)))
+        return messages
+
+    def heed(self, verdict: Verdict, now: float) -> None:
+        if verdict.track in self._next_face_at:
+            self._next_face_at[verdict.track] = now + verdict.pause
+
+    def finish(self) -> list[VisitEnded]:
+        """The frames have stopped. The watcher can go on if they come back."""
+        self._tracker.tracks.clear()
+        return self._ended()
+
+    def _ended(self) -> list[VisitEnded]:
+        ended = sorted(self._next_face_at.keys() - {track.number for track in self._tracker.tracks})
+        for track in ended:
+            del self._next_face_at[track]
+        return [VisitEnded(track) for track in ended]

@@ -1,0 +1,15 @@
+"""The result of one check."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Check = Literal["home", "broker", "recognizer", "camera", "lock", "contact", "models", "disk", "clock"]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    check: Check
+    state: Literal["ok", "warning", "fault"]
+    detail: str
+    advice: str = ""
+    subject: str = ""  # which camera or door

@@ -1,0 +1,1 @@
+"""Turns the frames of one visit into a conclusion. Nothing here does I/O."""

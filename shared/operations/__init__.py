@@ -1,0 +1,1 @@
+"""Every change that staff can make. Commands, pages, the API and import only call these."""

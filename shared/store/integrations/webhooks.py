@@ -1,0 +1,196 @@
+"""Webhooks, and the queue of what each still has to be told."""
+
+import base64
+import secrets
+from typing import Literal, get_args
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import replace
+
+from shared.errors import Refusal
+from shared.home import Home
+from shared.store.database import Store, checked, columns_of
+from shared.store.log import audit
+from shared.store.log.events import newest_event_id
+from shared.store.names import unused_name
+
+MOST_WEBHOOKS = 20
+LONGEST_URL = 2000
+GIVE_UP_SECONDS = 3 * 86_400
+ESCALATION_MINUTES = range(1, 1441)
+QUEUED_AT_ONCE = 500  # keeps the write lock short after a long stop
+
+# Each includes those after it.
+Sends = Literal["events", "alarms", "escalations"]
+SENDS: tuple[Sends, ...] = get_args(Sends)
+Kind = Literal["event", "alarm", "escalation"]
+
+# Deliveries go in order of `due`. These two lie before any real time, so new ones overtake retries.
+_URGENT, _ORDINARY = 0, 1
+
+
+class Webhook(msgspec.Struct, frozen=True, kw_only=True):
+    id: str = ""  # random, since its secret follows from it
+    name: str
+    url: str
+    sends: Sends = "events"
+    pictures: bool = False
+    queued_through: int = 0  # an event
+    delivered_at: float | None = None
+    fault: str = ""
+    given_up: int = 0
+
+    @property
+    def host(self) -> str:
+        """All that is ever shown of the address, whose other parts may be a password."""
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+class Delivery(msgspec.Struct, frozen=True):
+    id: int
+    event: int
+    kind: Kind
+    queued_at: float
+    rejections: int
+
+
+def all_webhooks(store: Store) -> list[Webhook]:
+    return store.all(Webhook, "SELECT * FROM webhooks ORDER BY rowid")
+
+
+def signing_secret(home: Home, webhook: Webhook) -> str:
+    return "whsec_" + base64.b64encode(home.secret(f"webhook {webhook.id}")).decode()
+
+
+def add_webhook(store: Store, webhook: Webhook, actor: str) -> Webhook:
+    """It is told of what happens from now on."""
+    with store.write():
+        others = all_webhooks(store)
+        if len(others) >= MOST_WEBHOOKS:
+            raise Refusal(f"a site can have at most {MOST_WEBHOOKS} webhooks")
+        webhook = replace(
+            checked(webhook),
+            id=secrets.token_hex(6),
+            name=unused_name(webhook, others, "webhook"),
+            url=_usable_url(webhook.url.strip()),
+            queued_through=newest_event_id(store),
+        )
+        store.insert("webhooks", columns_of(webhook))
+        detail = f"{webhook.host}, {audit.changed_fields(None, webhook, 'sends', 'pictures')}"
+        audit.record(store, actor, "added webhook", "integration", webhook.id, detail)
+    return webhook
+
+
+def remove_webhook(store: Store, webhook: str, actor: str) -> None:
+    with store.write():
+        if not store.execute("DELETE FROM webhooks WHERE id = ?", [webhook]).rowcount:
+            raise Refusal("there is no such webhook")
+        audit.record(store, actor, "removed webhook", "integration", webhook)
+
+
+def escalation_minutes(store: Store) -> int:
+    return int(store.value("SELECT value FROM integrations WHERE name = 'escalation'") or 5)
+
+
+def set_escalation_minutes(store: Store, minutes: int, actor: str) -> None:
+    if minutes not in ESCALATION_MINUTES:
+        raise Refusal(f"alarms can escalate after 1 to {ESCALATION_MINUTES[-1]} minutes")
+    with store.write():
+        store.execute("REPLACE INTO integrations VALUES ('escalation', ?)", [str(minutes)])
+        audit.record(store, actor, "changed", "integration", "escalation", f"after {minutes} minutes")
+
+
+def write_without_waiting_for_disk(store: Store) -> None:
+    """So that no door waits behind the queue. After a power cut some messages may go twice."""
+    store.execute("PRAGMA synchronous = NORMAL")
+
+
+def queue_new_events(store: Store, now: float) -> None:
+    newest = newest_event_id(store)
+    for webhook in all_webhooks(store):
+        if webhook.queued_through >= newest:
+            continue
+        through = min(newest, webhook.queued_through + QUEUED_AT_ONCE)
+        with store.write():
+            store.execute(
+                "INSERT INTO deliveries (webhook, event, kind, queued_at, due)"
+                f" SELECT webhooks.id, events.id, iif(alarm, 'alarm', 'event'), ?1,"
+                f" iif(alarm, {_URGENT}, {_ORDINARY}) FROM webhooks CROSS JOIN events"
+                " WHERE webhooks.id = ?2 AND events.id > queued_through AND events.id <= ?3"
+                " AND (sends = 'events' OR sends = 'alarms' AND alarm) ORDER BY events.id",
+                [now, webhook.id, through],
+            )
+            store.execute(
+                "UPDATE webhooks SET queued_through = max(queued_through, ?) WHERE id = ?",
+                [through, webhook.id],
+            )
+
+
+def escalate_overdue_alarms(store: Store, now: float) -> None:
+    """Once each. With no webhook there is nobody to tell, so nothing is marked as escalated."""
+    overdue = store.column(
+        "SELECT event FROM alarms INDEXED BY alarms_open CROSS JOIN events ON id = event"
+        " WHERE acknowledged_at IS NULL AND escalated_at IS NULL AND at <= ?"
+        " AND EXISTS (SELECT 1 FROM webhooks) LIMIT ?",
+        [now - 60 * escalation_minutes(store), QUEUED_AT_ONCE],
+    )
+    for event in overdue:
+        with store.write():
+            still_open = "event = ? AND acknowledged_at IS NULL AND escalated_at IS NULL"
+            if store.execute(f"UPDATE alarms SET escalated_at = ? WHERE {still_open}", [now, event]).rowcount:
+                store.execute(
+                    "INSERT INTO deliveries (webhook, event, kind, queued_at, due)"
+                    " SELECT id, ?, 'escalation', ?, ? FROM webhooks",
+                    [event, now, _URGENT],
+                )
+
+
+def give_up_old_deliveries(store: Store, now: float) -> None:
+    old = "SELECT id FROM deliveries WHERE queued_at < ? LIMIT ?"
+    for delivery in store.column(old, [now - GIVE_UP_SECONDS, QUEUED_AT_ONCE]):
+        with store.write():
+            store.execute(
+                "UPDATE webhooks SET given_up = given_up + 1"
+                " WHERE id = (SELECT webhook FROM deliveries WHERE id = ?)",
+                [delivery],
+            )
+            store.execute("DELETE FROM deliveries WHERE id = ?", [delivery])
+
+
+def next_delivery(store: Store, webhook: str, now: float) -> Delivery | None:
+    sql = "SELECT * FROM deliveries WHERE webhook = ? AND due <= ? ORDER BY due, id LIMIT 1"
+    return store.first(Delivery, sql, [webhook, now])
+
+
+def waiting_deliveries(store: Store, webhook: str) -> int:
+    return int(store.value("SELECT count(*) FROM deliveries WHERE webhook = ?", [webhook]))
+
+
+def note_delivered(store: Store, webhook: str, delivery: int, now: float) -> None:
+    with store.write():
+        store.execute("DELETE FROM deliveries WHERE id = ?", [delivery])
+        store.execute("UPDATE webhooks SET delivered_at = ?, fault = '' WHERE id = ?", [now, webhook])
+
+
+def note_fault(store: Store, webhook: str, fault: str) -> None:
+    store.execute("UPDATE webhooks SET fault = ? WHERE id = ?", [fault, webhook])
+
+
+def postpone(store: Store, delivery: int, until: float) -> None:
+    sql = "UPDATE deliveries SET due = ?, rejections = rejections + 1 WHERE id = ?"
+    store.execute(sql, [until, delivery])
+
+
+def _usable_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or len(url) > LONGEST_URL or not url.isprintable() or " " in url:
+        raise Refusal(
+            f"a webhook's address looks like https://example.org/hook, in at most {LONGEST_URL} characters"
+        )
+    return url

@@ -1,0 +1,1 @@
+"""The event log and the audit trail, with their seals, alarms and reviews."""

@@ -1,0 +1,95 @@
+"""Finds events a page at a time, by an index, however long the log is."""
+
+import math
+from collections.abc import Collection, Iterator
+
+import msgspec
+
+from shared.reasons import Result
+from shared.store.database import Store
+from shared.store.log.events import Event
+
+
+class EventFilter(msgspec.Struct, frozen=True, kw_only=True):
+    person: int | None = None
+    door: int | None = None
+    result: Result | None = None
+    alarms_only: bool = False
+    since: float | None = None  # included
+    until: float | None = None  # not included
+
+
+class Aftermath(msgspec.Struct, frozen=True):
+    """What stands beside an event in the log."""
+
+    event: int
+    has_picture: int
+    repeats: int
+    last_at: float | None
+    lock: str | None
+    alarm_open: int
+
+
+def search_events(
+    store: Store, wanted: EventFilter, before: int | None = None, limit: int = 40
+) -> list[Event]:
+    """Newest first. `before` is the last event of the page before."""
+    start = (math.inf if wanted.until is None else wanted.until, 0)
+    if before is not None:
+        # If that event has expired, so have all that are older.
+        at = store.value("SELECT at FROM events WHERE id = ?", [before])
+        start = min(start, (-math.inf if at is None else at, before))
+    equal = {name: getattr(wanted, name) for name in ("person", "door", "result")}
+    conditions = [f"{name} = :{name}" for name, value in equal.items() if value is not None]
+    conditions += ["alarm"] * wanted.alarms_only + ["at BETWEEN :since AND :at", "(at < :at OR id < :id)"]
+    since = -math.inf if wanted.since is None else wanted.since
+    return store.all(
+        Event,
+        f"SELECT * FROM events INDEXED BY {_index_for(wanted)} WHERE {' AND '.join(conditions)}"
+        " ORDER BY at DESC, id DESC LIMIT :limit",
+        {**equal, "since": since, "at": start[0], "id": start[1], "limit": limit},
+    )
+
+
+def event_pages(store: Store, wanted: EventFilter, size: int = 1000) -> Iterator[list[Event]]:
+    """All that match, without holding one transaction open while a slow reader takes them."""
+    page = search_events(store, wanted, None, size)
+    while page:
+        yield page
+        page = search_events(store, wanted, page[-1].id, size)
+
+
+def _index_for(wanted: EventFilter) -> str:
+    named = [name for name in ("person", "door") if getattr(wanted, name) is not None]
+    kind = ["alarm"] if wanted.alarms_only else ["result"] if wanted.result else []
+    # No index has all three, since one person's events of one kind are few enough to sift by door.
+    return f"events_by_{'_'.join(named[:1] + kind if kind else named) or 'time'}"
+
+
+def events_by_id(store: Store, events: Collection[int]) -> list[Event]:
+    sql = "SELECT * FROM events WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC"
+    return store.all(Event, sql, [str(list(events))])
+
+
+def events_following(store: Store, event: int) -> list[Event]:
+    return store.all(Event, "SELECT * FROM events WHERE follows = ? ORDER BY id LIMIT 20", [event])
+
+
+def last_visit(store: Store, door: int) -> Event | None:
+    """The last time that someone asked to come in."""
+    asked = (EventFilter(door=door, result=result) for result in Result if result is not Result.NOTICE)
+    newest = [event for wanted in asked for event in search_events(store, wanted, limit=1)]
+    return max(newest, key=lambda event: (event.at, event.id), default=None)
+
+
+def aftermath_of(store: Store, events: Collection[int]) -> dict[int, Aftermath]:
+    found = store.each(
+        Aftermath,
+        "SELECT value AS event, coalesce(times, 0) AS repeats, last_at, lock,"
+        " EXISTS (SELECT 1 FROM captures WHERE event = value) AS has_picture,"
+        " EXISTS (SELECT 1 FROM alarms WHERE event = value AND acknowledged_at IS NULL) AS alarm_open"
+        " FROM json_each(?) LEFT JOIN repeats ON repeats.event = value"
+        " LEFT JOIN unlocks ON unlocks.event = value",
+        [str(list(events))],
+    )
+    return {one.event: one for one in found}

@@ -1,0 +1,1 @@
+"""Backups, expiry and erasure."""

@@ -1,0 +1,1 @@
+"""The site's settings, doors, access rules and trained models."""

@@ -1,0 +1,88 @@
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shared.access.schedules import Schedule, Window, format_hours, parse_hours
+from shared.errors import Refusal
+
+BERLIN = ZoneInfo("Europe/Berlin")
+windows = st.builds(
+    Window,
+    st.sets(st.integers(0, 6), min_size=1).map(lambda days: tuple(sorted(days))),
+    st.integers(0, 1439),
+    st.integers(0, 1440),
+)
+
+
+def schedule(hours, **options):
+    return Schedule(name="test", windows=parse_hours(hours), **options)
+
+
+def open_minutes(hours, first_day, days):
+    start = datetime(*first_day, 12, tzinfo=BERLIN).astimezone(UTC)
+    minutes = ((start + timedelta(minutes=n)).astimezone(BERLIN) for n in range(days * 1440))
+    return [moment for moment in minutes if hours.covers(moment)]
+
+
+@pytest.mark.parametrize(("saturday", "hours"), [((2027, 1, 2), 8), ((2027, 3, 27), 7), ((2027, 10, 30), 9)])
+def test_a_night_follows_the_wall_clock_across_both_clock_changes(saturday, hours):
+    minutes = open_minutes(schedule("sat 22:00-06:00"), saturday, days=2)
+    assert (f"{minutes[0]:%a %H:%M}", f"{minutes[-1]:%a %H:%M}") == ("Sat 22:00", "Sun 05:59")
+    assert len(minutes) == hours * 60
+
+
+def test_a_weekday_that_is_left_out_has_no_night_but_keeps_the_morning_of_the_night_before():
+    minutes = open_minutes(schedule("mon tue thu 22:00-06:00"), (2027, 1, 4), days=4)
+    assert {(f"{moment:%a}", moment.hour >= 22) for moment in minutes} == {
+        ("Mon", True), ("Tue", False), ("Tue", True), ("Wed", False), ("Thu", True), ("Fri", False),
+    }  # fmt: skip
+
+
+def test_a_holiday_closes_the_night_that_starts_on_it():
+    nights, holidays = schedule("daily 22:00-06:00"), {date(2027, 12, 25)}
+    moments = [datetime(2027, 12, day, hour, tzinfo=BERLIN) for day, hour in ((25, 3), (25, 23), (26, 3))]
+    assert [nights.covers(moment, holidays) for moment in moments] == [True, False, False]
+    assert schedule("daily 22:00-06:00", on_holidays=True).covers(moments[1], holidays)
+
+
+@given(windows, st.integers(0, 7 * 1440 - 1))
+def test_a_window_covers_the_minutes_that_counting_from_its_start_reaches(window, minute):
+    covered = set()
+    for day in window.days:
+        at = day * 1440 + window.start
+        covered.add(at)
+        while (at := at + 1) % 1440 != window.end % 1440:
+            covered.add(at % (7 * 1440))
+    monday = datetime(2027, 1, 4, tzinfo=UTC)
+    assert bool(window.opening_day(monday + timedelta(minutes=minute))) == (minute in covered)
+
+
+@given(st.lists(windows, min_size=1, max_size=3).map(tuple))
+def test_hours_read_back_as_they_were_written(some):
+    assert parse_hours(format_hours(some)) == some
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["Mon-Fri 8:00-18:00", "weekdays 8am to 6pm", "Monday – Friday 08.00 – 18.00", "mo,tu,we,th,fr 8-18;"],
+)
+def test_hours_can_be_typed_in_many_ways(typed):
+    assert parse_hours(typed) == (Window((0, 1, 2, 3, 4), 480, 1080),)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("mon-fri 9-5", "ambiguous"),
+        ("mon 25:00-26:00", "not a time"),
+        ("moonday 08:00-09:00", "not a day"),
+        ("mon 08:00-09:00, tue", "cannot read"),
+        ("", "cannot read"),
+    ],
+)
+def test_unclear_hours_are_refused(typed, cause):
+    with pytest.raises(Refusal, match=cause):
+        parse_hours(typed)

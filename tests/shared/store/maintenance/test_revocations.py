@@ -1,0 +1,49 @@
+import pytest
+from msgspec.structs import replace
+
+from recognizer.people.upkeep import restore
+from shared.errors import Refusal
+from shared.home import Home
+from shared.store.integrations import screens, tokens
+from shared.store.maintenance.backup import make_backup
+from shared.store.opening import open_store
+from shared.store.people import people
+from shared.store.site import doors
+from shared.store.staff import accounts
+
+
+def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back(tmp_path):
+    home, file = Home(tmp_path / "home"), tmp_path / "site.zip"
+    with open_store(home) as store:
+        stolen, kept = (
+            doors.save_node(store, doors.Node(door=1, name=name, remote=True), "t") for name in "ab"
+        )
+        leaked, secret = tokens.add_token(store, "leaked", list(tokens.SCOPES), "t")
+        screen, _ = screens.add_screen(store, 1, "tablet", "t")
+        admin, guard = (
+            accounts.add_account(store, name, "administrator", "the old password", "t")
+            for name in ("ada", "gil")
+        )
+        anne = people.add_person(
+            store, people.Person(name="A", consent="x", badge=b"lost", pin=b"1"), None, "t"
+        )
+        make_backup(store, file, "t")
+
+        for node in (stolen.id, doors.all_nodes(store)[0].id):
+            doors.revoke_node(store, node, "t")
+        tokens.revoke_token(store, leaked.id, "t")
+        screens.revoke_screen(store, screen.id, "t")
+        accounts.remove_account(store, guard.id, "t")
+        accounts.set_password(store, admin.id, "the new password", "t")
+        people.save_person(store, replace(anne, name="Slip", suspended=True, badge=b"new"), "t")
+
+    restore(home, file, "t")
+    with open_store(home) as store:
+        assert [node.name for node in doors.all_nodes(store)] == ["Front door camera", kept.name]
+        assert (tokens.token_for(store, secret), screens.all_screens(store)) == (None, [])
+        assert accounts.all_accounts(store) == [
+            accounts.check_password(store, "ada", "the new password", "here")
+        ]
+        with pytest.raises(Refusal):
+            accounts.check_password(store, "ada", "the old password", "here")
+        assert people.get_person(store, anne.id) == replace(anne, suspended=True, badge=None)
