@@ -1,0 +1,45 @@
+"""When a person's access or a credential starts and ends, to the minute.
+
+Both bounds are times on the site's wall clock, with no zone. An end that was given as a day is that day's
+last instant.
+"""
+
+from datetime import date, datetime, time
+
+
+def start_of(day: date) -> datetime:
+    return datetime.combine(day, time.min)
+
+
+def end_of(day: date) -> datetime:
+    return datetime.combine(day, time.max)
+
+
+def has_started(starts: datetime | None, moment: datetime) -> bool:
+    """`moment` is in the site's zone."""
+    return starts is None or _is_reached(starts, moment)
+
+
+def has_ended(ends: datetime | None, moment: datetime) -> bool:
+    return ends is not None and _is_reached(ends, moment)
+
+
+def start_text(starts: datetime | None) -> str | None:
+    """A day, with the time only where access starts within it."""
+    return _text(starts, time.min)
+
+
+def end_text(ends: datetime | None) -> str | None:
+    """The last day, with the time only where access ends within it."""
+    return _text(ends, time.max)
+
+
+def _text(bound: datetime | None, whole_day: time) -> str | None:
+    if bound is None:
+        return None
+    return bound.date().isoformat() if bound.time() == whole_day else bound.isoformat(" ", "minutes")
+
+
+def _is_reached(bound: datetime, moment: datetime) -> bool:
+    # Timestamps are compared, so that an end is not undone when an autumn hour repeats.
+    return moment.timestamp() >= bound.replace(tzinfo=moment.tzinfo).timestamp()
