@@ -7,13 +7,14 @@ from flask import abort, current_app, g, request, session
 from flask_wtf import CSRFProtect
 
 from dashboard.context import current_store
+from shared.roles import Right
 from shared.store.names import folded
 from shared.store.staff import accounts
-from shared.store.staff.accounts import Account, Role
+from shared.store.staff.accounts import Account
 from shared.store.staff.sessions import resume_session, start_session
 
 # "own key" is for routes that check a token or a pairing themselves, and take no session or CSRF token.
-Access = Role | Literal["anyone", "own key"]
+Access = Right | Literal["anyone", "own key"]
 View = TypeVar("View", bound=Callable[..., object])
 
 LARGEST_FORM = 256_000
@@ -24,11 +25,11 @@ KNOWN_ACCOUNTS = 8
 csrf = CSRFProtect()
 
 
-def allow(access: Access, largest: int = LARGEST_FORM) -> Callable[[View], View]:
-    """Declares the least role that may use a view, and how many bytes it may be sent."""
+def allow(access: Access | Literal["read-only"], largest: int = LARGEST_FORM) -> Callable[[View], View]:
+    """Declares the right that a view needs, and how many bytes it may be sent."""
 
     def declare(view: View) -> View:
-        vars(view).update(access=access, largest=largest)
+        vars(view).update(access="watch" if access == "read-only" else access, largest=largest)
         return view
 
     return declare
@@ -45,7 +46,7 @@ def may_use(endpoint: str) -> bool:
     access = access_to(endpoint)
     if access is None or access == "anyone" or access == "own key":
         return access is not None
-    return bool(g.get("signed_in") and g.signed_in.owner.is_at_least(access))
+    return bool(g.get("signed_in") and g.signed_in.owner.may(access))
 
 
 def check_access() -> None:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dashboard.auth import may_use
+from dashboard.context import current_account
 
 
 class MenuItem(NamedTuple):
@@ -38,5 +39,15 @@ MENU = {
 
 
 def menu() -> dict[str, list[MenuItem]]:
-    sections = {title: [one for one in entries if may_use(one.endpoint)] for title, entries in MENU.items()}
+    sections = {title: list(filter(_is_offered, entries)) for title, entries in MENU.items()}
     return {title: entries for title, entries in sections.items() if entries}
+
+
+def start_page() -> str:
+    """The endpoint of the first entry of the account's menu."""
+    return next((entries[0].endpoint for entries in menu().values()), "accounts.own")
+
+
+def _is_offered(entry: MenuItem) -> bool:
+    # Everyone may open "/", but it sends those who may not watch on to their start page.
+    return current_account().may("watch") if entry.endpoint == "live.page" else may_use(entry.endpoint)

@@ -8,6 +8,7 @@ from dashboard.auth import allow, check_password, sign_in
 from dashboard.context import actor, current_account, current_store
 from dashboard.pages.signing_in import new_password
 from dashboard.replies import done
+from shared.roles import ROLES
 from shared.store.staff import accounts, sessions
 
 blueprint = Blueprint("accounts", __name__)
@@ -18,14 +19,17 @@ blueprint = Blueprint("accounts", __name__)
 def overview() -> str:
     store = current_store()
     return render_template(
-        "admin/accounts.html", accounts=accounts.all_accounts(store), sessions=sessions.all_sessions(store)
+        "admin/accounts.html",
+        roles=ROLES,
+        accounts=accounts.all_accounts(store),
+        sessions=sessions.all_sessions(store),
     )
 
 
 @blueprint.post("/accounts")
 @allow("administrator")
 def add() -> ResponseReturnValue:
-    role = forms.choice("role", accounts.ROLES)
+    role = forms.choice("role", tuple(ROLES))
     accounts.add_account(current_store(), forms.text("name"), role, new_password(), actor())
     return done("The account is added.", url_for(".overview"))
 
@@ -33,7 +37,7 @@ def add() -> ResponseReturnValue:
 @blueprint.post("/accounts/<int:account>/role")
 @allow("administrator")
 def set_role(account: int) -> ResponseReturnValue:
-    accounts.set_role(current_store(), account, forms.choice("role", accounts.ROLES), actor())
+    accounts.set_role(current_store(), account, forms.choice("role", tuple(ROLES)), actor())
     own = account == current_account().id
     return done("The role applies from now.", url_for("live.page" if own else ".overview"))
 
@@ -53,13 +57,13 @@ def remove(account: int) -> ResponseReturnValue:
 
 
 @blueprint.get("/account")
-@allow("read-only")
+@allow("account")
 def own() -> str:
     return render_template("admin/account.html", sessions=_own_sessions())
 
 
 @blueprint.post("/account/password")
-@allow("read-only")
+@allow("account")
 def change_password() -> ResponseReturnValue:
     store, password = current_store(), new_password()
     account = check_password(actor(), request.form.get("current", ""))
@@ -69,10 +73,10 @@ def change_password() -> ResponseReturnValue:
 
 
 @blueprint.post("/sessions/<int:session>/end")
-@allow("read-only")
+@allow("account")
 def end_session(session: int) -> ResponseReturnValue:
     is_own = session in [one.id for one in _own_sessions()]
-    if not is_own and not current_account().is_at_least("administrator"):
+    if not is_own and not current_account().may("administrator"):
         abort(404)
     sessions.end_session(current_store(), session, actor())
     return done("That session has ended.", url_for(".own" if is_own else ".overview"))

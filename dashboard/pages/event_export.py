@@ -35,7 +35,7 @@ _COLUMNS = (
 
 
 @blueprint.post("/events/export")
-@allow("guard")
+@allow("export")
 def download() -> Response:
     wanted = chosen_filter()
     filters = audit.changed_fields(EventFilter(), wanted, *wanted.__struct_fields__)

@@ -42,7 +42,7 @@ def chosen_filter() -> EventFilter:
 
 
 @blueprint.get("/events")
-@allow("read-only")
+@allow("watch")
 def search() -> ResponseReturnValue:
     store, chosen = current_store(), {name: forms.text(name) for name in _FILTERS if forms.text(name)}
     wanted, problem = EventFilter(), ""
@@ -70,7 +70,7 @@ def search() -> ResponseReturnValue:
 
 
 @blueprint.get("/events/<int:event>")
-@allow("read-only")
+@allow("watch")
 def explain(event: int) -> str:
     store = current_store()
     found = find_event(store, event) or abort(404)

@@ -5,13 +5,15 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from flask import Blueprint, render_template, url_for
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
 from dashboard.auth import allow, may_use
-from dashboard.context import current_store, parts
+from dashboard.context import current_account, current_store, parts
 from dashboard.event_rows import EventRow, lines_of
 from dashboard.integrations.records import DoorRecord, door_records
+from dashboard.navigation import start_page
 from dashboard.notices import SEEING, camera_state, open_calls
 from shared.store.database import Store
 from shared.store.log import audit
@@ -54,8 +56,10 @@ class Step(NamedTuple):
 
 
 @blueprint.get("/")
-@allow("read-only")
-def page() -> str:
+@allow("account")
+def page() -> ResponseReturnValue:
+    if not current_account().may("watch"):
+        return redirect(url_for(start_page()))
     store = current_store()
     alarms = open_alarms(store)
     return render_template(
@@ -71,13 +75,13 @@ def page() -> str:
 
 
 @blueprint.get("/live/banners")
-@allow("read-only")
+@allow("account")
 def banners() -> str:
     return render_template("parts/banners.html")
 
 
 @blueprint.get("/live/pulse")
-@allow("read-only")
+@allow("account")
 def pulse() -> dict[str, object]:
     """Asked twice a second by every open page. The stamp changes whenever a live part may have."""
     store, status = current_store(), parts().watch.status
@@ -91,6 +95,8 @@ def pulse() -> dict[str, object]:
         time.time() // 60,  # at midnight, today's times gain a date
     )
     stamp = hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+    if not current_account().may("watch"):
+        alarms, calls = [], []  # nothing rings for someone who cannot see why
     news = {"stamp": stamp, "alarms": len(alarms), "calls": len(calls), "now": time.time()}
     # Signing in again in another tab changes the token.
     return {**news, "down": not status or bool(status.fault), "csrf_token": generate_csrf()}

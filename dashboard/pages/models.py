@@ -21,7 +21,7 @@ blueprint = Blueprint("models", __name__, url_prefix="/models")
 
 
 @blueprint.get("")
-@allow("read-only")
+@allow("watch")
 def overview() -> str:
     store, site = current_store(), current_site()
     runs, refused = models.training_runs(store, 15), often_refused(store)

@@ -43,7 +43,7 @@ def typed_details() -> dict[str, Any]:
 
 
 @blueprint.get("")
-@allow("read-only")
+@allow("watch")
 def search() -> str:
     store, group, page = current_store(), forms.optional("group", int), forms.optional("page", int) or 1
     return render_template(
@@ -58,14 +58,14 @@ def search() -> str:
 
 
 @blueprint.get("/suggestions")
-@allow("read-only")
+@allow("watch")
 def suggest() -> dict[str, list[str]]:
     found = [one.person for one in search_people(current_store(), forms.text("q"), per_page=8).people]
     return {"names": [f"{one.name}{f' ({one.staff_id})' if one.staff_id else ''} #{one.id}" for one in found]}
 
 
 @blueprint.get("/<int:person>")
-@allow("read-only")
+@allow("watch")
 def show(person: int) -> str:
     store, now = current_store(), time.time()
     found = people.find_person(store, person) or abort(404)

@@ -16,7 +16,7 @@ blueprint = Blueprint("pictures", __name__)
 
 
 @blueprint.get("/events/<int:event>/picture")
-@allow("read-only")
+@allow("watch")
 def capture(event: int) -> Response:
     found = find_capture(current_store(), event) or abort(404)
     return _jpeg(picture_of(found.crop) if forms.ticked("whole") else portrait(unpacked(found.crop)))

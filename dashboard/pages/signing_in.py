@@ -36,7 +36,7 @@ def enter() -> ResponseReturnValue:
 
 
 @blueprint.post("/sign-out")
-@allow("read-only")
+@allow("account")
 def leave() -> ResponseReturnValue:
     end_session(current_store(), current_session().id, actor())
     forget_session()

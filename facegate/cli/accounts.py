@@ -6,7 +6,8 @@ import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from shared.errors import Refusal
-from shared.store.staff.accounts import Role, account_named, add_account, all_accounts, set_password
+from shared.roles import ROLES, Role
+from shared.store.staff.accounts import account_named, add_account, all_accounts, set_password
 
 
 @click.group()
@@ -18,7 +19,7 @@ def account() -> None:
 @click.argument("name")
 @click.option(
     "--role",
-    type=click.Choice(["administrator", "guard", "read-only"], case_sensitive=False),
+    type=click.Choice(list(ROLES), case_sensitive=False),
     default="administrator",
     show_default=True,
 )

@@ -5,18 +5,15 @@ import secrets
 import time
 import unicodedata
 from functools import cache
-from typing import Literal, get_args
 
 import argon2
 import msgspec
 
 from shared.errors import Refusal
+from shared.roles import ROLES, Right, Role
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.names import folded
-
-Role = Literal["read-only", "guard", "administrator"]
-ROLES: tuple[Role, ...] = get_args(Role)  # each may do all that those before it may
 
 PASSWORD_LENGTHS = range(10, 201)
 TRY_MINUTES = 15
@@ -34,8 +31,8 @@ class Account(msgspec.Struct, frozen=True):
     name: str
     role: Role
 
-    def is_at_least(self, role: Role) -> bool:
-        return ROLES.index(self.role) >= ROLES.index(role)
+    def may(self, right: Right) -> bool:
+        return right in ROLES[self.role].rights
 
 
 class TooManyTries(Refusal):

@@ -7,10 +7,11 @@ from contextlib import suppress
 
 import msgspec
 
+from shared.roles import Role
 from shared.store.database import Store
 from shared.store.integrations.tokens import digest_of
 from shared.store.log import audit
-from shared.store.staff.accounts import Account, Role
+from shared.store.staff.accounts import Account
 
 IDLE_SECONDS = 12 * 3600
 LONGEST_SECONDS = 30 * 24 * 3600

@@ -6,21 +6,32 @@ from enrolled import enrol, visit
 from sites import orl_face
 
 from shared.messages.recognizer_client import RecognizerDown
+from shared.roles import ROLES
 from shared.store.log import audit
 
 # Written out by hand, so that a changed or a new route has to be decided twice.
-LEAST_ROLE = {
+NEEDS = {
     "anyone": """
         static signing_in.form signing_in.enter signing_in.set_up_form signing_in.set_up signing_in.enter_demo
     """,
-    "read-only": """
-        live.page live.banners live.pulse events.search events.explain pictures.capture
-        people.search people.suggest people.show access.overview models.overview
+    "account": """
+        live.page live.banners live.pulse
         accounts.own accounts.change_password accounts.end_session signing_in.leave
+    """,
+    "watch": """
+        events.search events.explain pictures.capture
+        people.search people.suggest people.show access.overview models.overview
+    """,
+    "export": """
+        event_export.download
+    """,
+    "reports": """
+    """,
+    "visitors": """
     """,
     "guard": """
         guarding.unlock guarding.answer guarding.begin_lockdown guarding.end_lockdown guarding.acknowledge
-        pictures.photo pictures.snapshot event_export.download dry_run.form dry_run.run
+        pictures.photo pictures.snapshot dry_run.form dry_run.run
         review.queue review.grants review.history review.confirm review.confirm_grants review.reject
         review.dismiss review.undo
     """,
@@ -37,13 +48,20 @@ LEAST_ROLE = {
         settings.form settings.save audit.trail
     """,
 }
-RANKS = list(LEAST_ROLE)
-TABLE = {endpoint: role for role, endpoints in LEAST_ROLE.items() for endpoint in endpoints.split()}
+RIGHTS = {
+    "anyone": {"anyone"},
+    "read-only": {"anyone", "account", "watch"},
+    "receptionist": {"anyone", "account", "visitors"},
+    "auditor": {"anyone", "account", "watch", "export", "reports", "history"},
+    "guard": {"anyone", "account", "watch", "export", "guard"},
+    "administrator": {*NEEDS, "history"},
+}
+TABLE = {endpoint: right for right, endpoints in NEEDS.items() for endpoint in endpoints.split()}
 WITH_THEIR_OWN_KEYS = ("api", "screen")
 
 
 def staff_routes(app):
-    """Endpoint, method, a path to something that does not exist, and the least role."""
+    """Endpoint, method, a path to something that does not exist, and the right that it needs."""
     urls = app.url_map.bind("localhost")
     for rule in app.url_map.iter_rules():
         section = rule.endpoint.partition(".")[0]
@@ -58,11 +76,12 @@ def staff_routes(app):
             )
 
 
-def test_the_table_names_no_route_that_is_gone(app):
+def test_the_table_has_every_role_and_no_route_that_is_gone(app):
+    assert set(RIGHTS) == {"anyone", *ROLES}
     assert set(TABLE) <= set(app.view_functions)
 
 
-@pytest.mark.parametrize("role", RANKS)
+@pytest.mark.parametrize("role", RIGHTS)
 def test_each_role_gets_exactly_its_routes(store, role):
     app = dashboard_of(store)
     for endpoint in app.view_functions.keys() - {"static"}:
@@ -75,13 +94,13 @@ def test_each_role_gets_exactly_its_routes(store, role):
             app.view_functions[endpoint] = reached
     staff = Staff(app) if role == "anyone" else signed_in(app, store, role)
 
-    for endpoint, method, path, least in staff_routes(app):
-        if least == "anyone":
+    for endpoint, method, path, needed in staff_routes(app):
+        if needed == "anyone":
             continue
         response = (
             staff.send(path) if method == "POST" else staff.client.get(path, headers={"X-Script": "go"})
         )
-        allowed = RANKS.index(role) >= RANKS.index(least)
+        allowed = needed in RIGHTS[role]
         assert response.status_code == (200 if allowed else 401 if role == "anyone" else 403), endpoint
         assert (response.text == "reached") == allowed, endpoint
 
@@ -113,7 +132,7 @@ def test_empty_forms_and_missing_things_get_a_plain_answer(store):
             assert response.status_code in (200, 302, 400, 403, 404, 422, 503), endpoint
 
 
-@pytest.mark.parametrize("role", RANKS[1:3])
+@pytest.mark.parametrize("role", ["read-only", "auditor", "guard"])
 def test_pages_offer_only_what_the_role_may_do(app, store, role):
     person = enrol(store, "Ann", 2)
     event = visit(store, orl_face(2, 7), person=person.id, alarm=True)
@@ -122,4 +141,10 @@ def test_pages_offer_only_what_the_role_may_do(app, store, role):
         for attribute, target in re.findall(r'(href|action)="(/[^"?]*)', staff.page(path)):
             is_form = attribute == "action" and target != "/events"
             endpoint, _ = urls.match(target, "POST" if is_form else "GET")
-            assert RANKS.index(TABLE[endpoint]) <= RANKS.index(role), (path, target)
+            assert TABLE[endpoint] in RIGHTS[role], (path, target)
+
+
+def test_a_receptionist_starts_on_a_page_that_shows_nobodys_visits(app, store):
+    visit(store, orl_face(2, 7), person=enrol(store, "Ann", 2).id, alarm=True)
+    text = signed_in(app, store, "receptionist").reads("/")
+    assert [word for word in ("Ann", "Live", "Events", "to acknowledge") if word in text] == []
