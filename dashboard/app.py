@@ -13,6 +13,7 @@ from dashboard.pages import page_blueprints
 from dashboard.replies import answer_errors, from_script
 from dashboard.screen.routes import blueprint as screen
 from dashboard.security import secure
+from shared.operations.edits import plain
 from shared.settings import read_settings
 from shared.store.staff.sessions import LONGEST_SECONDS
 
@@ -50,5 +51,5 @@ def _furnish_templates(app: Flask, parts: Parts) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(may_use=auth.may_use, menu=menu, site=current_site, demo=parts.demo)
     app.jinja_env.globals.update(notices=current_notices, from_script=from_script, options=wording.options)
-    for function in wording.FILTERS:
+    for function in (*wording.FILTERS, plain):
         app.add_template_filter(function)

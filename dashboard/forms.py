@@ -11,9 +11,18 @@ from werkzeug.datastructures import FileStorage
 from dashboard.context import current_site, current_store
 from shared.dates import parse_day, parse_moment
 from shared.errors import Refusal
+from shared.operations.edits import Edit
 from shared.store.people.people import Person, pick_person
 
 Value = TypeVar("Value")
+
+
+def edit(**values: Any) -> Edit:
+    """Pairs the values that were read from a form with those that it showed: see `ui.shown`."""
+    try:
+        return Edit(values, msgspec.json.decode(text("shown") or "{}", type=dict[str, Any]))
+    except msgspec.DecodeError as error:
+        raise Refusal("this page is out of date: reload it and try again") from error
 
 
 def text(name: str) -> str:

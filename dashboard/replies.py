@@ -11,11 +11,14 @@ from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.wrappers import Response
 
 from dashboard.wording import sentence
-from shared.errors import Refusal
+from shared.errors import NotFound, Refusal
 from shared.messages.recognizer_client import RecognizerDown
+from shared.operations.edits import EditConflict
 from shared.store.staff.accounts import TooManyTries
 
 log = logging.getLogger(__name__)
+
+_STATUSES = {NotFound: 404, EditConflict: 409, TooManyTries: 429, RecognizerDown: 503}
 
 
 def from_script() -> bool:
@@ -39,7 +42,7 @@ def answer_errors(app: Flask) -> None:
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
-    return _problem(sentence(refusal), {RecognizerDown: 503, TooManyTries: 429}.get(type(refusal), 422))
+    return _problem(sentence(refusal), _STATUSES.get(type(refusal), 422))
 
 
 def _database_failed(error: sqlite3.OperationalError) -> ResponseReturnValue:

@@ -15,11 +15,11 @@ from recognizer.describe.photo import PhotoReader
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import read_for_enrolment
 from recognizer.site import site_models
-from shared.access.schedules import Schedule, parse_hours
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import Retrain, TrainingStarted
+from shared.operations.schedules import add_schedule
 from shared.orl import orl_photo
 from shared.store.database import Store
 from shared.store.people import people
@@ -41,8 +41,7 @@ def furnish(store: Store) -> Mapping[str, Frames]:
     change_site(store, DEMO, features="built-in", keep_backups=0)
     everyone = access.all_groups(store)[0].id
     engineers = access.save_group(store, access.Group(name="Engineers"), DEMO).id
-    hours = Schedule(name="Office hours", windows=parse_hours("mon-fri 07:00-19:00"))
-    office_hours = access.save_schedule(store, hours, DEMO).id
+    office_hours = add_schedule(store, "Office hours", "mon-fri 07:00-19:00", DEMO).id
     access.add_holiday(store, date(date.today().year + 1, 1, 1), "New Year's Day", DEMO)  # noqa: DTZ011
 
     workshop = _add_door(store, doors.Door(name="Workshop"))

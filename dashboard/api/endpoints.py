@@ -12,6 +12,7 @@ from werkzeug.datastructures import FileStorage
 from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD, allow
 from dashboard.context import current_store
 from shared.errors import Refusal
+from shared.operations.edits import Edit
 from shared.store.integrations.tokens import token_for
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -30,6 +31,14 @@ blueprint = Blueprint("api", __name__)
 class Sent(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """A misspelt field is refused: ignoring `suspend` would leave someone their access."""
 
+    def fields(self) -> dict[str, Any]:
+        """Returns the fields without those that default to UNSET and were left out."""
+        sent = msgspec.structs.asdict(self)
+        return {name: value for name, value in sent.items() if value is not msgspec.UNSET}
+
+    def edit(self) -> Edit:
+        return Edit(self.fields())
+
 
 class Problem(msgspec.Struct):
     error: str
@@ -37,7 +46,7 @@ class Problem(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A view takes its path's numbers, and any of `query`, `body` and `photos`."""
+    """A view takes its path's parts, and any of `query`, `body` and `photos`."""
 
     method: str
     rule: str
@@ -83,7 +92,7 @@ def endpoint(method: str, rule: str, scope: str, status: int = 200) -> Callable[
         declared = Endpoint(method, PREFIX + rule, scope, status, view, hints)
 
         @allow("own key", LARGEST_UPLOAD if "photos" in hints else LARGEST_FORM)
-        def serve(**arguments: int) -> Response:
+        def serve(**arguments: int | str) -> Response:
             return declared.serve(**arguments)
 
         blueprint.add_url_rule(declared.rule, view.__name__, serve, methods=[method])

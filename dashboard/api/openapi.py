@@ -14,7 +14,7 @@ from shared.store.integrations.tokens import SCOPES
 Schema = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{name}"
-_PATH_NUMBER = re.compile(r"<int:(\w+)>")
+_PATH_PART = re.compile(r"<(int:)?(\w+)>")
 _PHOTOS = {
     "type": "object",
     "required": ["photos"],
@@ -31,7 +31,7 @@ def openapi_description() -> Schema:
     schemas = dict(zip(kinds, made, strict=True))
     paths: dict[str, Schema] = {}
     for one in ENDPOINTS:
-        path = _PATH_NUMBER.sub(r"{\1}", one.rule)
+        path = _PATH_PART.sub(r"{\2}", one.rule)
         paths.setdefault(path, {})[one.method.lower()] = _operation(one, schemas)
     limits = (
         f"Limits: {LARGEST_FORM:,} bytes of JSON or {LARGEST_UPLOAD:,} bytes of photos in a request,"
@@ -54,8 +54,8 @@ def _operation(one: Endpoint, schemas: dict[Any, Schema]) -> Schema:
         return {"application/json": {"schema": schemas[kind]}}
 
     in_path = [
-        {"name": name, "in": "path", "required": True, "schema": {"type": "integer", "minimum": 0}}
-        for name in _PATH_NUMBER.findall(one.rule)
+        {"name": name, "in": "path", "required": True, "schema": {"type": "integer" if number else "string"}}
+        for number, name in _PATH_PART.findall(one.rule)
     ]
     in_query = [
         {"name": field.name, "in": "query", "required": field.required, "schema": schemas[field.type]}

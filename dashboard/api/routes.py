@@ -1,9 +1,12 @@
 """Gathers the endpoints, and adds the three routes that are not JSON for a token."""
 
+import importlib
+import pkgutil
+
 from flask import Response, current_app
 from prometheus_client import generate_latest
 
-from dashboard.api import doors, events, people, training  # noqa: F401 (they declare their endpoints)
+from dashboard import api
 from dashboard.api.endpoints import PREFIX, blueprint, json_response, require_scope
 from dashboard.api.metrics import EventCounts, Scrape
 from dashboard.api.openapi import openapi_description
@@ -12,6 +15,9 @@ from dashboard.context import current_store, parts
 from shared.store.log.audit import revision
 
 __all__ = ["blueprint"]
+
+for module in pkgutil.iter_modules(api.__path__, "dashboard.api."):  # each declares its endpoints
+    importlib.import_module(module.name)
 
 
 @blueprint.get(f"{PREFIX}/openapi.json")

@@ -1,6 +1,7 @@
 """Who may use which door when: rules, groups, schedules and holidays."""
 
 from datetime import date
+from typing import Any
 
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
@@ -9,13 +10,15 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
 from dashboard.replies import done
-from shared.access.schedules import DAY_MINUTES, Schedule, format_hours, parse_hours
+from shared.access.schedules import DAY_MINUTES, Schedule, format_hours
 from shared.dates import parse_day
+from shared.operations import schedules
 from shared.store.site import access
 from shared.store.site.doors import all_doors
 
 blueprint = Blueprint("access", __name__, url_prefix="/access")
 blueprint.add_app_template_filter(format_hours)
+blueprint.add_app_template_filter(schedules.schedule_fields)
 
 
 @blueprint.app_template_filter()
@@ -78,20 +81,19 @@ def remove_group(group: int) -> ResponseReturnValue:
 @blueprint.post("/schedules")
 @allow("administrator")
 def save_schedule() -> ResponseReturnValue:
-    schedule = Schedule(
-        id=forms.optional("id", int) or 0,
-        name=forms.text("name"),
-        windows=parse_hours(forms.text("hours")),
-        on_holidays=forms.ticked("on_holidays"),
-    )
-    access.save_schedule(current_store(), schedule, actor())
+    fields: dict[str, Any] = {name: forms.text(name) for name in ("name", "hours")}
+    fields["on_holidays"] = forms.ticked("on_holidays")
+    if schedule := forms.optional("id", int):
+        schedules.change_schedule(current_store(), schedule, forms.edit(**fields), actor())
+    else:
+        schedules.add_schedule(current_store(), actor=actor(), **fields)
     return _done("The schedule is saved.")
 
 
 @blueprint.post("/schedules/<int:schedule>/remove")
 @allow("administrator")
 def remove_schedule(schedule: int) -> ResponseReturnValue:
-    access.remove_schedule(current_store(), schedule, actor())
+    schedules.remove_schedule(current_store(), schedule, actor())
     return _done("The schedule is removed.")
 
 

@@ -6,8 +6,10 @@ import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from recognizer.why import explain_access
-from shared.access.schedules import Schedule, format_hours, parse_hours
+from shared.access.schedules import format_hours
 from shared.dates import parse_day, parse_moment
+from shared.operations import schedules
+from shared.operations.edits import Edit
 from shared.store.names import folded, pick
 from shared.store.people.people import pick_person
 from shared.store.site import access
@@ -55,10 +57,7 @@ def schedule() -> None:
 @json_option
 def list_schedules(as_json: bool) -> None:
     """List the schedules."""
-    rows = [
-        {"id": one.id, "name": one.name, "hours": format_hours(one.windows), "on_holidays": one.on_holidays}
-        for one in all_schedules(current_store())
-    ]
+    rows = [{"id": one.id, **schedules.schedule_fields(one)} for one in all_schedules(current_store())]
     emit_table(as_json, rows)
 
 
@@ -70,8 +69,12 @@ def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
     """Add or change a schedule. HOURS are like: mon-fri 08:00-18:00, sat 22:00-06:00"""
     store = current_store()
     known = next((one.id for one in access.all_schedules(store) if folded(one.name) == folded(name)), 0)
-    wanted = Schedule(id=known, name=name, windows=parse_hours(" ".join(hours)), on_holidays=on_holidays)
-    saved = access.save_schedule(store, wanted, COMMAND_LINE)
+    typed = " ".join(hours)
+    if known:
+        edit = Edit({"hours": typed, "on_holidays": on_holidays})
+        saved = schedules.change_schedule(store, known, edit, COMMAND_LINE)
+    else:
+        saved = schedules.add_schedule(store, name, typed, COMMAND_LINE, on_holidays=on_holidays)
     click.echo(f"{saved.name}: {format_hours(saved.windows)}")
 
 
@@ -80,7 +83,7 @@ def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
 def remove_schedule(name: str) -> None:
     """Remove a schedule that no rule or door uses."""
     store = current_store()
-    access.remove_schedule(store, pick(access.all_schedules(store), name, "schedule").id, COMMAND_LINE)
+    schedules.remove_schedule(store, pick(access.all_schedules(store), name, "schedule").id, COMMAND_LINE)
     click.echo("Removed.")
 
 

@@ -114,6 +114,9 @@ class Store:
         if not self.execute(sql, [*map(storable, changes.values()), row_id]).rowcount:
             raise Refusal("that no longer exists")
 
+    def delete(self, table: str, row_id: int | str) -> None:
+        self.execute(f"DELETE FROM {table} WHERE id = ?", [row_id])
+
 
 def columns_of(record: msgspec.Struct, *without: str) -> dict[str, Any]:
     return {name: value for name, value in msgspec.structs.asdict(record).items() if name not in without}

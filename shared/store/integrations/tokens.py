@@ -19,6 +19,8 @@ SCOPES = {
     "events:read": "Read the log, with names",
     "alarms:write": "Acknowledge alarms",
     "pictures:read": "Fetch the pictures of visits and enrolment photos",
+    "access:read": "List groups, rules, schedules and holidays",
+    "access:write": "Change groups, rules, schedules and holidays, and so give anyone access",
     "doors:read": "See doors and their state",
     "doors:unlock": "Unlock any door",
     "doors:lockdown": "Begin and end a lockdown",

@@ -1,6 +1,8 @@
 """Who changed what, and when. Running services follow this trail to learn of changes."""
 
 import time
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
@@ -23,15 +25,71 @@ class Change(msgspec.Struct, frozen=True):
     subject: Subject
     subject_id: str
     detail: str
+    name: str
+
+
+@dataclass(frozen=True, repr=False)
+class Private:
+    """Wraps a secret or a personal detail. The trail says that it changed, but never holds its value."""
+
+    value: object
 
 
 def record(
-    store: Store, actor: str, action: str, subject: Subject, subject_id: object = "", detail: str = ""
+    store: Store,
+    actor: str,
+    action: str,
+    subject: Subject,
+    subject_id: object = "",
+    detail: str = "",
+    *,
+    name: str = "",
 ) -> None:
-    """Rows outlive erasure, so they must hold no person's name and no secret."""
+    """`name` is the subject's. Rows outlive erasure, so they must hold no person's name and no secret."""
     row = {"actor": actor, "action": action, "subject": subject, "subject_id": str(subject_id)}
     with store.write():
-        chain.append(store, "audit", {**row, "at": time.time(), "detail": detail})
+        chain.append(store, "audit", {**row, "at": time.time(), "detail": detail, "name": name})
+
+
+def record_change(
+    store: Store,
+    actor: str,
+    subject: Subject,
+    subject_id: object,
+    before: Mapping[str, object],
+    after: Mapping[str, object],
+    name: str = "",
+) -> None:
+    """Records the fields that differ. A save that changed nothing leaves no row."""
+    if detail := differences(before, after):
+        record(store, actor, "changed", subject, subject_id, detail, name=name)
+
+
+def differences(before: Mapping[str, object] | None, after: Mapping[str, object]) -> str:
+    """Says what changed, from what to what. With no `before`, it lists what a new thing was given."""
+    parts = []
+    for key, new in after.items():
+        label, old = key.replace("_", " "), (before or {}).get(key)
+        if isinstance(new, Private):
+            old = old.value if isinstance(old, Private) else old
+            if (old or None) != (new.value or None):
+                parts.append(f"{label} {'changed' if old and new.value else 'removed' if old else 'set'}")
+        elif before is None:
+            if new and key != "name":
+                parts.append(f"{label}: {_in_words(new)}")
+        elif old != new:
+            parts.append(f"{label}: from {_in_words(old)} to {_in_words(new)}")
+    return "; ".join(parts)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_in_words, value)) or "none"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "none" if value in (None, "") else str(value)
 
 
 def revision(store: Store) -> int:

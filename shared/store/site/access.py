@@ -5,8 +5,8 @@ from datetime import date
 import msgspec
 from msgspec.structs import replace
 
-from shared.access.schedules import Schedule, format_hours
-from shared.errors import Refusal
+from shared.access.schedules import Schedule
+from shared.errors import NotFound, Refusal
 from shared.store.database import Store, columns_of
 from shared.store.log import audit
 from shared.store.names import clean_name, unused_name
@@ -58,28 +58,24 @@ def find_schedule(store: Store, schedule: int | None) -> Schedule | None:
     return store.first(Schedule, "SELECT * FROM schedules WHERE id = ?", [schedule])
 
 
-def save_schedule(store: Store, schedule: Schedule, actor: str) -> Schedule:
-    with store.write():
-        schedule = replace(schedule, name=unused_name(schedule, all_schedules(store), "schedule"))
-        if schedule.id:
-            store.update("schedules", schedule.id, columns_of(schedule, "id"))
-        saved = replace(schedule, id=schedule.id or store.insert("schedules", columns_of(schedule, "id")))
-        detail = format_hours(saved.windows) + ", on holidays too" * saved.on_holidays
-        audit.record(store, actor, "changed" if schedule.id else "added", "schedule", saved.id, detail)
-    return saved
+def get_schedule(store: Store, schedule: int) -> Schedule:
+    if found := find_schedule(store, schedule):
+        return found
+    raise NotFound("there is no such schedule")
 
 
-def remove_schedule(store: Store, schedule: int, actor: str) -> None:
-    with store.write():
-        users = store.column(
-            "SELECT name FROM doors WHERE unlocked_during = ?1 OR id IN"
-            " (SELECT door FROM rules WHERE schedule = ?1)",
-            [schedule],
-        )
-        if users:
-            raise Refusal(f"this schedule is still used at {', '.join(users)}")
-        store.execute("DELETE FROM schedules WHERE id = ?", [schedule])
-        audit.record(store, actor, "removed", "schedule", schedule)
+def write_schedule(store: Store, schedule: Schedule) -> Schedule:
+    if schedule.id:
+        store.update("schedules", schedule.id, columns_of(schedule, "id"))
+    return replace(schedule, id=schedule.id or store.insert("schedules", columns_of(schedule, "id")))
+
+
+def doors_using_schedule(store: Store, schedule: int) -> list[str]:
+    return store.column(
+        "SELECT name FROM doors WHERE unlocked_during = ?1 OR id IN"
+        " (SELECT door FROM rules WHERE schedule = ?1)",
+        [schedule],
+    )
 
 
 def all_holidays(store: Store) -> dict[date, str]:

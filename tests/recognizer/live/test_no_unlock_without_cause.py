@@ -14,12 +14,12 @@ from recognizer.live.inbox import TrackKey
 from recognizer.live.requests import Requests
 from recognizer.match.match import Match
 from recognizer.visit.visit import Sight
-from shared.access.schedules import Schedule, parse_hours
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.freshness import FRESH_SECONDS, Freshness, PeerClock
 from shared.messages.node import Hold, Unlock
 from shared.messages.staff import Answer, Call, EnterCode, UnlockDoor
+from shared.operations.schedules import add_schedule
 from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.log import events
@@ -42,8 +42,7 @@ class World:
         self.pulsed, self.holds_seen, self.judged = [], 0, 0
 
         change_site(store, "test", time_zone="UTC")
-        mornings = Schedule(name="Mornings", windows=parse_hours("daily 00:00-12:00"))
-        self.mornings = access.save_schedule(store, mornings, "test").id
+        self.mornings = add_schedule(store, "Mornings", "daily 00:00-12:00", "test").id
         self.anne = people.add_person(
             store, people.Person(name="A", consent="yes", pin=b"1", badge=b"2"), None, "test"
         )

@@ -4,13 +4,13 @@ import time
 from sites import STRANGER, RunningSite, wait_for
 
 from recognizer.live import reports, roster
-from shared.access.schedules import Schedule, parse_hours
 from shared.messages.node import Hold, Receipt, Report
 from shared.messages.staff import Decided, UnlockDoor
+from shared.operations.schedules import add_schedule
 from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log import events
-from shared.store.site import access, doors, lockdown
+from shared.store.site import doors, lockdown
 from shared.wiring import Camera
 
 
@@ -21,8 +21,7 @@ def report(node, *fields):
 
 
 def hold_unlocked(site):
-    always = Schedule(name="Always", windows=parse_hours("daily 00:00-24:00"))
-    site.change_door(unlocked_during=access.save_schedule(site.store, always, "test").id)
+    site.change_door(unlocked_during=add_schedule(site.store, "Always", "daily 00:00-24:00", "test").id)
     return wait_for(lambda: site.node.told(Hold))[0]
 
 

@@ -1,0 +1,2 @@
+-- The name that a door, camera, group or account had, so that the row still reads well after its removal.
+ALTER TABLE audit ADD COLUMN name TEXT NOT NULL DEFAULT '';
