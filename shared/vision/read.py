@@ -38,9 +38,9 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 def read_photo(source: Path | BinaryIO) -> Picture:
     """An upright colour picture of at most LONGEST_SIDE pixels. A refusal gives the cause, not the name."""
-    import pi_heif
+    import pillow_heif
 
-    pi_heif.register_heif_opener()
+    pillow_heif.register_heif_opener()
     content = _read_bytes(source)
     try:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
