@@ -8,7 +8,6 @@ from hypothesis import settings
 
 # Tests run side by side, and none may download anything.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("FACEGATE_ENGINE", "opencv")  # as on a plain install
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")
 

@@ -14,7 +14,6 @@ from shared.errors import Refusal
 from shared.methods import Method
 from shared.store.site.models import all_models, roll_back
 from shared.store.site.settings import read_site
-from shared.vision.inference import engine
 from shared.vision.model_files import download_models, feature_set_of
 
 
@@ -74,7 +73,7 @@ def models(as_json: bool) -> None:
         "features": feature_set_of(recognition.models),
         "folder": str(folder),
         "files": files,
-        "engine": engine() if recognition.models else None,
+        "engine": "openvino" if recognition.models else None,
         "model": recognition.model_id,
         "method": recognition.method,
         "people": recognition.matcher.people,
@@ -82,8 +81,7 @@ def models(as_json: bool) -> None:
         "stored_models": [stored.id for stored in all_models(store)],
     }
     lines = [
-        f"Features  {record['features']}"
-        + (f", run by {engine()}" if recognition.models else ", no liveness check"),
+        f"Features  {record['features']}" + ("" if recognition.models else ", no liveness check"),
         f"Folder    {folder}",
         *(f"          {file}, SHA-256 checked" for file in files),
         f"Scorer    {recognition.method}, {_name_of(recognition.model_id)}",

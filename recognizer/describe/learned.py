@@ -21,12 +21,12 @@ _LEAST_COLOUR = 2.0  # noisy or tinted night pictures reach 1.5; colour cameras 
 
 class LearnedReader:
     def __init__(self, models: ModelFiles) -> None:
-        self._sface = open_network(models.sface, "data", _SFACE_SIDE)
-        # Rounding to 16 bits barely moves an embedding, but moves a doubtful liveness by 0.06.
-        self._minifasnet = open_network(models.minifasnet, "input", _MINIFASNET_SIDE, exact=True)
+        self._sface = open_network(models.sface, "data", _SFACE_SIDE, quantized=True)
+        self._minifasnet = open_network(models.minifasnet, "input", _MINIFASNET_SIDE)
 
     def embedding(self, surroundings: Picture, points: Shape) -> Vector:
-        factor, shift = pose_between(points, _SFACE_POINTS)
+        # The points' last digits vary from run to run, and 8-bit arithmetic would magnify that.
+        factor, shift = pose_between(np.round(points * 4) / 4, _SFACE_POINTS)
         face = warped(surroundings, as_matrix(1 / factor, -shift / factor), _SFACE_SIDE, _SFACE_SIDE)
         return self._sface(np.asarray(cv2.cvtColor(face, cv2.COLOR_BGR2RGB), np.uint8))
 

@@ -1,90 +1,100 @@
-"""Runs an ONNX file on one thread: with OpenVINO if the `fast` extra is installed, else with OpenCV."""
+"""Runs an ONNX file with OpenVINO, on one thread for each caller."""
 
 import functools
-import importlib.util
-import os
-import sys
+import hashlib
+import io
+import queue
 import threading
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-import cv2
 import numpy as np
+import platformdirs
 from numpy.typing import NDArray
 
+from shared.home import write_private
 from shared.parallel import cores
-from shared.vision.model_pool import ModelPool
+from shared.vision import quantize
+from shared.vision.engine import openvino, preprocess
 from shared.vision.read import Picture
 
-Engine = Literal["opencv", "openvino"]
-Network = Callable[[Picture], NDArray[np.float32]]
-_Copy = Callable[[cv2.typing.MatLike], object]
-
+# Never 16 bits: they would make a face's scores depend on the processor.
+_SETTINGS = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+_DIGEST_BYTES = 32
 _OPENING = threading.Lock()
 
 
-def engine() -> Engine:
-    """FACEGATE_ENGINE=opencv chooses OpenCV even where OpenVINO is installed."""
-    if os.environ.get("FACEGATE_ENGINE") == "opencv" or importlib.util.find_spec("openvino") is None:
-        return "opencv"
-    return "openvino"
+class Network:
+    """Takes a square picture and gives the network's output. Any thread may call it."""
+
+    def __init__(self, compiled: bytes) -> None:
+        self._compiled = compiled
+        self._turns = threading.Semaphore(cores())
+        self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
+        self._idle.put(self._new_request())
+
+    def __call__(self, picture: Picture) -> NDArray[np.float32]:
+        with self._turns:
+            try:
+                request = self._idle.get_nowait()
+            except queue.Empty:
+                request = self._new_request()
+            request.input_tensors[0].data[0] = picture
+            request.infer(share_outputs=True)
+            output = np.array(request.output_tensors[0].data, np.float32).ravel()
+            self._idle.put(request)
+        return output
+
+    def _new_request(self) -> Any:
+        """Each has its own copy of the model. With several streams on one, OpenVINO 2026.5 errs."""
+        return _core().import_model(self._compiled, "CPU", _SETTINGS).create_infer_request()
 
 
-def open_network(path: Path, input_name: str, side: int, exact: bool = False) -> Network:
-    """A function from a picture, `side` pixels square, to the network's output. Any thread may call it.
-
-    Unless `exact`, OpenVINO may compute in 16 bits where the processor is faster that way.
-    """
+def open_network(path: Path, input_name: str, side: int, quantized: bool = False) -> Network:
+    """Gives every caller in the process the same network."""
     with _OPENING:
-        copies = _copies_of(path, input_name, side, exact, engine())
-
-    def run(picture: Picture) -> NDArray[np.float32]:
-        blob = cv2.dnn.blobFromImage(picture)
-        with copies.borrowed() as copy:
-            return np.array(copy(blob), np.float32).ravel()
-
-    return run
+        return _network(path, input_name, side, quantized)
 
 
 @functools.cache
-def _copies_of(path: Path, input_name: str, side: int, exact: bool, engine: Engine) -> ModelPool[_Copy]:
-    """For the whole process, since each copy of SFace costs 60 MB on OpenCV and 100 MB on OpenVINO."""
-
-    def make() -> _Copy:
-        copy = (
-            _on_openvino(path, input_name, side, exact)
-            if engine == "openvino"
-            else _on_opencv(path, input_name)
-        )
-        copy(np.zeros((1, 3, side, side), np.float32))  # the first run is slow, and should not be a visitor's
-        return copy
-
-    return ModelPool(make, cores())
-
-
-def _on_opencv(path: Path, input_name: str) -> _Copy:
-    network = cv2.dnn.readNet(str(path))
-
-    def run(blob: cv2.typing.MatLike) -> object:
-        network.setInput(blob, input_name)
-        return network.forward()
-
-    return run
+def _network(path: Path, input_name: str, side: int, quantized: bool) -> Network:
+    """Compiling takes time and memory, so the result is kept in the user's cache folder."""
+    recipe = hashlib.sha256(repr((side, quantized, openvino.__version__, _processor())).encode())
+    for ingredient in (path, Path(__file__), Path(quantize.__file__)):
+        recipe.update(ingredient.read_bytes())
+    kept = platformdirs.user_cache_path("facegate", appauthor=False) / f"{recipe.hexdigest()[:32]}.compiled"
+    with suppress(OSError):
+        content = kept.read_bytes()
+        # A damaged model would still run, and give wrong scores.
+        if hashlib.sha256(compiled := content[_DIGEST_BYTES:]).digest() == content[:_DIGEST_BYTES]:
+            return Network(compiled)
+    compiled = _compile(path, input_name, side, quantized)
+    with suppress(OSError):
+        kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_private(kept, hashlib.sha256(compiled).digest() + compiled)
+    return Network(compiled)
 
 
-def _on_openvino(path: Path, input_name: str, side: int, exact: bool) -> _Copy:
-    """Do not give one copy several streams instead: OpenVINO 2026.5 then returns wrong embeddings."""
-    # OpenVINO reports usage while importing its model converter, and carries on if that import fails.
-    for reporter in ("openvino.tools.ovc", "openvino_telemetry"):
-        sys.modules[reporter] = None  # type: ignore[assignment]
-    import openvino
-
-    core = openvino.Core()
-    model = core.read_model(path)
+def _compile(path: Path, input_name: str, side: int, quantized: bool) -> bytes:
+    model = _core().read_model(path)
     model.reshape({input_name: [1, 3, side, side]})
-    settings: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-    if exact:
-        settings["INFERENCE_PRECISION_HINT"] = "f32"
-    request = core.compile_model(model, "CPU", settings).create_infer_request()
-    return lambda blob: request.infer({input_name: blob})[0]
+    if quantized:
+        quantize.quantize(model)
+    # SFace's file lists its weights as inputs too.
+    model = openvino.Model(model.get_results(), [model.input(input_name).get_node()])
+    steps = preprocess.PrePostProcessor(model)
+    steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
+    steps.input().model().set_layout(openvino.Layout("NCHW"))
+    exported = io.BytesIO()
+    _core().compile_model(steps.build(), "CPU", _SETTINGS).export_model(exported)
+    return exported.getvalue()
+
+
+@functools.cache
+def _core() -> Any:
+    return openvino.Core()
+
+
+def _processor() -> list[object]:
+    return [_core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]

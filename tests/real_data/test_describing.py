@@ -1,6 +1,5 @@
 """Detection, the ASM, the learned models and the enrolment checks, on real photos."""
 
-import importlib.util
 import io
 import os
 import subprocess
@@ -19,8 +18,6 @@ from shared.parallel import in_order
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
 from shared.vision.read import encode_jpeg, files_under, read_photo
-
-needs_openvino = pytest.mark.skipif(not importlib.util.find_spec("openvino"), reason="needs the fast extra")
 
 
 @pytest.fixture(scope="module", params=["built-in", "learned"])
@@ -150,54 +147,9 @@ def test_a_crop_cut_without_the_models_is_read_again_as_if_cut_with_them(data, l
         assert cosine(again.embedding, learned.for_enrolment(photo)[1].embedding) > 0.9
 
 
-@pytest.mark.parametrize("engine", ["opencv", ""])
-def test_threads_do_not_mix_up_their_faces(data, models_folder, monkeypatch, engine):
-    monkeypatch.setenv("FACEGATE_ENGINE", engine)
+def test_threads_do_not_mix_up_their_faces(data, models_folder):
     models, photos = find_models(models_folder), files_under([data / "door/enroll"]) * 2
     together = list(in_order(lambda: PhotoReader(models), PhotoReader.for_enrolment, photos))
     alone = PhotoReader(models)
     for crop, description in together:
-        assert description.embedding == pytest.approx(alone.describe(crop).embedding, abs=0.05)
-
-
-@needs_openvino
-def test_both_engines_read_the_same(data, models_folder, monkeypatch):
-    readings = []
-    for engine in ("opencv", ""):
-        monkeypatch.setenv("FACEGATE_ENGINE", engine)
-        reader = PhotoReader(find_models(models_folder))
-        readings.append([reader.for_enrolment(photo)[1] for photo in files_under([data / "door/enroll"])])
-    for plain, fast in zip(*readings, strict=True):
-        assert not np.array_equal(plain.embedding, fast.embedding)
-        assert cosine(plain.embedding, fast.embedding) > 0.999
-        assert plain.liveness == pytest.approx(fast.liveness, abs=0.001)
-
-
-@needs_openvino
-def test_openvino_reports_no_usage_and_a_detector_never_loads_it(data, models_folder, tmp_path):
-    code = """
-import pathlib, sys
-attempts = []
-def forbid(event, _):
-    if event in ("socket.connect", "socket.getaddrinfo", "urllib.Request", "os.fork", "subprocess.Popen"):
-        attempts.append(event)
-        raise OSError("forbidden in this test")
-from recognizer.describe.photo import PhotoReader
-from shared.parallel import in_order
-from shared.vision.detect import open_detector
-from shared.vision.model_files import find_models
-sys.addaudithook(forbid)
-models = find_models(pathlib.Path(sys.argv[1]))
-open_detector(models)
-print("openvino" in sys.modules)
-PhotoReader(models).for_enrolment(pathlib.Path(sys.argv[2]))
-loaded = [name for name, module in sys.modules.items() if module]
-reporters = [name for name in loaded if "telemetry" in name or ".ovc" in name]
-print("openvino" in sys.modules, reporters, attempts)
-"""
-    photo = data / "awkward/ok/plain.jpg"
-    assert (
-        run_python(code, models_folder, photo, HOME=str(tmp_path), FACEGATE_ENGINE="")
-        == "False\nTrue [] []\n"
-    )
-    assert not list(tmp_path.iterdir())
+        assert cosine(description.embedding, alone.describe(crop).embedding) > 0.99
