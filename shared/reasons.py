@@ -42,7 +42,10 @@ class Reason(StrEnum):
     WRONG_PIN = "wrong PIN"
     WRONG_BADGE = "wrong badge"
     TOO_MANY_GUESSES = "too many wrong PINs or badges"
+    LOST_BADGE = "badge reported lost"
+    WITHDRAWN = "badge or PIN no longer in use"
     REFUSED = "refused by a guard"
+    MISSED = "missed call"
 
     # Denied by a rule or a fault
     LOCKDOWN = "lockdown"
@@ -52,6 +55,8 @@ class Reason(StrEnum):
     NO_RULE = "no rule for this door"
     OUTSIDE_HOURS = "outside the schedule"
     HOLIDAY = "holiday"
+    NOTHING_TO_SHOW = "nothing to show at this door"
+    CLOCK_DOUBTED = "the time cannot be trusted"
     WATCH_ONLY = "watch only"
     LOCK_OFFLINE = "the lock's node is offline"
     REVOKED = "the camera was revoked"
@@ -60,6 +65,10 @@ class Reason(StrEnum):
 
     # Notices and alarms
     HELD_UNLOCKED = "held unlocked by schedule"
+    HELD_BY_STAFF = "held unlocked by staff"
+    EVACUATION = "released for evacuation"
+    LOCKDOWN_BEGAN = "lockdown began"
+    LOCKDOWN_ENDED = "lockdown ended"
     HOLD_ENDED = "no longer held unlocked"
     EXIT_REQUEST = "exit request"
     FORCED_OPEN = "forced open"
@@ -69,6 +78,9 @@ class Reason(StrEnum):
     LOCK_STUCK = "the lock did not switch off"
     REPEATED_FAILURES = "repeated failures"
     RECOGNIZER_FAULT = "faces cannot be recognized"
+    RECOGNIZER_DOWN = "recognizer down"
+    RECOGNIZER_BACK = "recognizer working again"
+    OVERLOAD = "recognizer overloaded"
     NODE_OFFLINE = "camera node offline"
     CAMERA_OFFLINE = "camera offline"
     CAMERA_FROZEN = "camera frozen"

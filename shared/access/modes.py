@@ -1,0 +1,108 @@
+"""What a door's mode asks a person to show, on top of the rules."""
+
+from enum import Flag, auto
+
+from shared.access.rules import AccessContext, DoorPolicy, Ruling, Standing, access_of, denied
+from shared.reasons import Reason, Result
+
+
+class Proof(Flag):
+    FACE = auto()
+    LIVE = auto()  # the same frames gave evidence of life
+    PIN = auto()
+    BADGE = auto()
+    GUARD = auto()
+
+
+CODE = Proof.PIN | Proof.BADGE
+
+_ASKS_FOR_MORE = {
+    Reason.CODE_NEEDED,
+    Reason.LIVENESS_UNKNOWN,
+    Reason.PIN_NEEDED,
+    Reason.FACE_NEEDED,
+    Reason.GUARD_NEEDED,
+}
+_MISSING = {
+    Reason.CODE_NEEDED: "This door needs a PIN or badge after the face, and they have neither",
+    Reason.PIN_NEEDED: "This door needs a face or PIN after the badge, and they have neither",
+}
+
+
+def face_proof(live: bool) -> Proof:
+    return Proof.FACE | Proof.LIVE if live else Proof.FACE
+
+
+def rule_on(proof: Proof, context: AccessContext) -> Ruling:
+    # A face may be erased while its entry waits for a code.
+    if Proof.FACE in proof and not context.standing.has_face:
+        return denied(Reason.UNKNOWN)
+    access = access_of(context)
+    if isinstance(access, Ruling):
+        return access
+    reason = _weigh(proof, context.door, context.standing)
+    if reason is None:
+        return denied(Reason.WRONG_PIN)
+    if context.door.mode == "watch":
+        return Ruling(Result.RECOGNIZED, Reason.WATCH_ONLY, f"{access} ({reason})")
+    return Ruling(Result.WAITING if reason in _ASKS_FOR_MORE else Result.GRANTED, reason, str(access))
+
+
+def rule_on_staff(door: DoorPolicy, lockdown: bool, reason: Reason) -> Ruling:
+    """Rules on an unlock or a hold that staff ask for, with nobody identified."""
+    if lockdown:
+        return denied(Reason.LOCKDOWN)
+    if door.mode == "watch":
+        return denied(Reason.WATCH_ONLY, "This door never unlocks until its mode is changed")
+    return Ruling(Result.GRANTED, reason)
+
+
+def best_ruling(able: Proof, context: AccessContext) -> Ruling:
+    """Rules on the best start for a person who can show this much. A start that leads nowhere is denied."""
+    if isinstance(access := access_of(context), Ruling):
+        return access
+    ways = [able & way for way in (face_proof(live=True), Proof.BADGE, Proof.PIN) if able & way]
+    starts = [ruling for way in ways if (ruling := rule_on(way, context)).result is not Result.DENIED]
+    if not starts:
+        return denied(Reason.NOTHING_TO_SHOW, "They have no photo and no valid badge" + _pin_note(able))
+    if missing := _MISSING.get(rule_on(able, context).reason):
+        return denied(Reason.NOTHING_TO_SHOW, missing)
+    return min(starts, key=lambda ruling: ruling.result is Result.WAITING)
+
+
+def _pin_note(able: Proof) -> str:
+    return ", and their PIN alone does not open this door" if Proof.PIN in able else " or PIN"
+
+
+def _weigh(proof: Proof, door: DoorPolicy, standing: Standing) -> Reason | None:
+    """Returns None if the proof counts for nothing: a PIN alone would let one guess try everyone's PIN."""
+    if Proof.GUARD in proof:
+        return Reason.APPROVED
+    pin_identifies = standing.declines_face and door.mode != "face-and-code"
+    if not (proof & (Proof.FACE | Proof.BADGE) or (Proof.PIN in proof and pin_identifies)):
+        return None
+    if door.mode == "guard":
+        return Reason.GUARD_NEEDED
+    if Proof.FACE in proof and proof & CODE:
+        return Reason.FACE_AND_CODE
+    if door.mode == "face-and-code":
+        return _without_face_and_code(proof, standing)
+    if Proof.FACE in proof:
+        return _face_alone(proof, door)
+    return Reason.BADGE if Proof.BADGE in proof else Reason.PIN
+
+
+def _without_face_and_code(proof: Proof, standing: Standing) -> Reason:
+    if Proof.FACE in proof:
+        return Reason.CODE_NEEDED
+    if standing.has_face:
+        return Reason.FACE_NEEDED
+    return Reason.BADGE_AND_PIN if Proof.PIN in proof else Reason.PIN_NEEDED
+
+
+def _face_alone(proof: Proof, door: DoorPolicy) -> Reason:
+    if Proof.LIVE in proof:
+        return Reason.FACE
+    if not door.real_lock:
+        return Reason.FACE_WITHOUT_LIVENESS
+    return Reason.FACE_LIVENESS_WAIVED if door.liveness_waived else Reason.LIVENESS_UNKNOWN
