@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time, tzinfo
 
 from dateutil import parser
 
@@ -18,6 +18,29 @@ def parse_day(typed: str, day_first: bool | None = None) -> date:
     if len(days) > 1 or f"{min(days).year:04}" not in typed or re.fullmatch(r"\s*\d{6}\s*", typed):
         raise Refusal(f'"{typed}" is not a whole date with a four-digit year: write it like 2030-12-31')
     return days.pop()
+
+
+def parse_start(typed: str, zone: tzinfo, day_first: bool | None = None) -> datetime:
+    """Reads a day, or a day and a time, as the site's wall clock shows it. A day starts at midnight."""
+    return _bound(typed, zone, day_first, time.min)
+
+
+def parse_end(typed: str, zone: tzinfo, day_first: bool | None = None) -> datetime:
+    """Like `parse_start`, but a day with no time lasts until it is over."""
+    return _bound(typed, zone, day_first, time.max)
+
+
+def _bound(typed: str, zone: tzinfo, day_first: bool | None, whole_day: time) -> datetime:
+    day = parse_day(typed, day_first)
+    early, late = (_parsed(typed, datetime.combine(day, time(hour)), day_first) for hour in (0, 12))
+    if early != late or (whole_day == time.max and f"{early:%H:%M:%S}" == "23:59:59" and not early.tzinfo):
+        return datetime.combine(day, whole_day)
+    try:
+        return (early.astimezone(zone) if early.tzinfo else early).replace(
+            second=0, microsecond=0, tzinfo=None
+        )
+    except OverflowError as error:
+        raise Refusal(f'"{typed}" is too far away: leave out its time zone') from error
 
 
 def puts_day_first(typed: Iterable[str]) -> bool | None:

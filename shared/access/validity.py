@@ -6,6 +6,8 @@ last instant.
 
 from datetime import date, datetime, time
 
+from shared.errors import Refusal
+
 
 def start_of(day: date) -> datetime:
     return datetime.combine(day, time.min)
@@ -13,6 +15,11 @@ def start_of(day: date) -> datetime:
 
 def end_of(day: date) -> datetime:
     return datetime.combine(day, time.max)
+
+
+def check_period(starts: datetime | None, ends: datetime | None) -> None:
+    if starts and ends and ends <= starts:
+        raise Refusal(f"the end {end_text(ends)} is not after the start {start_text(starts)}")
 
 
 def has_started(starts: datetime | None, moment: datetime) -> bool:

@@ -1,12 +1,21 @@
 """Names as people type them: kept as given, compared without regard to case, spacing or Unicode form."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
+from anyascii import anyascii
+
 from shared.errors import Refusal
 
 LONGEST_NAME = 200
+
+# Pasted text brings these along. The two joiners stay, because Persian and Hindi spell with them.
+_UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and signs that are drawn as nothing
+_ACCENTED_LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Named(Protocol):
@@ -21,8 +30,8 @@ Thing = TypeVar("Thing", bound=Named)
 
 
 def clean_name(typed: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not name:
+    name = " ".join(_UNSEEN.sub("", unicodedata.normalize("NFC", typed)).split())
+    if all(unicodedata.category(letter) in ("Cf", "Mn", "Zs") or letter in _BLANKS for letter in name):
         raise Refusal("a name is needed")
     if len(name) > LONGEST_NAME:
         raise Refusal(f"a name can have at most {LONGEST_NAME} characters")
@@ -32,7 +41,13 @@ def clean_name(typed: str) -> str:
 
 
 def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
+    return " ".join(unicodedata.normalize("NFKC", _UNSEEN.sub("", name)).casefold().replace("’", "'").split())
+
+
+def unaccented(name: str) -> str:
+    """Returns the name as it is searched and sorted: "Łucja Núñez" becomes "lucja nunez"."""
+    plain = _ACCENTED_LATIN.sub(lambda letter: anyascii(letter[0]).lower(), folded(name))
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", plain)))
 
 
 def pick(things: Iterable[Thing], typed: str, kind: str) -> Thing:
