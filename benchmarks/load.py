@@ -31,9 +31,12 @@ from shared.messages.node import Face, Heartbeat, NodeSettings, Report, ToNode, 
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.sealing import identity_of
 from shared.messages.staff import GetStatus, Status
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
+from shared.operations.groups import add_rule
 from shared.settings import read_settings
 from shared.store.opening import open_store
-from shared.store.site import access, doors
+from shared.store.site import doors
 from shared.vision.crop import crop_face
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
@@ -57,9 +60,9 @@ class Fleet:
     def __init__(self, home, count, running):
         with open_store(home) as store, store.write():
             for number in range(1, count):
-                door = doors.save_door(store, doors.Door(name=f"Door {number}"), "load")
-                doors.save_node(store, doors.Node(door=door.id, name=f"Camera {number}"), "load")
-                access.add_rule(store, 1, door.id, None, "load")
+                door = save_door(store, doors.Door(name=f"Door {number}"), "load")
+                save_node(store, doors.Node(door=door.id, name=f"Camera {number}"), "load")
+                add_rule(store, 1, [door.id], None, "load")
             names = [node.id for node in doors.all_nodes(store)]
         self.heard, self.digests, self.visits = queue.SimpleQueue(), {}, {}
         self.timers, self.order, self.frame_seconds = [], itertools.count(1), FRAME_SECONDS

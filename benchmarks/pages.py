@@ -27,11 +27,14 @@ from recognizer.describe.photo import PhotoReader
 from shared.home import Home
 from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
+from shared.operations.groups import add_group
+from shared.operations.settings import change_site
 from shared.orl import orl_photo
 from shared.store.maintenance.expiry import MOST_PICTURES
 from shared.store.opening import open_store
-from shared.store.site import access, doors
-from shared.store.site.settings import change_site
+from shared.store.site import doors
 from shared.store.staff import accounts, sessions
 from shared.vision.read import encode_jpeg
 
@@ -80,9 +83,9 @@ def fill(store, events, people, pictures):
     """By plain SQL: the rows are not chained, which no page checks."""
     many = store.db.conn.executemany
     for number in range(2, DOORS + 1):
-        door = doors.save_door(store, doors.Door(name=f"Door {number}"), "benchmark")
-        doors.save_node(store, doors.Node(door=door.id, name=f"Camera {number}"), "benchmark")
-    empty_group = access.save_group(store, access.Group(name="Nobody"), "benchmark").id
+        door = save_door(store, doors.Door(name=f"Door {number}"), "benchmark")
+        save_node(store, doors.Node(door=door.id, name=f"Camera {number}"), "benchmark")
+    empty_group = add_group(store, "Nobody", "benchmark").id
     names = [f"{GIVEN_NAMES[number % 10]} Number{number:05}" for number in range(1, people + 1)]
     many(
         "INSERT INTO people (name, folded_name, staff_id, consent, consent_at, declines_face, suspended)"

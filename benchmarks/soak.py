@@ -28,6 +28,8 @@ from facegate.demo import FRAME_RATE, walk_past
 from recognizer.live.reports import ANSWER_SECONDS
 from shared.home import Home
 from shared.messages.bus import Bus
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
 from shared.reasons import Reason, Result
 from shared.settings import read_settings
 from shared.store.database import Store
@@ -97,11 +99,9 @@ class Soak:
             for person in range(1, 13):
                 sites.enrol_orl(store, person)
             wiring = self.relay.wiring(pulse=PULSE_SECONDS, contact=CONTACT, exit_request=EXIT)
-            doors.save_door(
-                store, replace(doors.all_doors(store)[0], wiring=wiring, liveness_waived=True), "soak"
-            )
+            save_door(store, replace(doors.all_doors(store)[0], wiring=wiring, liveness_waived=True), "soak")
             source = Camera(f"http://127.0.0.1:{camera.server_port}/video.mjpg")
-            doors.save_node(store, replace(doors.all_nodes(store)[0], camera=source), "soak")
+            save_node(store, replace(doors.all_nodes(store)[0], camera=source), "soak")
 
     def start(self, name):
         if name == "broker":

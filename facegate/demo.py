@@ -19,12 +19,16 @@ from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import Retrain, TrainingStarted
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
+from shared.operations.groups import add_group, add_rule
+from shared.operations.holidays import add_holiday
 from shared.operations.schedules import add_schedule
+from shared.operations.settings import change_site
 from shared.orl import orl_photo
 from shared.store.database import Store
 from shared.store.people import people
 from shared.store.site import access, doors
-from shared.store.site.settings import change_site
 from shared.vision.read import Picture, encode_jpeg
 
 DEMO = "demo"
@@ -40,15 +44,15 @@ def furnish(store: Store) -> Mapping[str, Frames]:
     """Fills a new site, and returns what each of its cameras will see."""
     change_site(store, DEMO, features="built-in", keep_backups=0)
     everyone = access.all_groups(store)[0].id
-    engineers = access.save_group(store, access.Group(name="Engineers"), DEMO).id
+    engineers = add_group(store, "Engineers", DEMO).id
     office_hours = add_schedule(store, "Office hours", "mon-fri 07:00-19:00", DEMO).id
-    access.add_holiday(store, date(date.today().year + 1, 1, 1), "New Year's Day", DEMO)  # noqa: DTZ011
+    add_holiday(store, date(date.today().year + 1, 1, 1), "New Year's Day", DEMO)  # noqa: DTZ011
 
     workshop = _add_door(store, doors.Door(name="Workshop"))
-    access.add_rule(store, engineers, workshop.door, None, DEMO)
-    access.add_rule(store, everyone, workshop.door, office_hours, DEMO)
+    add_rule(store, engineers, [workshop.door], None, DEMO)
+    add_rule(store, everyone, [workshop.door], office_hours, DEMO)
     server_room = _add_door(store, doors.Door(name="Server room", mode="guard"))
-    access.add_rule(store, engineers, server_room.door, None, DEMO)
+    add_rule(store, engineers, [server_room.door], None, DEMO)
 
     _enrol(store, everyone, engineers)
     prowler = [(STRANGERS[0], WALKING_PHOTOS[0])] * 6  # keeps trying, which raises an alarm
@@ -75,8 +79,8 @@ def walk_past(
 
 
 def _add_door(store: Store, door: doors.Door) -> doors.Node:
-    door = doors.save_door(store, door, DEMO)
-    return doors.save_node(store, doors.Node(door=door.id, name=f"{door.name} camera"), DEMO)
+    door = save_door(store, door, DEMO)
+    return save_node(store, doors.Node(door=door.id, name=f"{door.name} camera"), DEMO)
 
 
 def _enrol(store: Store, everyone: int, engineers: int) -> None:

@@ -12,11 +12,12 @@ from recognizer.match.sample import Sample
 from recognizer.people.photos import unpacked
 from shared.errors import Refusal
 from shared.methods import Method
+from shared.operations.settings import change_site
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.people import samples
 from shared.store.site.models import SHIPPED, model_arrays
-from shared.store.site.settings import Site, change_site, read_site
+from shared.store.site.settings import Site, read_site
 from shared.vision.model_files import FeatureSet, ModelFiles, download_models, feature_set_of, find_models
 
 log = logging.getLogger(__name__)

@@ -2,7 +2,6 @@
 
 import ssl
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 import tomlkit
@@ -10,11 +9,8 @@ from msgspec.structs import replace
 
 from shared.errors import Refusal
 from shared.home import JOIN_FILE, Home, write_private
-from shared.messages.sealing import Identity, identity_of
-from shared.settings import Broker, broker_password, read_settings
-
-if TYPE_CHECKING:
-    from shared.store.database import Store
+from shared.messages.sealing import Identity
+from shared.settings import Broker, read_settings
 
 LARGEST_JOIN_FILE = 1_000_000  # room for a system's whole bundle of authorities
 _HEADING = (
@@ -47,23 +43,6 @@ def broker_for_nodes(home: Home) -> Broker:
             " or name your broker under [broker] in facegate.toml"
         )
     return replace(broker, host=broker.host_for_nodes or broker.host, host_for_nodes="")
-
-
-def make_join_file(store: "Store", node: str, actor: str) -> bytes:
-    """It holds the camera's own key and login, and nothing that serves for any other device."""
-    from shared.store.log import audit
-    from shared.store.site import doors  # a camera's machine loads no database
-
-    home, found = store.home, doors.find_node(store, node)
-    broker = broker_for_nodes(home)
-    if found is None or not found.remote:
-        raise Refusal("only a camera that is set to run on another machine has a join file")
-    login = node_login(node) if broker.username else ""
-    own = replace(broker, username=login, password=login and broker_password(home, login), ca_file="")
-    authority = _certificates_in(broker.ca_file) if broker.tls and broker.ca_file else ""
-    join = Join(*msgspec.structs.astuple(identity_of(home, own, node)), authority)  # type: ignore[call-arg]
-    audit.record(store, actor, "made a join file for", "node", node)
-    return join.to_bytes()
 
 
 def read_join_file(file: Path) -> Join:
@@ -106,15 +85,3 @@ def joined_cameras(home: Home) -> list[Identity]:
 def _identity_in(folder: Path) -> Identity:
     join = read_join_file(folder / JOIN_FILE)
     return replace(join, broker=replace(join.broker, ca_file=join.authority and str(folder / "ca.pem")))
-
-
-def _certificates_in(file: str) -> str:
-    """Only these, since a PEM file may hold a private key as well."""
-    from cryptography import x509
-    from cryptography.hazmat.primitives.serialization import Encoding
-
-    try:
-        certificates = x509.load_pem_x509_certificates(Path(file).read_bytes())
-    except (OSError, ValueError) as error:
-        raise Refusal(f"cannot read a certificate from the broker's CA file {file}") from error
-    return "".join(certificate.public_bytes(Encoding.PEM).decode() for certificate in certificates)

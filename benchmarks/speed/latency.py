@@ -17,9 +17,12 @@ from facegate.run import dashboard_service, recognizer_service
 from shared.home import Home
 from shared.messages.node import Face, Report
 from shared.messages.sealing import identity_of
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
+from shared.operations.groups import add_rule
 from shared.settings import read_settings
 from shared.store.opening import open_store
-from shared.store.site import access, doors
+from shared.store.site import doors
 from tests.support import sites
 
 DOORS = 4  # which take turns, since a door needs over a second to see that one visitor has left
@@ -35,9 +38,9 @@ class Traffic:
         self._bench, self._home, self._delays = bench, Home(home), []
         with open_store(self._home) as store:
             for number in range(len(doors.all_doors(store)), DOORS):
-                door = doors.save_door(store, doors.Door(name=f"Door {number}"), "benchmark")
-                doors.save_node(store, doors.Node(door=door.id, name=f"Camera {number}"), "benchmark")
-                access.add_rule(store, 1, door.id, None, "benchmark")
+                door = save_door(store, doors.Door(name=f"Door {number}"), "benchmark")
+                save_node(store, doors.Node(door=door.id, name=f"Camera {number}"), "benchmark")
+                add_rule(store, 1, [door.id], None, "benchmark")
             self._nodes = [node.id for node in doors.all_nodes(store)]
 
     @contextmanager

@@ -1,7 +1,7 @@
 """Declares an endpoint once. Its type hints both check the request and make its OpenAPI description."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Annotated, Any, NewType, NoReturn, TypeVar, cast, get_type_hints
 
@@ -38,6 +38,10 @@ class Sent(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     def edit(self) -> Edit:
         return Edit(self.fields())
+
+
+class Removed(msgspec.Struct):
+    with_it: Annotated[list[str], msgspec.Meta(description="What else the removal took, in words.")]
 
 
 class Problem(msgspec.Struct):
@@ -100,6 +104,19 @@ def endpoint(method: str, rule: str, scope: str, status: int = 200) -> Callable[
         return view
 
     return declare
+
+
+def with_optional_fields(record: type, without: Container[str] = ()) -> Callable[[type[Found]], type[Found]]:
+    """Gives a body the fields of a record, each optional, so that the two cannot drift apart."""
+    fields = [field for field in msgspec.structs.fields(record) if field.name not in without]
+    optional = [(field.name, field.type | msgspec.UnsetType, msgspec.UNSET) for field in fields]
+
+    def extend(body: type[Found]) -> type[Found]:
+        about = {"__doc__": body.__doc__}
+        made = msgspec.defstruct(body.__name__, optional, bases=(body,), namespace=about, kw_only=True)
+        return cast(type[Found], made)
+
+    return extend
 
 
 def require_scope(scope: str) -> None:

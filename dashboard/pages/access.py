@@ -1,24 +1,28 @@
 """Who may use which door when: rules, groups, schedules and holidays."""
 
+import time
 from datetime import date
 from typing import Any
 
-from flask import Blueprint, render_template, url_for
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
 from dashboard.auth import allow
-from dashboard.context import actor, current_store
+from dashboard.context import actor, current_site, current_store
 from dashboard.replies import done
 from shared.access.schedules import DAY_MINUTES, Schedule, format_hours
 from shared.dates import parse_day
-from shared.operations import schedules
+from shared.operations import groups, holidays, schedules
+from shared.operations.removals import removal_question, removal_report
 from shared.store.site import access
 from shared.store.site.doors import all_doors
+from shared.store.site.holidays import Holiday, all_holidays, days_in
 
 blueprint = Blueprint("access", __name__, url_prefix="/access")
 blueprint.add_app_template_filter(format_hours)
 blueprint.add_app_template_filter(schedules.schedule_fields)
+blueprint.add_app_template_filter(removal_question)
 
 
 @blueprint.app_template_filter()
@@ -34,6 +38,14 @@ def week_bars(schedule: Schedule) -> list[tuple[int, int, int]]:
     return [bar for bar in bars if bar[2]]
 
 
+@blueprint.app_template_filter()
+def coming_days(holiday: Holiday) -> list[tuple[date, str]]:
+    """Returns the holiday's days in the next twelve months."""
+    today = current_site().local(time.time()).date()
+    days = days_in(holiday, today.year) | days_in(holiday, today.year + 1)
+    return sorted((day, name) for day, name in days.items() if 0 <= (day - today).days < 365)
+
+
 @blueprint.get("")
 @allow("read-only")
 def overview() -> str:
@@ -43,39 +55,43 @@ def overview() -> str:
         doors=all_doors(store),
         rules=access.all_rules(store),
         groups=access.all_groups(store),
+        lost_with_group=lambda group: groups.lost_with_group(store, group.id),
         schedules=access.all_schedules(store),
-        holidays=access.all_holidays(store),
+        holidays=all_holidays(store),
+        countries=sorted(holidays.countries().items(), key=lambda country: country[1]),
     )
 
 
 @blueprint.post("/rules")
 @allow("administrator")
 def add_rule() -> ResponseReturnValue:
-    group, door = forms.required("group", int), forms.required("door", int)
-    access.add_rule(current_store(), group, door, forms.optional("schedule", int), actor())
+    group, schedule = forms.required("group", int), forms.optional("schedule", int)
+    groups.add_rule(current_store(), group, forms.numbers("door"), schedule, actor())
     return _done("The rule is in force.")
 
 
 @blueprint.post("/rules/<int:rule>/remove")
 @allow("administrator")
 def remove_rule(rule: int) -> ResponseReturnValue:
-    access.remove_rule(current_store(), rule, actor())
+    groups.remove_rule(current_store(), rule, actor())
     return _done("The rule is removed.")
 
 
 @blueprint.post("/groups")
 @allow("administrator")
 def save_group() -> ResponseReturnValue:
-    group = access.Group(id=forms.optional("id", int) or 0, name=forms.text("name"))
-    access.save_group(current_store(), group, actor())
+    if group := forms.optional("id", int):
+        groups.rename_group(current_store(), group, forms.edit(name=forms.text("name")), actor())
+    else:
+        groups.add_group(current_store(), forms.text("name"), actor())
     return _done("The group is saved.")
 
 
 @blueprint.post("/groups/<int:group>/remove")
 @allow("administrator")
 def remove_group(group: int) -> ResponseReturnValue:
-    access.remove_group(current_store(), group, actor())
-    return _done("The group and its rules are removed.")
+    name = access.get_group(current_store(), group).name
+    return _done(removal_report(name, groups.remove_group(current_store(), group, actor())))
 
 
 @blueprint.post("/schedules")
@@ -100,15 +116,25 @@ def remove_schedule(schedule: int) -> ResponseReturnValue:
 @blueprint.post("/holidays")
 @allow("administrator")
 def add_holiday() -> ResponseReturnValue:
-    access.add_holiday(current_store(), parse_day(forms.text("day")), forms.text("name"), actor())
-    return _done("The holiday is saved.")
+    store = current_store()
+    if "country" in request.form:
+        added = holidays.add_calendar(store, forms.text("country"), actor(), forms.text("region"))
+    else:
+        day, last_day, yearly = parse_day(forms.text("day")), forms.day("last_day"), forms.ticked("yearly")
+        added = holidays.add_holiday(
+            store, day, forms.text("name"), actor(), last_day=last_day, yearly=yearly
+        )
+    return _done(f"Saved: {added.when}.")
 
 
 @blueprint.post("/holidays/remove")
 @allow("administrator")
 def remove_holiday() -> ResponseReturnValue:
-    access.remove_holiday(current_store(), forms.required("day", date), actor())
-    return _done("The holiday is removed.")
+    if day := forms.day("day"):
+        holidays.make_ordinary(current_store(), day, actor())
+        return _done(f"{day} is an ordinary day.")
+    removed = holidays.remove_holiday(current_store(), forms.required("holiday", int), actor())
+    return _done(f"Removed: {removed.when}.")
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -1,16 +1,14 @@
 """The site's settings."""
 
-from functools import cache
-from zoneinfo import available_timezones
-
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
 from dashboard.auth import allow
-from dashboard.context import actor, current_store
+from dashboard.context import actor, current_site, current_store
 from dashboard.replies import done
-from shared.store.site.settings import SETTINGS, change_site
+from shared.operations.settings import change_settings, setting_fields, time_zones
+from shared.store.site.settings import SETTINGS
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
 
@@ -18,18 +16,12 @@ blueprint = Blueprint("settings", __name__, url_prefix="/settings")
 @blueprint.get("")
 @allow("administrator")
 def form() -> str:
-    return render_template("admin/settings.html", zones=_zones())
+    return render_template("admin/settings.html", zones=time_zones(), fields=setting_fields(current_site()))
 
 
 @blueprint.post("")
 @allow("administrator")
 def save() -> ResponseReturnValue:
-    change_site(
-        current_store(), actor(), **{name: forms.text(name) for name in SETTINGS if name in request.form}
-    )
+    typed = {name: forms.text(name) for name in SETTINGS if name in request.form}
+    change_settings(current_store(), forms.edit(**typed), actor())
     return done("Saved.", url_for(".form"))
-
-
-@cache
-def _zones() -> list[str]:
-    return sorted(available_timezones())

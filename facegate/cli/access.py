@@ -1,5 +1,6 @@
 """Who may use which door when."""
 
+import sys
 from datetime import datetime
 
 import click
@@ -7,13 +8,13 @@ import click
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from recognizer.why import explain_access
 from shared.access.schedules import format_hours
-from shared.dates import parse_day, parse_moment
-from shared.operations import schedules
+from shared.dates import parse_moment
+from shared.operations import groups, schedules
 from shared.operations.edits import Edit
+from shared.operations.removals import removal_question, removal_report
 from shared.store.names import folded, pick
 from shared.store.people.people import pick_person
-from shared.store.site import access
-from shared.store.site.access import all_groups, all_holidays, all_rules, all_schedules
+from shared.store.site.access import all_groups, all_rules, all_schedules
 from shared.store.site.doors import all_doors, door_names
 from shared.store.site.settings import read_site
 
@@ -34,18 +35,30 @@ def list_groups(as_json: bool) -> None:
 @click.argument("name")
 def add_group(name: str) -> None:
     """Add a group. It may use no door until a rule says so."""
-    click.echo(
-        f'Added the group "{access.save_group(current_store(), access.Group(name=name), COMMAND_LINE).name}".'
-    )
+    click.echo(f'Added the group "{groups.add_group(current_store(), name, COMMAND_LINE).name}".')
+
+
+@group.command("rename")
+@click.argument("name")
+@click.argument("new_name")
+def rename_group(name: str, new_name: str) -> None:
+    """Give a group another name."""
+    store = current_store()
+    chosen = pick(all_groups(store), name, "group")
+    renamed = groups.rename_group(store, chosen.id, Edit({"name": new_name}), COMMAND_LINE)
+    click.echo(f'"{chosen.name}" is now "{renamed.name}".')
 
 
 @group.command("remove")
 @click.argument("name")
-def remove_group(name: str) -> None:
-    """Remove a group and its rules. Its people stay."""
+@click.option("--yes", is_flag=True, help="Do not ask. It asks only at a terminal.")
+def remove_group(name: str, yes: bool) -> None:
+    """Remove a group with its memberships and rules. Its people stay."""
     store = current_store()
-    access.remove_group(store, pick(access.all_groups(store), name, "group").id, COMMAND_LINE)
-    click.echo("Removed.")
+    chosen = pick(all_groups(store), name, "group")
+    if not yes and sys.stdin.isatty() and (lost := groups.lost_with_group(store, chosen.id)):
+        click.confirm(removal_question(chosen.name, lost), abort=True, err=True)
+    click.echo(removal_report(chosen.name, groups.remove_group(store, chosen.id, COMMAND_LINE)))
 
 
 @click.group()
@@ -68,7 +81,7 @@ def list_schedules(as_json: bool) -> None:
 def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
     """Add or change a schedule. HOURS are like: mon-fri 08:00-18:00, sat 22:00-06:00"""
     store = current_store()
-    known = next((one.id for one in access.all_schedules(store) if folded(one.name) == folded(name)), 0)
+    known = next((one.id for one in all_schedules(store) if folded(one.name) == folded(name)), 0)
     typed = " ".join(hours)
     if known:
         edit = Edit({"hours": typed, "on_holidays": on_holidays})
@@ -78,41 +91,23 @@ def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
     click.echo(f"{saved.name}: {format_hours(saved.windows)}")
 
 
+@schedule.command("rename")
+@click.argument("name")
+@click.argument("new_name")
+def rename_schedule(name: str, new_name: str) -> None:
+    """Give a schedule another name."""
+    store = current_store()
+    chosen = pick(all_schedules(store), name, "schedule")
+    renamed = schedules.change_schedule(store, chosen.id, Edit({"name": new_name}), COMMAND_LINE)
+    click.echo(f'"{chosen.name}" is now "{renamed.name}".')
+
+
 @schedule.command("remove")
 @click.argument("name")
 def remove_schedule(name: str) -> None:
     """Remove a schedule that no rule or door uses."""
     store = current_store()
-    schedules.remove_schedule(store, pick(access.all_schedules(store), name, "schedule").id, COMMAND_LINE)
-    click.echo("Removed.")
-
-
-@click.group()
-def holiday() -> None:
-    """Days on which schedules stay closed."""
-
-
-@holiday.command("list")
-@json_option
-def list_holidays(as_json: bool) -> None:
-    """List the holidays."""
-    emit_table(as_json, [{"day": day, "name": name} for day, name in all_holidays(current_store()).items()])
-
-
-@holiday.command("add")
-@click.argument("day")
-@click.argument("name", default="Holiday")
-def add_holiday(day: str, name: str) -> None:
-    """Make DAY, such as 2030-12-25, a holiday."""
-    access.add_holiday(current_store(), parsed := parse_day(day), name, COMMAND_LINE)
-    click.echo(f"{parsed:%A %Y-%m-%d} is a holiday.")
-
-
-@holiday.command("remove")
-@click.argument("day")
-def remove_holiday(day: str) -> None:
-    """Make DAY an ordinary day again."""
-    access.remove_holiday(current_store(), parse_day(day), COMMAND_LINE)
+    schedules.remove_schedule(store, pick(all_schedules(store), name, "schedule").id, COMMAND_LINE)
     click.echo("Removed.")
 
 
@@ -141,26 +136,28 @@ def list_rules(as_json: bool) -> None:
 
 @rule.command("add")
 @click.argument("group_name", metavar="GROUP")
-@click.argument("door")
+@click.argument("typed_doors", metavar="DOOR...", nargs=-1, required=True)
 @click.option("--schedule", "hours", help="Only during this schedule. Default: at any time, holidays too.")
-def add_rule(group_name: str, door: str, hours: str | None) -> None:
-    """Let GROUP use DOOR."""
+def add_rule(group_name: str, typed_doors: tuple[str, ...], hours: str | None) -> None:
+    """Let GROUP use each DOOR."""
     store = current_store()
-    who, where = pick(access.all_groups(store), group_name, "group"), pick(all_doors(store), door, "door")
-    when = pick(access.all_schedules(store), hours, "schedule") if hours is not None else None
-    access.add_rule(store, who.id, where.id, when.id if when else None, COMMAND_LINE)
+    who = pick(all_groups(store), group_name, "group")
+    doors = {door.id: door.name for door in (pick(all_doors(store), name, "door") for name in typed_doors)}
+    when = pick(all_schedules(store), hours, "schedule").id if hours is not None else None
+    groups.add_rule(store, who.id, doors, when, COMMAND_LINE)
     # Rules add up, so show them all: an older "any time" would make a new schedule pointless.
-    for one in access.all_rules(store):
-        if (one.group.id, one.door) == (who.id, where.id):
-            click.echo(f"Rule {one.id} at {where.name} admits {one}")
+    for one in all_rules(store):
+        if one.group.id == who.id and one.door in doors:
+            click.echo(f"Rule {one.id} at {doors[one.door]} admits {one}")
 
 
 @rule.command("remove")
 @click.argument("number", type=click.IntRange(1, 2**53))
 def remove_rule(number: int) -> None:
     """Remove the rule with this id."""
-    access.remove_rule(current_store(), number, COMMAND_LINE)
-    click.echo("Removed.")
+    store = current_store()
+    removed = groups.remove_rule(store, number, COMMAND_LINE)
+    click.echo(f'Removed the rule "{removed}" at {door_names(store)[removed.door]}.')
 
 
 @click.command()

@@ -1,21 +1,25 @@
-"""Cameras: their sources, and which faces they heed."""
+"""Cameras: their sources, which faces count, and the join files of those on other machines."""
 
 import re
 import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from facegate.cli.doors import find_door, given
 from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
 from shared.errors import Refusal
-from shared.joining import broker_for_nodes
-from shared.sources import checked_source, hide_password
+from shared.home import write_private
+from shared.joining import broker_for_nodes, is_join_file, join_file_name, node_login
+from shared.operations import cameras as operations
+from shared.operations.edits import Edit
+from shared.settings import is_loopback, read_settings
+from shared.sources import hide_password
 from shared.store.database import Store
 from shared.store.names import pick
-from shared.store.site.doors import Node, all_doors, all_nodes, get_door, revoke_node, save_node
+from shared.store.site.doors import Node, all_doors, all_nodes
 
 
 def _read_region(_context: click.Context, _option: click.Parameter, typed: str | None) -> Any:
@@ -53,12 +57,6 @@ def find_camera(store: Store, name: str) -> Node:
     return pick(all_nodes(store), name, "camera")
 
 
-def _save(store: Store, node: Node, changes: dict[str, Any]) -> Node:
-    if "source" in changes:
-        changes["source"] = checked_source(changes["source"], node.camera.source, node.remote)
-    return save_node(store, replace(node, camera=replace(node.camera, **changes)), COMMAND_LINE)
-
-
 @click.group()
 def cameras() -> None:
     """The cameras at the doors."""
@@ -94,19 +92,17 @@ def list_cameras(as_json: bool) -> None:
 @_camera_options
 def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
     """Add a camera to a door."""
-    from facegate.cli.machines import hand_out_join_file
-
     store = current_store()
-    if remote:
-        broker_for_nodes(store.home)  # refuses, before anything is saved, if it could never join
     watched = find_door(store, door)
-    added = _save(store, Node(door=watched.id, name=name, remote=remote), given(options))
+    added = operations.add_camera(
+        store, watched.id, given({"name": name, "remote": remote} | options), COMMAND_LINE
+    )
     click.echo(f'Added "{added.name}".')
     if remote and watched.lock_node:
         command = shlex.join(["facegate", "door", "set", watched.name, "--lock-camera", added.name])
         click.echo(f"Another camera owns the lock. If it is wired to this one's machine, run\n  {command}")
     if remote:
-        hand_out_join_file(store, added, None)
+        _hand_out_join_file(store, added, None)
 
 
 @cameras.command("set")
@@ -116,11 +112,10 @@ def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
 @_camera_options
 def set_camera(name: str, new_name: str | None, remote: bool | None, **options: Any) -> None:
     """Change a camera. A running one takes it up at once."""
-    store, changes = current_store(), given({"name": new_name, "remote": remote})
-    if not changes and not given(options):
+    store, changes = current_store(), given({"name": new_name, "remote": remote} | options)
+    if not changes:
         raise Refusal("name something to change: see `facegate cameras set --help`")
-    with store.write():
-        saved = _save(store, replace(find_camera(store, name), **changes), given(options))
+    saved = operations.change_camera(store, find_camera(store, name).id, Edit(changes), COMMAND_LINE)
     click.echo(f'Changed "{saved.name}".')
 
 
@@ -130,9 +125,36 @@ def remove_camera(name: str) -> None:
     """Remove a camera. Its key stops working at once."""
     store = current_store()
     node = find_camera(store, name)
-    door = get_door(store, node.door)
-    revoke_node(store, node.id, COMMAND_LINE)
-    advice = (
-        f' "{door.name}" cannot be unlocked until a camera owns its lock: see `facegate door set --help`.'
-    )
-    click.echo("Removed." + advice * (door.lock_node == node.id))
+    lost = operations.lost_with_camera(store, node)
+    operations.revoke_node(store, node.id, COMMAND_LINE)
+    click.echo(f'Removed "{node.name}".')
+    if lost:
+        click.echo(f"{lost} See `facegate cameras add` and `facegate door set --lock-camera`.")
+
+
+@click.command("join-file")
+@click.argument("name", metavar="CAMERA")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+def join_file(name: str, file: Path | None) -> None:
+    """Write the join file of a camera on another machine."""
+    store = current_store()
+    _hand_out_join_file(store, find_camera(store, name), file)
+
+
+def _hand_out_join_file(store: Store, node: Node, file: Path | None) -> None:
+    file = file or Path(join_file_name(node.id))
+    try:
+        if file.exists() and not is_join_file(file):
+            raise Refusal(f"{file} exists and is not a join file: choose another name")
+        write_private(file, operations.make_join_file(store, node.id, COMMAND_LINE))
+    except OSError as error:
+        raise Refusal(
+            f"cannot write {file} ({error.strerror}): name a place with `facegate join-file {node.id} FILE`"
+        ) from error
+    click.echo(f"Wrote {file}. It holds the camera's key: move it to that machine, and there run")
+    click.echo(f"  facegate join {shlex.quote(file.name)}\n  facegate camera")
+    broker = broker_for_nodes(store.home)
+    if broker.username and not read_settings(store.home).mosquitto.folder:
+        click.echo(f"Your broker needs the login {node_login(node.id)}: see `facegate logins`.")
+    if is_loopback(broker.host):
+        click.echo(f"No other machine reaches the broker as {broker.host}: join with --host NAME.")

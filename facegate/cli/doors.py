@@ -3,22 +3,22 @@
 from typing import Any
 
 import click
-from msgspec.structs import asdict, replace
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, emit_table, json_option
 from facegate.lock_test import pulse_lock
 from facegate.stranded_relays import switch_off_stranded
 from shared.errors import Refusal
-from shared.relays import PRESETS, RELAY_FIELDS
-from shared.settings import read_settings
-from shared.sources import HIDDEN, checked_source, hide_secrets
+from shared.operations import doors as operations
+from shared.operations.edits import Edit
+from shared.operations.removals import removal_question, removal_report
+from shared.operations.wiring_check import unused_fields
+from shared.relays import PRESETS
+from shared.sources import HIDDEN
 from shared.store.database import Store
 from shared.store.names import pick
 from shared.store.site import access, doors
-from shared.store.site.doors import Door, all_doors, save_door
+from shared.store.site.doors import Door, all_doors
 from shared.store.site.lockdown import is_locked_down
-from shared.wiring import Camera, Wiring
-from shared.wiring_check import checked_wiring
 
 
 def find_door(store: Store, name: str) -> Door:
@@ -49,6 +49,7 @@ def list_doors(as_json: bool) -> None:
             "lockdown": is_locked_down(store.home, one.id),
             "liveness": "waived" if one.liveness_waived else "required",
             "unlocked_during": schedules.get(one.unlocked_during),
+            "evacuation": one.evacuation,
             "lock": one.wiring.lock,
             "lock_camera": cameras.get(one.lock_node),
         }
@@ -62,11 +63,9 @@ def list_doors(as_json: bool) -> None:
 @click.option("--camera", "source", default="", metavar="SOURCE", help="The source of its first camera.")
 def add_door(name: str, source: str) -> None:
     """Add a door or gate, with the camera that will own its lock."""
-    store, camera = current_store(), Camera(checked_source(source))
-    with store.write():
-        added = doors.save_door(store, doors.Door(name=name), COMMAND_LINE)
-        node = doors.Node(door=added.id, name=f"{added.name} camera", camera=camera)
-        doors.save_node(store, node, COMMAND_LINE)
+    store = current_store()
+    added = operations.add_door(store, name, COMMAND_LINE, source)
+    [node] = doors.all_nodes(store, added.id)
     click.echo(
         f'Added "{added.name}" with "{node.name}". It admits nobody until `facegate rule add` says so.'
     )
@@ -75,7 +74,7 @@ def add_door(name: str, source: str) -> None:
 @door.command("set")
 @click.argument("name", metavar="DOOR")
 @click.option("--name", "new_name", help="A new name.")
-@click.option("--mode", help="normal, face-and-code, guard or watch.")
+@click.option("--mode", type=str.lower, metavar="MODE", help="normal, face-and-code, guard or watch.")
 @click.option("--unlocked-during", metavar="SCHEDULE", help='Hold it unlocked then; "" for never.')
 @click.option(
     "--waive-liveness/--require-liveness",
@@ -83,32 +82,22 @@ def add_door(name: str, source: str) -> None:
     default=None,
     help="Waiving lets a face alone open the lock where liveness cannot be judged. A photo may then open it.",
 )
+@click.option("--evacuation/--no-evacuation", default=None, help="Whether an evacuation releases it.")
 @click.option("--lock-camera", metavar="CAMERA", help="The camera whose machine the lock is wired to.")
 def set_door(
-    name: str,
-    new_name: str | None,
-    mode: str | None,
-    unlocked_during: str | None,
-    liveness_waived: bool | None,
-    lock_camera: str | None,
+    name: str, new_name: str | None, unlocked_during: str | None, lock_camera: str | None, **options: Any
 ) -> None:
     """Change a door's name, mode or schedule."""
-    if mode is not None and mode.lower() not in doors.MODES:
-        raise Refusal(f"the mode is one of: {', '.join(doors.MODES)}")
     store = current_store()
-    with store.write():
-        chosen = find_door(store, name)
-        changes = given({"name": new_name, "mode": mode and mode.lower(), "liveness_waived": liveness_waived})
-        if unlocked_during is not None:
-            schedule = (
-                pick(access.all_schedules(store), unlocked_during, "schedule") if unlocked_during else None
-            )
-            changes["unlocked_during"] = schedule.id if schedule else None
-        if lock_camera is not None:
-            changes["lock_node"] = pick(doors.all_nodes(store, chosen.id), lock_camera, "camera").id
-        if not changes:
-            raise Refusal("name something to change: see `facegate door set --help`")
-        saved = doors.save_door(store, replace(chosen, **changes), COMMAND_LINE)
+    chosen, changes = find_door(store, name), given({"name": new_name} | options)
+    if unlocked_during is not None:
+        schedule = pick(access.all_schedules(store), unlocked_during, "schedule") if unlocked_during else None
+        changes["unlocked_during"] = schedule.id if schedule else None
+    if lock_camera is not None:
+        changes["lock_node"] = pick(doors.all_nodes(store, chosen.id), lock_camera, "camera").id
+    if not changes:
+        raise Refusal("name something to change: see `facegate door set --help`")
+    saved = operations.change_door(store, chosen.id, Edit(changes), COMMAND_LINE)
     click.echo(
         f'Changed "{saved.name}".' + " Liveness is waived: a photo may open it." * saved.liveness_waived
     )
@@ -141,23 +130,12 @@ def set_door(
 def wire_door(name: str, as_json: bool, **options: Any) -> None:
     """Show or change what is wired at a door. An empty value ("") removes a part."""
     store, changes = current_store(), given(options)
-    with store.write():
-        chosen = find_door(store, name)
-        wiring = chosen.wiring
-        if (kind := changes.get("lock", wiring.lock)) != wiring.lock:
-            # Another device gets nothing of the last one's, but a kind is often guessed wrong for a host.
-            kept = {"address"} if PRESETS[kind].transport == wiring.preset.transport == "http" else set()
-            wiring = replace(wiring, **{field: getattr(Wiring(), field) for field in RELAY_FIELDS - kept})
-        wiring = replace(wiring, **changes)
-        unused = RELAY_FIELDS - {*wiring.preset.needs, *wiring.preset.allows}
-        if strays := sorted(field for field in unused if changes.get(field)):
-            raise Refusal(f"--lock {wiring.lock} takes no --{strays[0].replace('_', '-')}")
-        if changes:
-            wiring = checked_wiring(wiring, read_settings(store.home).broker)
-            save_door(store, replace(chosen, wiring=wiring), COMMAND_LINE)
-    shown = {field: value for field, value in asdict(wiring).items() if field not in unused}
-    shown |= {field: hide_secrets(shown[field]) for field in ("on_command", "off_command") if field in shown}
-    shown |= {"password": HIDDEN} if wiring.password else {}
+    chosen = find_door(store, name)
+    if changes:
+        chosen = operations.wire_door(store, chosen.id, Edit(changes), COMMAND_LINE)
+    hidden = {"password": chosen.wiring.password and HIDDEN}
+    fields, left_out = operations.wiring_fields(chosen) | hidden, {*unused_fields(chosen.wiring), "lock_node"}
+    shown = {field: value for field, value in fields.items() if field not in left_out}
     emit(
         as_json,
         shown,
@@ -195,10 +173,10 @@ def secure_doors() -> None:
 @click.argument("name", metavar="DOOR")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def remove_door(name: str, yes: bool) -> None:
-    """Remove a door with its cameras and rules. Its events stay."""
+    """Remove a door with its cameras, rules and screens. Its events stay."""
     store = current_store()
     chosen = find_door(store, name)
     if not yes:
-        click.confirm(f'Remove "{chosen.name}" with its cameras and rules?', abort=True, err=True)
-    doors.remove_door(store, chosen.id, COMMAND_LINE)
-    click.echo("Removed.")
+        lost = operations.lost_with_door(store, chosen.id)
+        click.confirm(removal_question(chosen.name, lost), abort=True, err=True)
+    click.echo(removal_report(chosen.name, operations.remove_door(store, chosen.id, COMMAND_LINE)))

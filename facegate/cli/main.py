@@ -43,7 +43,7 @@ SECTIONS = {
     "Access": {
         "group": ("access", "Groups of people, which rules are about."),
         "schedule": ("access", "Weekly hours, in the site's time zone."),
-        "holiday": ("access", "Days on which schedules stay closed."),
+        "holiday": ("holidays", "Days on which schedules stay closed."),
         "rule": ("access", "Rules, each of which lets a group use a door."),
         "why": ("access", "Say whether PERSON would get in at DOOR, now or at TIME, and why."),
         "lockdown": ("guard", "Stop all unlocks, or allow them again."),
@@ -58,8 +58,8 @@ SECTIONS = {
     "Several machines": {
         "mosquitto": ("machines", "Set up Mosquitto, for cameras on other machines."),
         "logins": ("machines", "Show the broker's logins, with their passwords and topics."),
-        "join-file": ("machines", "Write the join file of a camera on another machine."),
-        "join": ("machines", "Make this machine a camera of a site, from its join file."),
+        "join-file": ("cameras", "Write the join file of a camera on another machine."),
+        "join": ("join", "Make this machine a camera of a site, from its join file."),
     },
     "Other systems": {
         "screen": ("screens", "Pair tablets as door screens, with a PIN pad and a call button."),

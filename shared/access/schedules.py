@@ -47,7 +47,7 @@ def parse_hours(text: str) -> tuple[Window, ...]:
     rest = re.sub(r"\s*(?:[-–—]|\bto\b)\s*", "-", text.casefold())
     windows = []
     while found := _WINDOW.match(rest):
-        start, end = _minutes(found["start"]), _minutes(found["end"])
+        start, end = parse_time(found["start"]), parse_time(found["end"])
         # "9-5" could mean office hours or a twenty-hour night.
         if end <= start and re.fullmatch(r"[1-9]([:.]\d\d)?", found["end"]) and start <= 12 * 60:
             raise Refusal(f'"{found["start"]}-{found["end"]}" is ambiguous: use the 24-hour clock')
@@ -62,7 +62,10 @@ def format_hours(windows: tuple[Window, ...]) -> str:
     return ", ".join(f"{_day_names(w.days)} {_clock(w.start)}-{_clock(w.end)}" for w in windows)
 
 
-def _minutes(text: str) -> int:
+def parse_time(text: str) -> int:
+    """Returns the minutes after midnight of a time such as "18:30" or "6.30pm"."""
+    if not re.fullmatch(_TIME, text):
+        raise Refusal(f'"{text[:80]}" is not a time of day: write it like 03:30')
     hour, minute = (*map(int, re.findall(r"\d+", text)), 0)[:2]
     twelve_hour = text.endswith("m")
     if minute > 59 or hour * 60 + minute > DAY_MINUTES or (twelve_hour and not 1 <= hour <= 12):

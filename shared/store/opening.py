@@ -9,8 +9,8 @@ from sqlite_utils import Database, Migrations
 from shared.errors import Refusal
 from shared.home import Home
 from shared.store.database import Store
-from shared.store.log import chain
-from shared.store.site import access, doors, settings
+from shared.store.log import audit, chain
+from shared.store.site import doors, settings
 
 FIRST_START = "first start"
 
@@ -59,9 +59,12 @@ def _migrate(store: Store) -> None:
 def _furnish(store: Store) -> None:
     """One door with no lock attached, and one group that may use it at any time."""
     chain.start_chains(store)
-    door = doors.save_door(store, doors.Door(name="Front door"), FIRST_START)
-    doors.save_node(store, doors.Node(door=door.id, name="Front door camera"), FIRST_START)
-    group = access.save_group(store, access.Group(name="Everyone"), FIRST_START)
-    access.add_rule(store, group.id, door.id, None, FIRST_START)
+    door = doors.write_door(store, doors.Door(name="Front door"))
+    node = doors.write_node(store, doors.Node(door=door.id, name="Front door camera"))
+    store.update("doors", door.id, {"lock_node": node.id})
+    group = store.insert("groups", {"name": "Everyone"})
+    store.insert("rules", {"group_id": group, "door": door.id})
     zone = tzlocal.get_localzone_name() or "UTC"
-    settings.change_site(store, FIRST_START, time_zone=zone, default_group=group.id)
+    settings.write_site(store, time_zone=zone, default_group=group)
+    detail = f"Everyone may use {door.name} at any time; time zone: {zone}"
+    audit.record(store, FIRST_START, "set up", "site", detail=detail)

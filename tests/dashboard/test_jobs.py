@@ -4,8 +4,9 @@ import pytest
 
 from dashboard.jobs import run_due_tasks
 from shared.messages.recognizer_client import RecognizerDown
+from shared.operations.settings import change_site
 from shared.store.maintenance.nightly import task_records
-from shared.store.site.settings import change_site, read_site
+from shared.store.site.settings import read_site
 
 
 class Nights:

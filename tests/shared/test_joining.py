@@ -4,7 +4,8 @@ from sites import facegate
 from facegate.mosquitto.certificates import issue_certificates
 from shared.errors import Refusal
 from shared.home import Home
-from shared.joining import joined_cameras, keep_join, make_join_file, read_join_file
+from shared.joining import joined_cameras, keep_join, read_join_file
+from shared.operations.cameras import make_join_file, save_node
 from shared.store.log import audit
 from shared.store.opening import open_store
 from shared.store.site import doors
@@ -29,7 +30,7 @@ def store(tmp_path):
 
 
 def add_remote(store, name="Gate"):
-    return doors.save_node(store, doors.Node(door=1, name=name, remote=True), "test").id
+    return save_node(store, doors.Node(door=1, name=name, remote=True), "test").id
 
 
 @pytest.fixture

@@ -28,6 +28,8 @@ from shared.messages.node import Face, Heartbeat, NodeSettings, Report, ToNode, 
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.sealing import identity_of
 from shared.messages.staff import GetStatus, Status
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
 from shared.orl import orl_photo
 from shared.settings import read_settings
 from shared.store.log import events
@@ -179,10 +181,10 @@ class RunningSite:
         return person
 
     def change_door(self, **changes):
-        self.door = doors.save_door(self.store, msgspec.structs.replace(self.door, **changes), "test")
+        self.door = save_door(self.store, msgspec.structs.replace(self.door, **changes), "test")
 
     def add_node(self, door):
-        node = doors.save_node(self.store, doors.Node(door=door, name=f"Camera {time.time_ns()}"), "test")
+        node = save_node(self.store, doors.Node(door=door, name=f"Camera {time.time_ns()}"), "test")
         return self._running.enter_context(StandInNode(self.home, node.id))
 
     def events(self, reason=None):

@@ -8,6 +8,7 @@ from sites import RunningSite, mosquitto, orl_face, wait_for
 
 from dashboard.integrations.workers import running_integrations
 from shared.messages.node import Unlock
+from shared.operations.doors import remove_door, save_door
 from shared.reasons import Reason
 from shared.settings import Broker
 from shared.store.integrations.home_assistant import HomeAssistant, link_state, save_home_assistant
@@ -46,7 +47,7 @@ def announced(port):
 
 def test_a_starting_home_assistant_finds_each_door_and_its_state(store, port):
     name = 'A/B+# {{ 1 }} "김"'
-    doors.save_door(
+    save_door(
         store,
         doors.Door(
             id=1, name=name, lock_node=doors.get_door(store, 1).lock_node, wiring=Wiring(contact="17")
@@ -102,7 +103,7 @@ def test_events_arrive_and_no_name_or_picture_stays_on_the_broker(store, port, p
 
 
 def test_entities_go_with_their_door_and_when_switched_off(store, port):
-    early, late = (doors.save_door(store, doors.Door(name=name), "test") for name in ("Early", "Late"))
+    early, late = (save_door(store, doors.Door(name=name), "test") for name in ("Early", "Late"))
 
     def has(door):
         return any(f"/{door.id}_" in topic or f"/{door.id}/" in topic for topic in retained(port))
@@ -110,11 +111,11 @@ def test_entities_go_with_their_door_and_when_switched_off(store, port):
     switch_on(store, port)
     with running(store):
         wait_for(lambda: has(early) and has(late))
-    doors.remove_door(store, early.id, "test")
+    remove_door(store, early.id, "test")
     with running(store):
         wait_for(lambda: not has(early))
         assert has(late)
-        doors.remove_door(store, late.id, "test")
+        remove_door(store, late.id, "test")
         wait_for(lambda: not has(late))
         save_home_assistant(store, HomeAssistant(), "test")
         wait_for(lambda: not retained(port))

@@ -16,6 +16,8 @@ from shared.messages.freshness import Stamp
 from shared.messages.node import Face, Unlock
 from shared.messages.sealing import LARGEST_MESSAGE, identity_of, seal, site_name, topic
 from shared.messages.staff import STAFF, Decided, Request, UnlockDoor
+from shared.operations.cameras import revoke_node, save_node
+from shared.operations.doors import save_door
 from shared.reasons import Result
 from shared.settings import read_settings
 from shared.store.site import doors
@@ -36,7 +38,7 @@ def scene(program, tmp_path):
         )
         site.enrol(KNOWN)
         settings = read_settings(site.home).broker
-        lock = doors.save_node(site.store, doors.Node(door=site.door.id, name="Lock"), "test").id
+        lock = save_node(site.store, doors.Node(door=site.door.id, name="Lock"), "test").id
         site.change_door(lock_node=lock, wiring=relay.wiring(pulse=0.2), liveness_waived=True)
         node = running.enter_context(
             CameraNode(identity_of(site.home, settings, lock), tmp_path / "node", None)
@@ -126,7 +128,7 @@ def test_a_recording_sent_again_or_retained_moves_nothing_even_after_a_broker_re
 
 
 def test_a_message_for_one_door_does_nothing_at_another(scene):
-    other = scene.site.add_node(doors.save_door(scene.site.store, doors.Door(name="Back"), "test").id)
+    other = scene.site.add_node(save_door(scene.site.store, doors.Door(name="Back"), "test").id)
     other_down = topic(other.identity.site, "down", other.id)
     scene.site.ask(UnlockDoor(doors.all_doors(scene.site.store)[1].id, "test"), Decided)
     wait_for(lambda: other.told(Unlock))
@@ -156,7 +158,7 @@ def test_a_subscriber_learns_no_face_and_no_name(scene):
 def test_a_revoked_camera_is_refused_at_once(scene):
     site = scene.site
     track = site.node.show(KNOWN, frames=2, leave=False)
-    doors.revoke_node(site.store, site.node.id, "test")
+    revoke_node(site.store, site.node.id, "test")
     for _ in range(5):
         site.node.line.send(Face(track, orl_face(*KNOWN).crop))
         time.sleep(0.02)
@@ -165,7 +167,7 @@ def test_a_revoked_camera_is_refused_at_once(scene):
 
 
 def test_a_flooding_camera_is_shed_while_another_door_opens(scene):
-    flooder = scene.site.add_node(doors.save_door(scene.site.store, doors.Door(name="Back"), "test").id)
+    flooder = scene.site.add_node(save_door(scene.site.store, doors.Door(name="Back"), "test").id)
     for track in range(3000):
         flooder.line.send(Face(track, orl_face(*KNOWN).crop))
     wait_for(lambda: scene.site.node.show(KNOWN) and scene.relay.pulses)

@@ -32,9 +32,11 @@ from facegate.mosquitto.logins import site_logins
 from facegate.mosquitto.upkeep import keeping_logins, write_logins
 from facegate.run import recognizer_service
 from shared.home import Home
-from shared.joining import joined_cameras, keep_join, make_join_file, read_join_file
+from shared.joining import joined_cameras, keep_join, read_join_file
 from shared.messages.bus import Bus
 from shared.messages.sealing import LARGEST_MESSAGE, site_name, topic
+from shared.operations.cameras import make_join_file, revoke_node, save_node
+from shared.operations.doors import save_door
 from shared.reasons import Result
 from shared.settings import read_settings
 from shared.store.log import events
@@ -64,7 +66,7 @@ class Site:
                 process.terminate()
 
     def add_camera(self, name, source=""):
-        return doors.save_node(
+        return save_node(
             self.store, doors.Node(door=1, name=name, remote=True, camera=Camera(source)), "test"
         ).id
 
@@ -120,7 +122,7 @@ def test_a_camera_added_to_a_running_site_joins_and_opens_its_door(site, tmp_pat
         facegate(site.home.path, *adding, cwd=tmp_path)
         node = doors.all_nodes(site.store)[-1].id
         wired = {"lock_node": node, "wiring": relay.wiring(pulse=1.0), "liveness_waived": True}
-        doors.save_door(site.store, replace(doors.get_door(site.store, 1), **wired), "test")
+        save_door(site.store, replace(doors.get_door(site.store, 1), **wired), "test")
         facegate(node_home, "join", *tmp_path.glob("*.join"))
 
         monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
@@ -141,7 +143,7 @@ def test_a_camera_added_to_a_running_site_joins_and_opens_its_door(site, tmp_pat
 
 def test_a_camera_with_the_learned_detector_stays_small(site, tmp_path, models_folder):
     enrol_orl(site.store, KNOWN[0])
-    doors.revoke_node(site.store, doors.all_nodes(site.store)[0].id, "test")  # the next one owns the lock
+    revoke_node(site.store, doors.all_nodes(site.store)[0].id, "test")  # the next one owns the lock
     home = site.joined(site.add_camera("Gate", str(write_video(tmp_path / "door.avi", [KNOWN] * 3))))
     with (
         site.broker(),
@@ -196,7 +198,7 @@ def test_logins_follow_the_cameras_with_nothing_to_rerun(site, in_a_container, m
         ):
             breaks = []
             yard._after_connect = lambda: breaks.append("connected again")
-            doors.revoke_node(site.store, leaving, "test")
+            revoke_node(site.store, leaving, "test")
             wait_for(lambda: "refused" in gate.fault)
             assert (yard.connected, breaks) == (True, [])
     assert broker.returncode == 0
@@ -237,7 +239,7 @@ def test_under_a_new_name_the_running_broker_has_a_new_certificate_from_the_same
 
 def test_the_doctor_finds_a_silent_mqtt_relay_and_switches_none_on(site):
     relay = MqttRelayStandIn("zigbee2mqtt", site.login("relay"))
-    doors.save_door(site.store, replace(doors.get_door(site.store, 1), wiring=relay.wiring()), "test")
+    save_door(site.store, replace(doors.get_door(site.store, 1), wiring=relay.wiring()), "test")
     write_logins(site.store, site.broker_folder)
     with site.broker(), relay:
         assert faults(site.home) == {}

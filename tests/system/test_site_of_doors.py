@@ -5,6 +5,8 @@ from sites import ALSO_KNOWN, KNOWN, STRANGER, Service, enrol_orl, facegate, wai
 from timed_relay import TimedRelay
 
 from shared.home import Home
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
 from shared.reasons import Reason
 from shared.store.log import events
 from shared.store.opening import open_store
@@ -35,12 +37,12 @@ def test_three_doors_and_a_gate_from_one_run_across_a_restart(tmp_path):
 
         def equip(name):
             door = next((one for one in doors.all_doors(store) if one.name == name), None)
-            door = door or doors.save_door(store, doors.Door(name=name), "test")
+            door = door or save_door(store, doors.Door(name=name), "test")
             node = next(iter(doors.all_nodes(store, door.id)), doors.Node(door=door.id, name=name))
             wiring = relays[name].wiring(pulse=2.5, travel=20.0 if name == "Gate" else 0.0)
-            doors.save_door(store, replace(door, wiring=wiring, liveness_waived=True), "test")
+            save_door(store, replace(door, wiring=wiring, liveness_waived=True), "test")
             facegate(home, "rule", "add", "everyone", name)
-            doors.save_node(store, replace(node, camera=Camera(clips[plan[name]])), "test")
+            save_node(store, replace(node, camera=Camera(clips[plan[name]])), "test")
 
         def pulses():
             return [len(relay.pulses) for relay in relays.values()]

@@ -7,7 +7,7 @@ from shared.store.integrations.home_assistant import read_home_assistant, save_h
 from shared.store.log import audit
 from shared.store.maintenance.erasure import marked_person
 from shared.store.people import people
-from shared.store.site.doors import find_node, revoke_node
+from shared.store.site.doors import delete_node, find_node
 
 
 def revoke_again(restored: Store, present: Store, since: float, actor: str) -> None:
@@ -33,7 +33,8 @@ def _revoke_node(restored: Store, present: Store, node: str, actor: str) -> None
     # A local camera's key never left this machine, and its removal may be what the restore is to undo.
     found = find_node(restored, node)
     if found and found.remote and not find_node(present, node):
-        revoke_node(restored, node, actor)
+        delete_node(restored, node)
+        audit.record(restored, actor, "removed", "node", node, name=found.name)
 
 
 def _carry_login(restored: Store, present: Store, subject: audit.Subject, number: str, actor: str) -> None:

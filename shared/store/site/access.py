@@ -1,4 +1,4 @@
-"""Who may use which door when: groups, schedules, holidays and rules."""
+"""Who may use which door when: groups, schedules and rules."""
 
 from datetime import date
 
@@ -6,11 +6,11 @@ import msgspec
 from msgspec.structs import replace
 
 from shared.access.schedules import Schedule
-from shared.errors import NotFound, Refusal
+from shared.errors import NotFound
 from shared.store.database import Store, columns_of
 from shared.store.log import audit
-from shared.store.names import clean_name, unused_name
-from shared.store.site.doors import get_door
+from shared.store.names import clean_name
+from shared.store.site.holidays import holiday_days
 
 
 class Group(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,20 +34,25 @@ def all_groups(store: Store) -> list[Group]:
     return store.all(Group, "SELECT * FROM groups ORDER BY name COLLATE NOCASE")
 
 
+def get_group(store: Store, group: int) -> Group:
+    if found := store.first(Group, "SELECT * FROM groups WHERE id = ?", [group]):
+        return found
+    raise NotFound("there is no such group")
+
+
 def save_group(store: Store, group: Group, actor: str) -> Group:
     with store.write():
-        group = replace(group, name=unused_name(group, all_groups(store), "group"))
-        if group.id:
-            store.update("groups", group.id, columns_of(group, "id"))
-        saved = replace(group, id=group.id or store.insert("groups", columns_of(group, "id")))
-        audit.record(store, actor, "renamed" if group.id else "added", "group", saved.id)
+        saved = Group(id=store.insert("groups", {"name": clean_name(group.name)}), name=group.name)
+        audit.record(store, actor, "added", "group", saved.id, name=saved.name)
     return saved
 
 
-def remove_group(store: Store, group: int, actor: str) -> None:
-    with store.write():
-        store.execute("DELETE FROM groups WHERE id = ?", [group])
-        audit.record(store, actor, "removed", "group", group)
+def all_holidays(store: Store) -> dict[date, str]:
+    return holiday_days(store)
+
+
+def count_members(store: Store, group: int) -> int:
+    return int(store.value("SELECT count(*) FROM memberships WHERE group_id = ?", [group]))
 
 
 def all_schedules(store: Store) -> list[Schedule]:
@@ -78,24 +83,6 @@ def doors_using_schedule(store: Store, schedule: int) -> list[str]:
     )
 
 
-def all_holidays(store: Store) -> dict[date, str]:
-    rows = store.execute("SELECT day, name FROM holidays ORDER BY day")
-    return {date.fromisoformat(day): name for day, name in rows}
-
-
-def add_holiday(store: Store, day: date, name: str, actor: str) -> None:
-    with store.write():
-        store.execute("REPLACE INTO holidays VALUES (?, ?)", [day.isoformat(), clean_name(name)])
-        audit.record(store, actor, "added", "holiday", day)
-
-
-def remove_holiday(store: Store, day: date, actor: str) -> None:
-    with store.write():
-        if not store.execute("DELETE FROM holidays WHERE day = ?", [day.isoformat()]).rowcount:
-            raise Refusal(f"{day} is not a holiday")
-        audit.record(store, actor, "removed", "holiday", day)
-
-
 def all_rules(store: Store) -> list[Rule]:
     return _rules(store, "1", [])
 
@@ -103,25 +90,6 @@ def all_rules(store: Store) -> list[Rule]:
 def rules_for(store: Store, person: int, door: int) -> list[Rule]:
     where = "door = ? AND group_id IN (SELECT group_id FROM memberships WHERE person = ?)"
     return _rules(store, where, [door, person])
-
-
-def add_rule(store: Store, group: int, door: int, schedule: int | None, actor: str) -> None:
-    with store.write():
-        get_door(store, door)
-        known_schedule = schedule is None or find_schedule(store, schedule)
-        if not known_schedule or group not in [known.id for known in all_groups(store)]:
-            raise Refusal("there is no such group or schedule")
-        if _rules(store, "group_id = ? AND door = ? AND schedule IS ?", [group, door, schedule]):
-            return
-        rule = store.insert("rules", {"group_id": group, "door": door, "schedule": schedule})
-        audit.record(store, actor, "added", "rule", rule, f"group {group}, door {door}, schedule {schedule}")
-
-
-def remove_rule(store: Store, rule: int, actor: str) -> None:
-    with store.write():
-        if not store.execute("DELETE FROM rules WHERE id = ?", [rule]).rowcount:
-            raise Refusal("there is no such rule")
-        audit.record(store, actor, "removed", "rule", rule)
 
 
 def _rules(store: Store, where: str, parameters: list[int | None]) -> list[Rule]:

@@ -10,7 +10,7 @@ from shared.errors import Refusal
 from shared.methods import Method
 from shared.store.database import Store, columns_of
 from shared.store.log import audit
-from shared.store.site.settings import change_site, read_site
+from shared.store.site.settings import read_site, write_site
 from shared.vision.model_files import FeatureSet
 
 SHIPPED = 0
@@ -63,7 +63,7 @@ def promote_model(
         model = store.insert("models", row)
         store.db.conn.executemany("INSERT INTO model_people VALUES (?, ?)", [(one, model) for one in people])
         before = read_site(store).model
-        change_site(store, actor, model=model, method=method)
+        _use_model(store, actor, model=model, method=method)
         for old in all_models(store)[MODELS_KEPT:]:
             if old.id != before:
                 store.execute("DELETE FROM models WHERE id = ?", [old.id])
@@ -82,7 +82,7 @@ def roll_back(store: Store, actor: str, model: int | None = None) -> int:
             model = max(known for known in methods if known < site.model)
         if model not in methods:
             raise Refusal(f"there is no model {model} for the features in use")
-        change_site(store, actor, model=model, method=methods[model])
+        _use_model(store, actor, model=model, method=methods[model])
     return model
 
 
@@ -93,7 +93,7 @@ def remove_models_trained_on(store: Store, person: int, actor: str) -> None:
             store.execute("DELETE FROM models WHERE id = ?", [model])
             audit.record(store, actor, "erased", "model", model)
         if read_site(store).model in tainted:
-            change_site(store, actor, model=SHIPPED)
+            _use_model(store, actor, model=SHIPPED)
 
 
 def training_runs(store: Store, limit: int = 30) -> list[TrainingRun]:
@@ -127,3 +127,13 @@ def fail_unfinished_runs(store: Store) -> None:
 
 def all_samples_remain(store: Store, samples: Collection[int]) -> bool:
     return set(samples) <= set(store.column("SELECT id FROM samples INDEXED BY samples_by_features"))
+
+
+def _use_model(store: Store, actor: str, model: int, method: Method | None = None) -> None:
+    site = read_site(store)
+    write_site(store, model=model, method=method or site.method)
+    before, after = (
+        {"model": f"number {one.model}" if one.model else "the shipped one", "method": one.method}
+        for one in (site, read_site(store))
+    )
+    audit.record_change(store, actor, "site", "", before, after)

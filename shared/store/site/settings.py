@@ -3,15 +3,13 @@
 import json
 from datetime import datetime, time
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta
 
-from shared.errors import Refusal
 from shared.methods import Method
 from shared.store.database import Store
-from shared.store.log import audit
 from shared.vision.model_files import FeatureSet
 
 Days = Annotated[int, Meta(ge=1, le=36_500)]
@@ -62,26 +60,6 @@ def read_site(store: Store) -> Site:
     return msgspec.convert(dict(store.execute("SELECT name, value FROM site")), Site)
 
 
-def change_site(store: Store, actor: str, **changes: Any) -> Site:
-    """Takes values, or text as staff type it."""
-    with store.write():
-        before = read_site(store)
-        typed = {name: _parsed(name, value) for name, value in changes.items()}
-        after = msgspec.structs.replace(before, **typed)
-        for name, value in typed.items():
-            store.execute("REPLACE INTO site VALUES (?, ?)", [name, json.dumps(msgspec.to_builtins(value))])
-        if after != before:
-            audit.record(store, actor, "changed", "site", detail=audit.changed_fields(before, after, *typed))
-    return after
-
-
-def _parsed(name: str, value: Any) -> Any:
-    kind = next(field.type for field in msgspec.structs.fields(Site) if field.name == name)
-    try:
-        if name == "time_zone":
-            return ZoneInfo(value.strip()).key
-        if name == "nightly_at" and isinstance(value, str):
-            return time(*map(int, value.split(":")[:2]))  # type: ignore[arg-type]
-        return msgspec.convert(value.strip().lower() if isinstance(value, str) else value, kind, strict=False)
-    except (msgspec.ValidationError, ValueError, ZoneInfoNotFoundError, OSError) as error:
-        raise Refusal(f'"{value}" will not do for {name}: {error}') from error
+def write_site(store: Store, **values: Any) -> None:
+    for name, value in values.items():
+        store.execute("REPLACE INTO site VALUES (?, ?)", [name, json.dumps(msgspec.to_builtins(value))])

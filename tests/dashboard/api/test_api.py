@@ -8,11 +8,12 @@ from other_systems import api_client, app_for, files_holding, log_alarm, log_eve
 from prometheus_client.parser import text_string_to_metric_families
 from sites import orl_face, orl_jpeg
 
+from shared.operations.doors import save_door
+from shared.operations.settings import change_site
 from shared.reasons import Reason, Result
 from shared.store.log import audit
 from shared.store.people import people
 from shared.store.site import doors
-from shared.store.site.settings import change_site
 
 API = "/api/v1"
 
@@ -50,7 +51,7 @@ def test_the_description_is_valid_and_real_answers_fit_it(app, api, store):
             assert answer.status_code == 200
             Draft202012Validator(schema).validate(answer.json)
             checked += 1
-    assert checked == 10
+    assert checked >= 18
 
 
 def test_a_person_is_enrolled_changed_and_erased(api, store):
@@ -173,7 +174,7 @@ def test_health_is_one_bit(store):
 
 def test_metrics_count_events_and_name_nobody(api, store):
     name = 'Gate "B"\\1'
-    gate = doors.save_door(store, doors.Door(name=name), "test")
+    gate = save_door(store, doors.Door(name=name), "test")
     person = add(api).json["id"]
     api.get("/metrics")
     for _ in range(2):

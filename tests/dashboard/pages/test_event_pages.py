@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from other_systems import log_alarm, log_event, status_of
 from sites import orl_face
 
+from shared.operations.doors import save_door
+from shared.operations.settings import change_site
 from shared.reasons import Reason, Result
 from shared.store.log import audit
 from shared.store.log.event_search import EventFilter, event_pages
 from shared.store.log.events import Evidence, events_after
 from shared.store.site import doors, lockdown
-from shared.store.site.settings import change_site
 from shared.vision.read import decode_jpeg
 
 
@@ -151,7 +152,7 @@ def test_a_call_is_a_card_until_it_expires(store, guard):
 def test_every_page_says_what_is_down_and_which_safeguards_are_off(app, store, guard):
     watch = app.extensions["facegate"].watch
     assert 'class="banner' not in guard.page("/live/banners")
-    doors.save_door(store, doors.Door(name="Yard", mode="watch", liveness_waived=True), "test")
+    save_door(store, doors.Door(name="Yard", mode="watch", liveness_waived=True), "test")
     change_site(store, "test", features_in_use="built-in")
     guard.do("/lockdown/on", door=1)
     watch.status = status_of(store, camera="covered")

@@ -6,9 +6,13 @@ from msgspec.structs import replace
 
 from dashboard.pages.access import week_bars
 from shared.access.schedules import Schedule, parse_hours
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
+from shared.operations.settings import change_site
 from shared.store.log import audit
 from shared.store.site import access, doors, models
-from shared.store.site.settings import change_site, read_site
+from shared.store.site.holidays import all_holidays
+from shared.store.site.settings import read_site
 from shared.wiring import Camera, Wiring
 
 
@@ -49,7 +53,7 @@ def resend(staff, page, action, **changes):
     ],
 )
 def test_a_doors_forms_hide_passwords_and_change_nothing_when_sent_back(store, admin, wiring):
-    door = doors.save_door(store, replace(doors.get_door(store, 1), wiring=wiring, mode="guard"), "test")
+    door = save_door(store, replace(doors.get_door(store, 1), wiring=wiring, mode="guard"), "test")
     assert "s3cret" not in admin.page("/doors") + admin.page("/doors/1") + admin.page("/audit")
     resend(admin, "/doors/1", "/doors/1/wiring")
     resend(admin, "/doors/1", "/doors/1")
@@ -58,7 +62,7 @@ def test_a_doors_forms_hide_passwords_and_change_nothing_when_sent_back(store, a
 
 def test_a_cameras_form_hides_its_password_and_keeps_it(store, admin):
     camera = Camera("rtsp://ann:s3cret@camera.invalid/main", 90, 60, (0.1, 0.25, 0.333, 1.0))
-    node = doors.save_node(store, replace(doors.all_nodes(store)[0], camera=camera), "test")
+    node = save_node(store, replace(doors.all_nodes(store)[0], camera=camera), "test")
     path = f"/cameras/{node.id}"
     assert "s3cret" not in admin.page("/doors/1") + resend(admin, path, path)
     assert doors.find_node(store, node.id) == node
@@ -78,7 +82,7 @@ def test_a_cameras_form_hides_its_password_and_keeps_it(store, admin):
 
 def test_a_new_door_gets_a_camera_a_schedule_and_a_rule(store, admin):
     assert "Nobody, until a rule says so" in admin.do("/doors", name="Yard")
-    admin.do("/cameras", door=2, name="Yard camera", source="")
+    assert [node.name for node in doors.all_nodes(store, 2)] == ["Yard camera"]
     assert "broker" in admin.refusal("/cameras", door=2, name="Far camera", remote="yes")
     admin.do("/access/groups", name="Night shift")
     assert "ambiguous" in admin.refusal("/access/schedules", name="Nights", hours="mon 9-5")
@@ -90,13 +94,13 @@ def test_a_new_door_gets_a_camera_a_schedule_and_a_rule(store, admin):
     assert "Wednesday, 25 Dec 2030" in page
     assert "still used" in admin.refusal("/access/schedules/1/remove")
 
-    assert "Added Night shift, Yard, Nights Rule" in admin.reads("/audit", subject="rule")
+    assert "Added during Nights Rule Night shift at Yard" in admin.reads("/audit", subject="rule")
 
     admin.do("/doors/2/remove")
     admin.do("/access/schedules/1/remove")
     resend(admin, "/access", "/access/holidays/remove")
-    assert (len(access.all_rules(store)), access.all_holidays(store)) == (1, {})
-    assert "administrator Removed Door Yard" in admin.reads("/audit", subject="door")
+    assert (len(access.all_rules(store)), all_holidays(store)) == (1, [])
+    assert '"Night shift: Nights" Door Yard' in admin.reads("/audit", subject="door")
 
 
 def test_a_night_is_drawn_on_both_of_its_days():

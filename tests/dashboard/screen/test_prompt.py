@@ -5,6 +5,7 @@ import pytest
 from other_systems import log_event, status_of
 
 from dashboard.screen.prompt import prompt_at
+from shared.operations.doors import save_door
 from shared.reasons import Reason, Result
 from shared.store.log import events
 from shared.store.site import doors
@@ -68,7 +69,7 @@ def test_a_door_that_only_watches_does_not_tell_who_is_enrolled(store):
 
 
 def test_another_door_shows_nothing_here(store):
-    other = doors.save_door(store, doors.Door(name="Back door"), "test")
+    other = save_door(store, doors.Door(name="Back door"), "test")
     log_event(store, door=other.id, at=NOW)
     log_event(store, Result.WAITING, Reason.CALL, door=other.id, at=NOW)
     assert prompt(store) == "look"

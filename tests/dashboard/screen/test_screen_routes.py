@@ -4,6 +4,7 @@ import time
 import pytest
 from other_systems import app_for, files_holding, log_event, status_of
 
+from shared.operations.doors import remove_door, save_door
 from shared.reasons import Reason, Result
 from shared.store.integrations import screens
 from shared.store.site import doors
@@ -51,10 +52,10 @@ def test_a_code_expires_and_is_no_cookie(app, store):
 
 
 def test_revoking_the_screen_or_removing_its_door_unpairs_it(app, store):
-    back = doors.save_door(store, doors.Door(name="Back door"), "test")
+    back = save_door(store, doors.Door(name="Back door"), "test")
     tablets = paired(app, store), paired(app, store, back.id)
     screens.revoke_screen(store, screens.all_screens(store)[0].id, "test")
-    doors.remove_door(store, back.id, "test")
+    remove_door(store, back.id, "test")
     for tablet in tablets:
         assert tablet.get("/screen/").location == "/screen/pair"
         assert tablet.get("/screen/prompt").status_code == 401

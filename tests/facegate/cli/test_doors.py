@@ -45,10 +45,11 @@ def test_a_new_door_comes_with_the_camera_that_owns_its_lock_and_goes_with_it(ru
 
 
 def test_a_door_is_not_half_added(run):
-    run("cameras add 'Side camera' --door 1")
-    with pytest.raises(Refusal, match="already a camera"):
-        run("door add Side")
+    with pytest.raises(Refusal, match="no file or folder"):
+        run("door add Side --camera missing.mp4")
     assert len(run("door list --json")) == 1
+    run("cameras add 'Side camera' --door 1")
+    assert "Side camera 2" in run("door add Side")
 
 
 def test_waived_liveness_is_said_and_stays_visible(run):
@@ -100,7 +101,7 @@ def test_relays_that_a_killed_node_left_on_are_switched_off(run, tmp_path, monke
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("door wire 1 --address relay.lan", "takes no --address"),
+        ("door wire 1 --address relay.lan", "takes no address"),
         ("door wire 1 --pulse 0", "pulse"),
         ("door wire 1 --lock gpio", "needs its address"),
         ("cameras add Far --door 1 --remote", "other machines cannot reach"),

@@ -16,13 +16,15 @@ from facegate.doctor.machine import check_disk, check_node_clock
 from facegate.run import camera_service, recognizer_service
 from shared.home import Home
 from shared.messages.node import Unlock
+from shared.operations.cameras import revoke_node, save_node
+from shared.operations.doors import save_door
+from shared.operations.settings import change_site
+from shared.operations.wiring_check import checked_wiring
 from shared.settings import read_settings
 from shared.store.log import audit
 from shared.store.site import doors
-from shared.store.site.settings import change_site
 from shared.vision.model_files import PUBLISHED
 from shared.wiring import Camera, Wiring
-from shared.wiring_check import checked_wiring
 
 
 def faults(home):
@@ -32,12 +34,12 @@ def faults(home):
 
 
 def set_source(store, source):
-    doors.save_node(store, replace(doors.all_nodes(store)[0], camera=Camera(str(source))), "test")
+    save_node(store, replace(doors.all_nodes(store)[0], camera=Camera(str(source))), "test")
 
 
 def wire(store, wiring):
     wiring = checked_wiring(wiring, read_settings(store.home).broker)
-    doors.save_door(store, replace(doors.get_door(store, 1), wiring=wiring), "test")
+    save_door(store, replace(doors.get_door(store, 1), wiring=wiring), "test")
 
 
 def test_a_sound_site_gets_every_check_and_exits_with_zero(store):
@@ -109,7 +111,7 @@ def test_a_running_nodes_relay_is_sent_nothing(store):
 
 
 def test_a_door_whose_locks_node_was_removed(store):
-    doors.revoke_node(store, doors.all_nodes(store)[0].id, "test")
+    revoke_node(store, doors.all_nodes(store)[0].id, "test")
     assert "no camera owns it" in faults(store.home)["lock"]
 
 
@@ -166,7 +168,7 @@ def test_a_running_site_is_judged_by_what_its_nodes_report(tmp_path):
         site.node.camera = "frozen"
         wait_for(lambda: site.status().nodes[site.node.id].camera == "frozen")
         assert faults(site.home) == {"camera": "the picture is frozen"}
-        doors.save_node(site.store, doors.Node(door=1, name="Gate", remote=True), "test")
+        save_node(site.store, doors.Node(door=1, name="Gate", remote=True), "test")
         assert faults(site.home) == {"camera": "its node does not answer"}
         assert site.node.told(Unlock) == []
 

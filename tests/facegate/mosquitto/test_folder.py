@@ -13,6 +13,8 @@ from facegate.mosquitto.logins import acl_file, site_logins
 from facegate.mosquitto.upkeep import reload_mosquitto, write_logins
 from shared.errors import Refusal
 from shared.messages.sealing import site_name
+from shared.operations.cameras import save_node
+from shared.operations.doors import save_door
 from shared.settings import read_settings
 from shared.store.integrations.home_assistant import HomeAssistant, save_home_assistant
 from shared.store.site import doors
@@ -45,11 +47,9 @@ def test_no_password_is_stored_and_only_the_owner_reads_the_files(store):
 
 def test_only_the_locks_node_reaches_the_doors_topics(store):
     set_up(store)
-    owner, other = (
-        doors.save_node(store, doors.Node(door=1, name=name, remote=True), "test") for name in "AB"
-    )
+    owner, other = (save_node(store, doors.Node(door=1, name=name, remote=True), "test") for name in "AB")
     wiring = Wiring(lock="zigbee2mqtt", address="z/front lock", contact="z/contact", exit_request="GPIO4")
-    doors.save_door(store, replace(doors.get_door(store, 1), lock_node=owner.id, wiring=wiring), "test")
+    save_door(store, replace(doors.get_door(store, 1), lock_node=owner.id, wiring=wiring), "test")
     site = site_name(store.home)
     assert acl_file(site_logins(store)).splitlines() == [
         "user facegate", f"topic readwrite facegate/{site}/#", "",

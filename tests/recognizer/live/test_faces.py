@@ -7,6 +7,8 @@ from sites import KNOWN, STRANGER, orl_face, wait_for
 from recognizer.live import reports, visits
 from recognizer.site import Recognition
 from shared.messages.node import Face, Signal, Unlock, Verdict
+from shared.operations.cameras import revoke_node
+from shared.operations.doors import save_door
 from shared.reasons import Reason, Result
 from shared.store.log import chain, events
 from shared.store.maintenance import erasure
@@ -127,14 +129,14 @@ def test_a_second_camera_opens_the_lock_of_the_first_and_only_while_that_is_ther
     assert second.settings.wiring is None
     second.show(KNOWN)
     wait_for(lambda: site.node.told(Unlock))
-    doors.revoke_node(site.store, site.node.id, "test")
+    revoke_node(site.store, site.node.id, "test")
     second.show(KNOWN)
     wait_for(lambda: site.events(Reason.LOCK_OFFLINE))
     assert not second.told(Unlock)
 
 
 def test_a_door_added_later_admits_nobody(site, anne):
-    node = site.add_node(doors.save_door(site.store, doors.Door(name="Back"), "test").id)
+    node = site.add_node(save_door(site.store, doors.Door(name="Back"), "test").id)
     node.show(KNOWN)
     assert wait_for(site.events)[0].reason is Reason.NO_RULE
     assert not node.told(Unlock) + site.node.told(Unlock)

@@ -19,14 +19,16 @@ from shared.home import Home
 from shared.messages.freshness import FRESH_SECONDS, Freshness, PeerClock
 from shared.messages.node import Hold, Unlock
 from shared.messages.staff import Answer, Call, EnterCode, UnlockDoor
+from shared.operations.doors import save_door
+from shared.operations.groups import add_rule, remove_rule
 from shared.operations.schedules import add_schedule
+from shared.operations.settings import change_site
 from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.log import events
 from shared.store.opening import open_store
 from shared.store.people import people
 from shared.store.site import access, doors, lockdown
-from shared.store.site.settings import change_site
 from shared.wiring import Wiring
 
 START = datetime(2027, 1, 4, tzinfo=UTC).timestamp()
@@ -72,7 +74,7 @@ class World:
             assert events.find_event(self.onlooker, message.grant).result is Result.GRANTED
 
     def change_door(self, **changes):
-        self.door = doors.save_door(self.store, replace(self.door, **changes), "test")
+        self.door = save_door(self.store, replace(self.door, **changes), "test")
 
     def change_something(self):
         pick = self.chance.choice
@@ -91,13 +93,13 @@ class World:
                 lockdown.end_lockdown(self.store, None, "test")
             case 4:
                 for rule in access.all_rules(self.store):
-                    access.remove_rule(self.store, rule.id, "test")
+                    remove_rule(self.store, rule.id, "test")
                 self.hours = pick(["always", "always", "mornings", "never"])
                 if self.hours != "never":
-                    access.add_rule(
+                    add_rule(
                         self.store,
                         1,
-                        self.door.id,
+                        [self.door.id],
                         self.mornings if self.hours == "mornings" else None,
                         "test",
                     )

@@ -6,6 +6,8 @@ from sites import STRANGER, RunningSite, wait_for
 from recognizer.live import reports, roster
 from shared.messages.node import Hold, Receipt, Report
 from shared.messages.staff import Decided, UnlockDoor
+from shared.operations.cameras import save_node
+from shared.operations.doors import remove_door, save_door
 from shared.operations.schedules import add_schedule
 from shared.reasons import Reason
 from shared.store.database import Store
@@ -57,7 +59,7 @@ def test_reports_that_meet_a_locked_database_hold_up_nothing_and_get_no_receipt(
 
 
 def test_only_its_own_node_can_say_what_came_of_a_doors_grant(site):
-    other = site.add_node(doors.save_door(site.store, doors.Door(name="Back"), "test").id)
+    other = site.add_node(save_door(site.store, doors.Door(name="Back"), "test").id)
     grant = site.ask(UnlockDoor(site.door.id, "gina"), Decided).event
     report(other, "a", "opened", None, grant)
     assert events.unlock_outcome(site.store, grant).opened is None
@@ -74,7 +76,7 @@ def test_a_schedule_holds_a_door_by_a_logged_lease_that_lockdown_ends(site):
 
 def test_a_hold_is_logged_as_ended_when_its_door_is_removed(site):
     hold_unlocked(site)
-    doors.remove_door(site.store, site.door.id, "test")
+    remove_door(site.store, site.door.id, "test")
     assert wait_for(lambda: site.events(Reason.HOLD_ENDED))[0].door == site.door.id
 
 
@@ -97,7 +99,7 @@ def test_a_camera_that_fails_again_and_again_is_one_alarm(site):
 
 
 def test_a_silent_node_with_a_camera_raises_an_alarm(site, monkeypatch):
-    silent = doors.save_node(site.store, doors.Node(door=site.door.id, name="x", camera=Camera("0")), "test")
+    silent = save_node(site.store, doors.Node(door=site.door.id, name="x", camera=Camera("0")), "test")
     monkeypatch.setattr(roster, "MISSED_SECONDS", 0.1)
     assert [(event.reason, event.node) for event in wait_for(site.events)] == [
         (Reason.NODE_OFFLINE, silent.id)

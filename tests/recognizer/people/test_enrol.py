@@ -10,11 +10,11 @@ from recognizer.people import enrol as enrolling
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import picture_of, read_for_enrolment
 from shared.errors import Refusal
+from shared.operations.groups import add_group, remove_group
 from shared.orl import orl_photo
 from shared.store.people import people, samples
 from shared.store.people.directory import count_people
 from shared.store.people.people import Person
-from shared.store.site import access
 from shared.store.site.settings import read_site
 from shared.vision.read import encode_jpeg
 
@@ -33,7 +33,7 @@ def test_a_new_person_gets_their_photos_and_the_default_group(store):
 
 
 def test_with_the_default_group_removed_a_new_person_joins_none(store):
-    access.remove_group(store, read_site(store).default_group, "test")
+    remove_group(store, read_site(store).default_group, "test")
     assert people.groups_of(store, enrol(store, "Ann", 2).id) == []
 
 
@@ -45,7 +45,7 @@ def test_no_photo_is_added_twice(store):
 
 
 def test_new_photos_of_a_known_name_go_to_that_person_who_keeps_their_groups(store):
-    ann, night = enrol(store, "Ann", 2), access.save_group(store, access.Group(name="Night"), "test")
+    ann, night = enrol(store, "Ann", 2), add_group(store, "Night", "test")
     assert by_name(store, "Ann", 2, [7], [night.id]).person.id == ann.id
     assert len(people.groups_of(store, ann.id)) == 2
 

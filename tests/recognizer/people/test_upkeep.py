@@ -7,13 +7,13 @@ from recognizer.people.upkeep import restore
 from recognizer.site import Recognition
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.settings import change_site
 from shared.settings import read_settings
 from shared.store.database import Store
 from shared.store.maintenance import backup
 from shared.store.opening import open_store
 from shared.store.people import people
 from shared.store.site import lockdown
-from shared.store.site.settings import change_site
 
 
 def names_in(home):

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from recognizer.people.upkeep import restore
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.cameras import revoke_node, save_node
 from shared.store.integrations import screens, tokens
 from shared.store.maintenance.backup import make_backup
 from shared.store.opening import open_store
@@ -15,9 +16,7 @@ from shared.store.staff import accounts
 def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back(tmp_path):
     home, file = Home(tmp_path / "home"), tmp_path / "site.zip"
     with open_store(home) as store:
-        stolen, kept = (
-            doors.save_node(store, doors.Node(door=1, name=name, remote=True), "t") for name in "ab"
-        )
+        stolen, kept = (save_node(store, doors.Node(door=1, name=name, remote=True), "t") for name in "ab")
         leaked, secret = tokens.add_token(store, "leaked", list(tokens.SCOPES), "t")
         screen, _ = screens.add_screen(store, 1, "tablet", "t")
         admin, guard = (
@@ -30,7 +29,7 @@ def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back
         make_backup(store, file, "t")
 
         for node in (stolen.id, doors.all_nodes(store)[0].id):
-            doors.revoke_node(store, node, "t")
+            revoke_node(store, node, "t")
         tokens.revoke_token(store, leaked.id, "t")
         screens.revoke_screen(store, screen.id, "t")
         accounts.remove_account(store, guard.id, "t")

@@ -1,10 +1,10 @@
 import pytest
 
 from shared.errors import Refusal
+from shared.operations.wiring_check import checked_wiring
 from shared.relays import RELAY_FIELDS
 from shared.settings import Broker
 from shared.wiring import Wiring
-from shared.wiring_check import checked_wiring
 
 SHARED_BROKER = Broker(host="127.0.0.1")
 

@@ -22,14 +22,13 @@ def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
         raise Refusal(f"the lock is one of: {', '.join(PRESETS)}")
     _check_seconds(wiring)
     preset = PRESETS[wiring.lock]
-    unused = RELAY_FIELDS - preset.needs.keys() - preset.allows.keys()
     texts = {
         name: value for name in wiring.__struct_fields__ if isinstance(value := getattr(wiring, name), str)
     }
     if not all(text.strip().isprintable() for text in texts.values()):
         raise Refusal("the wiring has control characters in it")
     wiring = replace(wiring, **{name: text.strip() for name, text in texts.items() if name != "password"})
-    wiring = replace(wiring, **{name: getattr(Wiring(), name) for name in unused})
+    wiring = replace(wiring, **{name: getattr(Wiring(), name) for name in unused_fields(wiring)})
     for name, hint in preset.needs.items():
         if not getattr(wiring, name):
             raise Refusal(f"this lock needs its {name.replace('_', ' ')}: {hint}")
@@ -37,6 +36,11 @@ def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
         wiring = _with_checked_requests(wiring)
     _check_topics(wiring, broker)
     return _with_checked_pins(wiring)
+
+
+def unused_fields(wiring: Wiring) -> frozenset[str]:
+    """Returns the relay's fields that this kind of lock has no use for."""
+    return RELAY_FIELDS - {*wiring.preset.needs, *wiring.preset.allows}
 
 
 def _check_seconds(wiring: Wiring) -> None:
