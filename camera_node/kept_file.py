@@ -1,4 +1,4 @@
-"""The two files in which a node keeps its settings and its reports across a restart."""
+"""A file in which a node keeps one value across a restart."""
 
 import logging
 from pathlib import Path
@@ -14,7 +14,7 @@ Content = TypeVar("Content")
 
 
 class KeptFile(Generic[Content]):
-    """A damaged file or a full disk costs only what would have outlived a restart, and never the door."""
+    """With a damaged file or a full disk, the node goes on from memory."""
 
     def __init__(self, path: Path, kind: type[Content]) -> None:
         self._path, self._kind = path, kind

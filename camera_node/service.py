@@ -1,4 +1,4 @@
-"""A camera node: a camera and, if it owns them, a door's lock and sensors, on a line to the recognizer."""
+"""A node runs a camera and, if it owns them, a door's lock, sensors and readers."""
 
 import math
 import threading
@@ -46,7 +46,7 @@ class CameraNode:
         source: str | None = None,
         frames: Iterable[tuple[float, Picture]] | None = None,
     ) -> None:
-        self._news, self._stopping = threading.Event(), threading.Event()
+        self._wake_link, self._stopping = threading.Event(), threading.Event()
         self._settings_file = KeptFile(folder / "settings", NodeSettings)
         self._spool_file = KeptFile(folder / "reports", list[Report])
         self._settings: NodeSettings | None = None
@@ -54,17 +54,17 @@ class CameraNode:
         self._snapshot_requests: deque[int] = deque(maxlen=4)
 
         self.channel = DeviceChannel(identity, ToNode, self._receive)
-        self._door = DoorLoop(self.channel.bus, self._report, self._news.set)
+        self._door = DoorLoop(self.channel.bus, folder, self._report, self._wake_link.set)
         self._camera_loop = CameraLoop(
-            self.channel, models, source if frames is None else frames, self._news.set
+            self.channel, models, source if frames is None else frames, self._wake_link.set
         )
         self._door_thread = threading.Thread(target=self._door.run, name="door")
-        self._link_thread = threading.Thread(target=self._keep_in_touch, name="link")
-        self._lookout_thread = threading.Thread(
-            target=self._camera_loop.run, args=[self._stopping], name="lookout"
+        self._link_thread = threading.Thread(target=self._run_link, name="link")
+        self._camera_thread = threading.Thread(
+            target=self._camera_loop.run, args=[self._stopping], name="camera"
         )
 
-        self._beat: Heartbeat | None = None  # the last one sent since the line came up
+        self._beat: Heartbeat | None = None  # the last one sent since the link came up
         self._beat_at = self._greeted_at = self._welcomed_at = -math.inf
 
     def __enter__(self) -> Self:
@@ -72,7 +72,7 @@ class CameraNode:
         if cached := self._settings_file.read():
             self._apply(cached)
         self.channel.bus.start()
-        for thread in (self._door_thread, self._link_thread, self._lookout_thread):
+        for thread in (self._door_thread, self._link_thread, self._camera_thread):
             thread.start()
         return self
 
@@ -80,14 +80,14 @@ class CameraNode:
         self._door.post(None)  # first, since an MQTT relay needs the broker to be switched off
         self._door_thread.join()
         self._stopping.set()
-        self._news.set()
+        self._wake_link.set()
         self._link_thread.join()
-        self._lookout_thread.join()
+        self._camera_thread.join()
         self.channel.bus.stop()
         self._save()
 
     def _receive(self, message: ToNode) -> None:
-        """On the network thread, so it only hands things on."""
+        """This runs on the network thread, so it only hands messages on."""
         match message:
             case Unlock() | Hold() | Signal():
                 self._door.post(message)
@@ -104,7 +104,7 @@ class CameraNode:
                 self._spool.remove(message.report)
             case SnapshotRequest():
                 self._snapshot_requests.append(message.request)
-        self._news.set()
+        self._wake_link.set()
 
     def _apply(self, settings: NodeSettings) -> None:
         self._door.post(settings)
@@ -113,12 +113,12 @@ class CameraNode:
 
     def _report(self, notice: Notice) -> None:
         self._spool.add(notice, time.monotonic())
-        self._news.set()
+        self._wake_link.set()
 
-    def _keep_in_touch(self) -> None:
+    def _run_link(self) -> None:
         while not self._stopping.is_set():
-            self._news.wait(0.25)
-            self._news.clear()
+            self._wake_link.wait(0.25)
+            self._wake_link.clear()
             now = time.monotonic()
             if self.channel.linked:
                 self._send_heartbeat(now)

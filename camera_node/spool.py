@@ -1,4 +1,4 @@
-"""Reports that wait for their receipts: events and the time in, reports to send out."""
+"""Holds a node's reports until the server confirms each with a receipt."""
 
 import math
 import secrets
@@ -14,21 +14,21 @@ from shared.messages.node import Report
 MOST_REPORTS = 1000
 IN_FLIGHT = 20
 RESEND_SECONDS = 2.0
-ALARMS = ("forced open", "held open", "lock stuck", "lock failed")
+ALARMS = ("forced open", "held open", "lock stuck", "lock failed", "lock fault", "fire contact")
 
 
 @dataclass
-class _Entry:
+class _Spooled:
     report: Report
     made_at: float | None = None  # by this run's monotonic clock
     sent_at: float = -math.inf
 
 
 class Spool:
-    """For any thread. Times are monotonic; the date comes from the recognizer alone."""
+    """Any thread may use it. Times are monotonic, and the date comes from the recognizer alone."""
 
     def __init__(self, kept: Iterable[Report] = ()) -> None:
-        self._entries = {report.id: _Entry(report) for report in kept}
+        self._entries = {report.id: _Spooled(report) for report in kept}
         self._utc_offset: float | None = None
         self._lock = threading.Lock()
 
@@ -39,7 +39,7 @@ class Spool:
                 self._date(entry)
 
     def add(self, notice: Notice, now: float) -> None:
-        entry = _Entry(
+        entry = _Spooled(
             Report(secrets.token_hex(12), notice.kind, None, notice.grant, notice.detail[:300]), now
         )
         with self._lock:
@@ -58,7 +58,7 @@ class Spool:
             return [entry.report for entry in self._entries.values()]
 
     def due(self, now: float) -> list[Report]:
-        """The oldest few, in order. The answer to an unlock does not wait behind them."""
+        """Returns the oldest few, in order. The answer to an unlock does not wait behind them."""
         with self._lock:
             due = [
                 entry
@@ -70,6 +70,6 @@ class Spool:
                 entry.sent_at = now
             return [entry.report for entry in due]
 
-    def _date(self, entry: _Entry) -> None:
+    def _date(self, entry: _Spooled) -> None:
         if entry.report.at is None and entry.made_at is not None and self._utc_offset is not None:
             entry.report = replace(entry.report, at=min(max(0.0, entry.made_at + self._utc_offset), 1e10))

@@ -33,8 +33,12 @@ class Lifetime:
         _share_one_heap()
         sys.setswitchinterval(SWITCH_SECONDS)
         threading.excepthook = self._thread_died
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._stop)
+        # A process that is ended or suspended without warning would leave a relay on in mid-pulse.
+        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK", "SIGTSTP"):
+            number = getattr(signal, name, None)  # each platform lacks some
+            under_nohup = name == "SIGHUP" and number and signal.getsignal(number) is signal.SIG_IGN
+            if number and not under_nohup:
+                signal.signal(number, signal.SIG_IGN if name == "SIGTSTP" else self._stop)
 
     def wait(self, each_round: Callable[[], None] = lambda: None, seconds: float | None = None) -> None:
         self._started = True

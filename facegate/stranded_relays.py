@@ -2,8 +2,8 @@
 
 from contextlib import closing
 
-from camera_node.door.actions import RelayFault
-from camera_node.door.relays import open_relay
+from camera_node.door.relays.drivers import open_relay
+from camera_node.door.relays.relay import RelayFault
 from camera_node.kept_file import KeptFile
 from facegate.lifetime import only_one
 from shared.errors import Refusal
@@ -14,14 +14,18 @@ from shared.settings import Broker
 
 
 def switch_off_stranded(home: Home) -> int:
-    """Says how many. It goes by the nodes' own files, so it needs neither database nor broker."""
+    """Returns how many were switched off. It goes by the nodes' own files, with no database or broker."""
     with only_one(home, "camera"):
-        kept = (KeptFile(file, NodeSettings).read() for file in home.nodes_folder.glob("*/settings"))
-        wirings = [one.wiring for one in kept if one and one.wiring and one.wiring.lock in ("gpio", "http")]
+        wirings = [
+            (kept.wiring, file.parent)
+            for file in home.nodes_folder.glob("*/settings")
+            if (kept := KeptFile(file, NodeSettings).read()) and kept.wiring
+            if kept.wiring.lock in ("gpio", "http")
+        ]
         faults = []
-        for wiring in sorted(wirings, key=lambda wiring: wiring.lock != "gpio"):  # a pin never hangs
+        for wiring, folder in sorted(wirings, key=lambda one: one[0].lock != "gpio"):  # a pin never hangs
             try:
-                with closing(open_relay(wiring, Bus(Broker()))) as relay:
+                with closing(open_relay(wiring, Bus(Broker()), folder)) as relay:
                     relay.switch(0)
             except RelayFault as fault:
                 faults.append(f"{wiring.address} may still be on: {fault}")

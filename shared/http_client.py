@@ -14,6 +14,7 @@ from collections.abc import AsyncGenerator, Coroutine, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
+from urllib.parse import quote
 
 import httpx
 
@@ -22,6 +23,7 @@ from shared.home import write_private
 Cause = Literal["unknown host", "unreachable", "certificate", "timeout", "broken", "too large", "cancelled"]
 Outcome = TypeVar("Outcome")
 
+CERTIFICATES_FOLDER = "certificates"
 CANCEL_POLL_SECONDS = 0.02
 _NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME, which Python does not name
 
@@ -121,14 +123,19 @@ def http_call(
     raise HttpFailure("unreachable" if cause == "timeout" and not sent else cause, sent)
 
 
-def trust_on_first_use(url: str, file: Path, seconds: float) -> str:
-    """Returns the `certificate` for calls to a device, and keeps it in the file for every later call.
+def certificate_file(folder: Path, url: str) -> Path:
+    return folder / CERTIFICATES_FOLDER / f"{quote(httpx.URL(url).netloc, safe='')}.pem"
+
+
+def trust_on_first_use(url: str, folder: Path, seconds: float) -> str:
+    """Returns the `certificate` for calls to a device, and keeps it in a node's folder for later calls.
 
     It is empty for a device that a public authority vouches for, since such a certificate is renewed often.
     """
+    target = httpx.URL(url)
+    file = certificate_file(folder, url)
     if file.exists():
         return file.read_text()
-    target = httpx.URL(url)
 
     async def shown(context: ssl.SSLContext) -> str:
         _, writer = await asyncio.open_connection(target.host, target.port or 443, ssl=context)

@@ -18,12 +18,13 @@ class Preset(msgspec.Struct, frozen=True, kw_only=True):
     allows: dict[str, str] = {}
     on: str = ""
     off: str = ""
-    status: str = ""  # asked when the answer to a command does not show the relay's state
+    status: str = ""  # asks for the relay's state: now and then, and when an answer does not show it
     shows_on: str = ""  # patterns in an answer; with none, any answer that is no error will do
     shows_off: str = ""
     first_channel: str = ""
-    login: Literal["basic", "digest", "query"] = "basic"
+    login: Literal["basic", "as asked", "query"] = "basic"  # "as asked" waits for the relay's challenge
     command_topic: str = "{address}"
+    status_topic: str = ""
     state_topic: str = "{state_topic}"
 
 
@@ -47,6 +48,7 @@ PRESETS: dict[LockKind, Preset] = {
         first_channel="0",
         on="GET /relay/{channel}?turn=on&timer={seconds}",
         off="GET /relay/{channel}?turn=off",
+        status="GET /relay/{channel}",
         shows_on=r'"ison":\s*true',
         shows_off=r'"ison":\s*false',
     ),
@@ -56,7 +58,7 @@ PRESETS: dict[LockKind, Preset] = {
         needs=_HOST,
         allows={"channel": "the switch's number, from 0", "password": _LOGIN["password"]},
         first_channel="0",
-        login="digest",
+        login="as asked",
         on="GET /rpc/Switch.Set?id={channel}&on=true&toggle_after={seconds}",
         off="GET /rpc/Switch.Set?id={channel}&on=false",
         status="GET /rpc/Switch.GetStatus?id={channel}",
@@ -85,6 +87,7 @@ PRESETS: dict[LockKind, Preset] = {
             **_LOGIN,
         },
         first_channel="Lock",
+        login="as asked",
         on="POST /button/{channel}/press",
         off="POST /switch/{channel}/turn_off",
         status="GET /switch/{channel}",
@@ -96,9 +99,11 @@ PRESETS: dict[LockKind, Preset] = {
         transport="mqtt",
         needs={"address": "the device's topic, such as zigbee2mqtt/front_lock"},
         command_topic="{address}/set",
+        status_topic="{address}/get",
         state_topic="{address}",
         on='{"state":"ON","on_time":{seconds}}',
         off='{"state":"OFF"}',
+        status='{"state":""}',
         shows_on=r'"state":\s*"ON"',
         shows_off=r'"state":\s*"OFF"',
     ),

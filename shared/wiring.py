@@ -49,6 +49,8 @@ class Wiring(msgspec.Struct, frozen=True):
     held_open_after: Annotated[float, msgspec.Meta(ge=1, le=86_400)] = 30.0
     exit_request: Text = ""
     exit_inverted: bool = False
+    fire_contact: Text = ""  # a pin, since anyone on the broker could publish an alarm
+    fire_inverted: bool = False
 
     green_led: Text = ""  # pins
     red_led: Text = ""
@@ -77,13 +79,14 @@ class Wiring(msgspec.Struct, frozen=True):
             on=preset.on or self.on_command,
             off=preset.off or self.off_command,
             command_topic=filled(preset.command_topic, **topics) if by_mqtt else "",
+            status_topic=filled(preset.status_topic, **topics),
             state_topic=filled(preset.state_topic, **topics) if by_mqtt else "",
         )
 
     @property
     def topics_written(self) -> list[str]:
         """What the lock's node needs of the broker, beside its own sealed topics."""
-        return [topic for topic in [self.preset.command_topic] if topic]
+        return [topic for topic in (self.preset.command_topic, self.preset.status_topic) if topic]
 
     @property
     def topics_read(self) -> list[str]:

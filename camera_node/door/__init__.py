@@ -1,1 +1,1 @@
-"""The lock, contact and exit button of one door."""
+"""The lock, sensors and readers of one door."""

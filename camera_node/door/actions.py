@@ -1,4 +1,4 @@
-"""What a door's states ask to have done, and how a relay answers."""
+"""What the lock's and the contact's state machines ask to have done."""
 
 from dataclasses import dataclass
 
@@ -7,22 +7,23 @@ from shared.messages.node import ReportKind
 
 @dataclass(frozen=True)
 class Switch:
+    """Switches the relay. A call to the relay that is still under way is cancelled first."""
+
     seconds: float  # on for this long; 0 is off
 
 
 @dataclass(frozen=True)
+class Check:
+    """Asks an idle relay whether it is there and off."""
+
+
+@dataclass(frozen=True)
 class Notice:
+    """Tells the server what happened."""
+
     kind: ReportKind
     grant: int | None = None
     detail: str = ""
 
 
-Action = Switch | Notice
-
-
-class RelayFault(Exception):
-    """The message is a cause fit for the log, so it never quotes a URL, a command or a password."""
-
-    def __init__(self, cause: str, maybe_on: bool = False) -> None:
-        super().__init__(cause)
-        self.maybe_on = maybe_on  # the relay said that it is on, or may have obeyed a command to switch on
+Action = Switch | Check | Notice

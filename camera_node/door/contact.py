@@ -1,4 +1,4 @@
-"""What the door contact means, given the lock's state: events and the time in, notices out."""
+"""The door contact's state machine. It tells a rightful opening from a forced or held one."""
 
 import math
 
@@ -45,7 +45,7 @@ class ContactStates:
         return [Notice("exit request")]
 
     def changed(self, is_open: bool, now: float, found_so: bool = False) -> list[Notice]:
-        """`found_so` is a state that was there before we looked, as against one just reported."""
+        """`found_so` marks a state that was there before the node looked, and did not just change."""
         was_open, self.open = self.open, is_open
         if is_open == was_open:
             return []

@@ -1,4 +1,4 @@
-"""The door contact and the exit request, each on a pin or an MQTT topic."""
+"""Reads the door contact, the exit request and the fire panel's contact from pins or MQTT topics."""
 
 import re
 from collections.abc import Callable
@@ -35,17 +35,22 @@ class ExitRequest:
     wired: bool  # anyone on the broker can publish, so only a wired one unlocks
 
 
-Reading = ContactReading | ExitRequest
+@dataclass(frozen=True)
+class FireReading:
+    alarm: bool
+
+
+Reading = ContactReading | ExitRequest | FireReading
 
 
 def is_active(payload: bytes) -> bool | None:
-    """Whether a message says open or pressed. None if it says neither."""
+    """Tells whether a message says open or pressed. It is None if the message says neither."""
     if _SAYS_ACTIVE.search(payload):
         return True
     return False if _SAYS_IDLE.search(payload) else None
 
 
-class _Switch:
+class _PinSwitch:
     """A switch between a pin and ground. A level counts once two polls agree on it, which ends bounce."""
 
     def __init__(self, device: Any) -> None:
@@ -66,10 +71,21 @@ class Inputs:
         self._topics: list[str] = []
         self._contact = self._attach(wiring.contact, self._on_contact)
         self._button = self._attach(wiring.exit_request, self._on_exit_request)
+        device = optional_pin("InputDevice", wiring.fire_contact, pull_up=True)
+        self._fire = _PinSwitch(device) if device else None
+        if self.fire:
+            on_reading(FireReading(alarm=True))
         if self._contact:
             on_reading(replace(self._contact_reading(self._contact), found_so=True))
 
+    @property
+    def fire(self) -> bool | None:
+        """Tells whether the fire panel signals an alarm. It is None with no contact that can be read."""
+        return self._fire.closed != self._wiring.fire_inverted if self._fire else None
+
     def poll(self) -> None:
+        if self._fire and self._fire.has_changed():
+            self._on_reading(FireReading(bool(self.fire)))
         button = self._button
         if button and button.has_changed() and button.closed != self._wiring.exit_inverted:
             self._on_reading(ExitRequest(wired=True))
@@ -79,18 +95,18 @@ class Inputs:
     def close(self) -> None:
         for topic in self._topics:
             self._bus.unsubscribe(topic)
-        for switch in filter(None, (self._contact, self._button)):
+        for switch in filter(None, (self._contact, self._button, self._fire)):
             switch.device.close()
 
-    def _attach(self, place: str, handler: Callable[[MQTTMessage], None]) -> _Switch | None:
+    def _attach(self, place: str, handler: Callable[[MQTTMessage], None]) -> _PinSwitch | None:
         if is_topic(place):
             self._topics.append(place)
             self._bus.subscribe(place, handler)
             return None
         device = optional_pin("InputDevice", place, pull_up=True)
-        return _Switch(device) if device else None
+        return _PinSwitch(device) if device else None
 
-    def _contact_reading(self, switch: _Switch) -> ContactReading:
+    def _contact_reading(self, switch: _PinSwitch) -> ContactReading:
         # The switch is closed while the door is shut, so that a cut wire reads as an open door.
         return ContactReading(open=switch.closed == self._wiring.contact_inverted)
 

@@ -1,70 +1,95 @@
-"""The lock's states: events and the time in, actions out.
+"""The lock's state machine. Events and the time go in, and actions come out.
 
-One call to the relay is under way at a time, so that an "off" cannot overtake an "on". The relay is on only
-while a grant's pulse, an exit button's pulse or a hold lasts. Every "on" carries a timer where the relay has
-one, and is followed by an "off" all the same, repeated until the relay confirms it.
+The relay is on only while a pulse, a hold or a fire release lasts. Every "on" carries a timer where the relay
+has one. An "off" follows it all the same, and is repeated until the relay confirms it. One call to the relay
+is under way at a time, but "off" never waits: it cancels an "on" that is no longer wanted.
 """
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
 
-from camera_node.door.actions import Action, Notice, RelayFault, Switch
+from camera_node.door.actions import Action, Check, Notice, Switch
+from camera_node.door.relays.relay import RelayFault
+from shared.messages.health import LockState
 from shared.wiring import Wiring
 
 NEVER = -math.inf
 
 LATEST_START_SECONDS = 1.0  # a grant that has not reached the relay by then never does
 LATEST_ANSWER_SECONDS = 3.5
+SHORTEST_WAIT_SECONDS = 1.5  # a relay gets this long to confirm even the shortest pulse
 USED_SECONDS = 60.0  # far longer than any message is fresh; a restored site gives out old numbers again
 RETRY_SECONDS = 0.5
 RETRY_SECONDS_AT_FAULT = 5.0
-FAILURES_TO_FAULT = 3
+FAILURES_TO_ALARM = 3
+CHECK_SECONDS = 10.0
+CHECK_SECONDS_IN_DOUBT = 1.0  # an "on" that got no answer may still arrive after its "off"
+RELEASE_LEASE_SECONDS = 6.0
+
+_TOO_SLOW = "the relay did not answer in time"
+_LOCKDOWN = "the door is in lockdown"
 
 
 @dataclass
 class _Call:
+    """A call to the relay that is under way."""
+
     seconds: float
     at: float
     grants: list[int] = field(default_factory=list)
     for_exit: bool = False
     for_hold: bool = False
+    is_check: bool = False
 
 
 class LockStates:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._takes_timer = wiring.preset.transport in ("gpio", "simulated") or "seconds}" in wiring.preset.on
-        self._lockdown = False
+        self._on_network = wiring.preset.transport in ("http", "mqtt")
+        self._takes_timer = not self._on_network or "seconds}" in wiring.preset.on
+        self._lockdown = self._released = False
         self._used: dict[int, float] = {}
 
         self._waiting: dict[int, float] = {}  # grants, with when they arrived
         self._exit_waiting = False
         self._call: _Call | None = None
 
-        self._pulse_until = self._exit_until = self._hold_until = NEVER
+        self._pulse_until = self._exit_until = self._hold_until = self._release_until = NEVER
         self._moving_until = NEVER
         self._surely_moving = False
 
         self._on_until = NEVER  # by the relay's own timer
         self._needs_off = True  # nothing is known of the relay at the start
-        self.maybe_on = False
-        self._stuck = self._hold_failed = False  # each is told once
+        self.maybe_on = self._in_doubt = False
+        self._check_at = math.inf
+
+        self._cause = ""  # of the last call's failure
         self._failures = 0
         self._retry_at = NEVER
+        self._alarms: set[str] = set()  # each is raised once
+        self._hold_failed = False
 
-    def state(self, now: float) -> Literal["locked", "unlocked", "held", "fault"]:
-        if self._failures >= FAILURES_TO_FAULT:
+    @property
+    def fault(self) -> str:
+        """Says why the relay cannot be relied on. One lost answer of a relay that is off is no fault yet."""
+        return self._cause if self._failures >= (1 if self.maybe_on else 2) else ""
+
+    def state(self, now: float) -> LockState:
+        """It is "locked" only if the relay cannot be on."""
+        if self.fault:
             return "fault"
-        if self._on_until != NEVER and now < self._hold_until:
+        if self._on_until != NEVER and now < self._held_until:
             return "held"
+        return "unlocked" if self.maybe_on or self.switching_on or self.is_open(now) else "locked"
+
+    def is_open(self, now: float) -> bool:
+        """Tells whether the relay has confirmed an unlock that still lasts."""
         moving = self._surely_moving and now < self._moving_until
-        return "unlocked" if moving or now < max(self._pulse_until, self._exit_until) else "locked"
+        return moving or (self._on_until != NEVER and now < self._wanted_until)
 
     def may_open(self, now: float) -> bool:
-        """Whether the door could be opened without force."""
-        switching_on = self._call is not None and self._call.seconds > 0
-        return switching_on or now < max(self._wanted_until, self._moving_until)
+        """Tells whether the door could be opened without force."""
+        return self.switching_on or now < max(self._wanted_until, self._moving_until)
 
     def unlock(self, grant: int, arrived: float, now: float) -> list[Action]:
         self._used = {used: at for used, at in self._used.items() if now - at < USED_SECONDS}
@@ -72,7 +97,7 @@ class LockStates:
             return [Notice("lock failed", grant, "this grant was used before")]
         self._used[grant] = now
         if self._lockdown:
-            return [Notice("lock failed", grant, "the door is in lockdown")]
+            return [Notice("lock failed", grant, _LOCKDOWN)]
         self._waiting[grant] = arrived
         return self.tick(now)
 
@@ -84,12 +109,19 @@ class LockStates:
         self._hold_until = NEVER if self._lockdown else until
         return self.tick(now)
 
+    def set_fire_release(self, released: bool, now: float) -> list[Action]:
+        """The fire panel's contact holds the door unlocked, in a lockdown too."""
+        if released == self._released:
+            return []
+        self._released, self._release_until, self._retry_at = released, NEVER, NEVER
+        return [*self.tick(now), Notice("fire contact" if released else "fire contact ended")]
+
     def set_lockdown(self, lockdown: bool, now: float) -> list[Action]:
         self._lockdown = lockdown
         if not lockdown:
             return self.tick(now)
         self._pulse_until = self._hold_until = self._retry_at = NEVER
-        return [*self.give_up("the door is in lockdown"), *self.tick(now)]
+        return [*self.give_up(_LOCKDOWN), *self.tick(now)]
 
     def passed_through(self, now: float) -> list[Action]:
         """The door has opened and shut again, so the rest of the pulse would only serve a follower."""
@@ -102,46 +134,76 @@ class LockStates:
         return [*self._fail_call(cause), *(Notice("lock failed", grant, cause) for grant in grants)]
 
     def switched(self, fault: RelayFault | None, now: float) -> list[Action]:
-        """The relay's answer to the last Switch."""
+        """Takes the relay's answer to the last Switch or Check."""
         call, self._call = self._call, None
         assert call is not None
-        self._failures = self._failures + 1 if fault else 0
-        pause = RETRY_SECONDS if self._failures < FAILURES_TO_FAULT else RETRY_SECONDS_AT_FAULT
-        self._retry_at = now + pause if fault else NEVER
-        notices = self._after_on(call, fault, now) if call.seconds else self._after_off(fault)
-        return [*self.tick(now), *notices]
+        self._cause, self._failures = (str(fault), self._failures + 1) if fault else ("", 0)
+        pause = RETRY_SECONDS if self._failures < FAILURES_TO_ALARM else RETRY_SECONDS_AT_FAULT
+        self._retry_at = now + pause if fault and not call.is_check else NEVER
+        if call.seconds:
+            notices = self._after_on(call, fault, now)
+        else:
+            notices = []
+            self._after_off(fault, now)
+        return [*self.tick(now), *notices, *self._health_notices(call)]
 
     def tick(self, now: float) -> list[Action]:
+        if self._released and self._release_until - now < RELEASE_LEASE_SECONDS * 2 / 3:
+            self._release_until = now + RELEASE_LEASE_SECONDS
         late = [grant for grant, arrived in self._waiting.items() if now - arrived > LATEST_START_SECONDS]
         notices = [
-            Notice("lock failed", grant, "the relay has not answered the last command") for grant in late
+            Notice("lock failed", grant, self._cause or "the relay has not answered the last command")
+            for grant in late
         ]
         for grant in late:
             del self._waiting[grant]
-        if self._call:
+        if self._call and self._call.seconds:
             if now - self._call.at > LATEST_ANSWER_SECONDS:
-                notices += self._fail_call("the relay did not answer in time")
+                notices += self._fail_call(_TOO_SLOW)
+            if not self._is_wanted(self._call, now):
+                notices += self._after_on(self._call, RelayFault(_TOO_SLOW, maybe_on=True), now)
+                self._call = _Call(0, now)
+                return [Switch(0), *notices]
+        if self._call and not self._call.is_check:
             return [*notices]
         if now < self._moving_until:
             notices += self._answer_for_moving_gate()
-        self._call = self._next_call(now)
-        return [Switch(self._call.seconds), *notices] if self._call else [*notices]
+        if call := self._next_call(now):
+            self._call = call
+            return [Switch(call.seconds), *notices]
+        if not self._call and not self._needs_off and now >= self._check_at:
+            self._call = _Call(0, now, is_check=True)
+            return [Check(), *notices]
+        return [*notices]
+
+    @property
+    def _held_until(self) -> float:
+        return max(self._hold_until, self._release_until)
 
     @property
     def _wanted_until(self) -> float:
-        return max(self._pulse_until, self._exit_until, self._hold_until)
+        return max(self._pulse_until, self._exit_until, self._held_until)
+
+    @property
+    def switching_on(self) -> bool:
+        return self._call is not None and self._call.seconds > 0
+
+    def _is_wanted(self, call: _Call, now: float) -> bool:
+        """The relay may have switched on as soon as it was called, so a pulse counts from then."""
+        pulsing = now - call.at < max(self._wiring.pulse, SHORTEST_WAIT_SECONDS)
+        return now < self._wanted_until or (pulsing and (call.for_exit or bool(call.grants)))
 
     def _next_call(self, now: float) -> _Call | None:
         if self._waiting or self._exit_waiting:
-            seconds = max(self._wiring.pulse, self._hold_until - now)
+            seconds = max(self._wiring.pulse, self._held_until - now)
             call = _Call(seconds, now, list(self._waiting), self._exit_waiting)
             self._waiting, self._exit_waiting = {}, False
             return call
         # A gate that is moving must not see its relay switch on again, so a hold waits for it.
         can_hold = now >= self._moving_until or now < self._on_until - 0.1
-        if now < self._hold_until and can_hold:
+        if now < self._held_until and can_hold:
             due = self._takes_timer or self._on_until - now < self._wiring.pulse / 2
-            renew = due and self._on_until < self._hold_until - 0.01 and now >= self._retry_at
+            renew = due and self._on_until < self._held_until - 0.01 and now >= self._retry_at
             return _Call(self._wanted_until - now, now, for_hold=True) if renew else None
         pulsing = now < max(self._pulse_until, self._exit_until)
         return _Call(0, now) if self._needs_off and not pulsing and now >= self._retry_at else None
@@ -165,7 +227,8 @@ class LockStates:
             if self._wiring.travel and call.at >= self._on_until:
                 self._moving_until, self._surely_moving = now + self._wiring.open_seconds, fault is None
         if fault:
-            return self._after_failed_on(call, str(fault))
+            self._in_doubt |= fault.maybe_on
+            return self._after_failed_on(call, str(fault), now)
         self._hold_failed = False
         self._on_until = call.at + (call.seconds if self._takes_timer else self._wiring.pulse)
         if call.grants:
@@ -174,21 +237,33 @@ class LockStates:
             self._exit_until = now + self._wiring.pulse
         return [Notice("unlocked", grant) for grant in call.grants]
 
-    def _after_failed_on(self, call: _Call, cause: str) -> list[Notice]:
-        if call.for_hold:
+    def _after_failed_on(self, call: _Call, cause: str, now: float) -> list[Notice]:
+        if call.for_hold and now < self._held_until:
             told, self._hold_failed = self._hold_failed, True
             return [] if told else [Notice("lock failed", detail=f"holding it unlocked: {cause}")]
         self._retry_at = NEVER  # the "off" follows at once
         notices = [Notice("lock failed", grant, cause) for grant in call.grants]
-        return notices + [Notice("lock failed", detail=f"exit button: {cause}")] * call.for_exit
+        if call.for_exit:
+            notices.append(Notice("lock failed", detail=f"exit button: {cause}"))
+        return notices
 
-    def _after_off(self, fault: RelayFault | None) -> list[Notice]:
-        self._on_until = NEVER
-        if fault is None:
-            self._needs_off = self.maybe_on = self._stuck = False
+    def _after_off(self, fault: RelayFault | None, now: float) -> None:
+        self._on_until, self._needs_off = NEVER, fault is not None
+        if fault:
+            self.maybe_on |= fault.maybe_on
+            return
+        if self._on_network:
+            self._check_at = now + (CHECK_SECONDS_IN_DOUBT if self._in_doubt else CHECK_SECONDS)
+        self.maybe_on = self._in_doubt = False
+
+    def _health_notices(self, call: _Call) -> list[Notice]:
+        """Raises one alarm for a relay that keeps failing, and says when it works again."""
+        if not self._failures:
+            alarms, self._alarms = self._alarms, set()
+            return [Notice("lock working")] if alarms else []
+        stuck = self.maybe_on and not call.seconds
+        alarm = Notice("lock stuck" if stuck else "lock fault", detail=self._cause)
+        if self._failures < FAILURES_TO_ALARM or not self._alarms.isdisjoint((alarm.kind, "lock stuck")):
             return []
-        self.maybe_on |= fault.maybe_on
-        if self._stuck or not self.maybe_on or self._failures < FAILURES_TO_FAULT:
-            return []
-        self._stuck = True
-        return [Notice("lock stuck", detail=str(fault))]
+        self._alarms.add(alarm.kind)
+        return [alarm]

@@ -1,12 +1,13 @@
-"""The door's own thread, which no frame, disk or relay can hold up."""
+"""Runs a door on a thread of its own, so that no frame, disk or relay can hold it up."""
 
 import contextlib
 import queue
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from camera_node.door.actions import Notice
-from camera_node.door.wired import Event, WiredDoor
+from camera_node.door.controller import DoorController, Event
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState
 from shared.messages.node import NodeSettings, Unlock
@@ -15,14 +16,16 @@ TICK_SECONDS = 0.025
 
 
 class DoorLoop:
-    def __init__(self, bus: Bus, report: Callable[[Notice], None], on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, bus: Bus, folder: Path, report: Callable[[Notice], None], on_change: Callable[[], None]
+    ) -> None:
         self.state: DoorState | None = None  # None while this node owns no lock
-        self._bus, self._report, self._on_change = bus, report, on_change
+        self._bus, self._folder, self._report, self._on_change = bus, folder, report, on_change
         self._events: queue.SimpleQueue[tuple[Event | None, float]] = queue.SimpleQueue()
-        self._door: WiredDoor | None = None
+        self._door: DoorController | None = None
 
     def post(self, event: Event | None) -> None:
-        """From any thread. None ends `run`."""
+        """Any thread may post. None ends `run`."""
         self._events.put((event, time.monotonic()))
 
     def run(self) -> None:
@@ -49,7 +52,7 @@ class DoorLoop:
         if isinstance(event, NodeSettings) and event.wiring != (self._door.wiring if self._door else None):
             self._unwire()
             if event.wiring:
-                self._door = WiredDoor(event.wiring, self._bus, self.post, self._report)
+                self._door = DoorController(event.wiring, self._bus, self._folder, self.post, self._report)
         if self._door:
             self._door.handle(event, arrived, time.monotonic())
         elif isinstance(event, Unlock):

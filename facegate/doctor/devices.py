@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from camera_node.camera.pace import FALLS_BEHIND, FallenBehind
 from camera_node.camera.picture_check import LASTING_SECONDS, PictureCheck
 from camera_node.camera.sources import clip_frames, live_frames
-from camera_node.door.actions import RelayFault
-from camera_node.door.relays import open_relay
+from camera_node.door.relays.drivers import open_relay
+from camera_node.door.relays.relay import RelayFault
 from facegate.doctor.link import PATIENCE_SECONDS, wait_until_connected
 from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
@@ -72,13 +72,13 @@ def why_no_picture(source: str) -> CheckResult:
     return CheckResult("camera", "fault", f"{hide_password(source)} {detail}", advice)
 
 
-def check_lock(wiring: Wiring, broker: Broker, node_runs: bool) -> CheckResult:
+def check_lock(wiring: Wiring, broker: Broker, folder: Path, node_runs: bool) -> CheckResult:
     """With no node running, the relay is told to be off, as a node tells it when it starts."""
     if not wiring.real_lock:
         return CheckResult("lock", "ok", "none is attached, so unlocks are simulated")
     try:
         if not node_runs:
-            _switch_off(wiring, broker)
+            _switch_off(wiring, broker, folder)
             return CheckResult("lock", "ok", "the relay confirms that it is off")
         if wiring.preset.transport == "http":
             if not _is_reachable(wiring.address):
@@ -99,9 +99,9 @@ def _check_recording(path: Path) -> CheckResult:
     return CheckResult("camera", "ok", "it is a recording, which plays once")
 
 
-def _switch_off(wiring: Wiring, broker: Broker) -> None:
+def _switch_off(wiring: Wiring, broker: Broker, folder: Path) -> None:
     bus = Bus(broker)
-    with closing(open_relay(wiring, bus)) as relay:
+    with closing(open_relay(wiring, bus, folder)) as relay:
         try:
             if wiring.preset.transport == "mqtt":
                 bus.start()

@@ -47,4 +47,4 @@ def _examine_devices(home: Home, identity: Identity) -> Iterator[CheckResult]:
     node_runs = is_running(home, "camera")
     yield check_camera(settings.camera.source, node_runs)
     if settings.wiring:
-        yield check_lock(settings.wiring, identity.broker, node_runs)
+        yield check_lock(settings.wiring, identity.broker, home.nodes_folder / identity.device, node_runs)

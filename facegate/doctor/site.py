@@ -43,7 +43,7 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
     status, finding = _ask_recognizer(home) if recognizer_runs else (None, _NOT_RUNNING)
     yield finding
 
-    devices = _Devices(broker, status, is_running(home, "camera"))
+    devices = _Devices(home, broker, status, is_running(home, "camera"))
     for node in nodes:
         yield replace(devices.camera(node), subject=node.name)
     for door in doors:
@@ -70,6 +70,7 @@ _ELSEWHERE = "Run `facegate doctor` on its machine."
 class _Devices:
     """Goes by what running nodes report, and tries a device of this machine where none does."""
 
+    home: Home
     broker: Broker
     status: Status | None
     nodes_run: bool
@@ -92,24 +93,25 @@ class _Devices:
         if owner is None:
             advice = "Give it one: see `facegate door set --help`."
             return CheckResult("lock", "fault", "no camera owns it, so the door cannot be unlocked", advice)
+        folder = self.home.nodes_folder / owner.id
         if not door.wiring.real_lock:
-            return check_lock(door.wiring, self.broker, self.nodes_run)
+            return check_lock(door.wiring, self.broker, folder, self.nodes_run)
         if self.status is None:
             if owner.remote:
                 return CheckResult(
                     "lock", "warning", "it is on another machine, and was not checked", _ELSEWHERE
                 )
-            return check_lock(door.wiring, self.broker, self.nodes_run)
+            return check_lock(door.wiring, self.broker, folder, self.nodes_run)
         health = self.status.nodes.get(owner.id)
         if health is None or health.door is None:
             return CheckResult(
                 "lock", "fault", f'its node "{owner.name}" does not answer', "Start that camera."
             )
         if health.door.lock == "fault":
-            return CheckResult("lock", "fault", "the relay does not obey its node", RELAY_ADVICE)
-        # A node hears from an HTTP relay only when it switches it.
+            return CheckResult("lock", "fault", health.door.fault, RELAY_ADVICE)
+        # A node asks an idle relay only every few seconds.
         if door.wiring.preset.transport == "http" and not owner.remote:
-            return check_lock(door.wiring, self.broker, node_runs=True)
+            return check_lock(door.wiring, self.broker, folder, node_runs=True)
         return CheckResult("lock", "ok", f"its node reports it {health.door.lock}")
 
 

@@ -22,6 +22,10 @@ _OUTCOMES = ("unlocked", "opened", "not opened")  # of a grant, and noted beside
 _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether it is an alarm
     "lock failed": (Reason.LOCK_SILENT, True),
     "lock stuck": (Reason.LOCK_STUCK, True),
+    "lock fault": (Reason.LOCK_FAULT, True),
+    "lock working": (Reason.LOCK_WORKING, False),
+    "fire contact": (Reason.FIRE_CONTACT, True),
+    "fire contact ended": (Reason.FIRE_CONTACT_ENDED, False),
     "forced open": (Reason.FORCED_OPEN, True),
     "held open": (Reason.HELD_OPEN, True),
     "shut": (Reason.SHUT, False),

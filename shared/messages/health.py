@@ -1,15 +1,18 @@
 """How a node's camera and door are doing, as nodes report it and staff see it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 CameraState = Literal["none", "starting", "working", "grey", "covered", "frozen", "offline", "ended"]
+LockState = Literal["locked", "unlocked", "held", "fault"]
 
 
 class DoorState(msgspec.Struct, frozen=True):
-    lock: Literal["locked", "unlocked", "held", "fault"] = "locked"
+    lock: LockState = "locked"
     open: bool | None = None  # None with no contact
+    fault: Annotated[str, msgspec.Meta(max_length=300)] = ""  # the cause, while the lock is at fault
+    fire: bool = False  # the fire panel's contact signals an alarm
 
 
 class NodeHealth(msgspec.Struct, frozen=True):

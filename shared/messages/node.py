@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from shared.access.credentials import CodeKind
 from shared.messages.health import CameraState, DoorState
 from shared.messages.sealing import Count, Hello, Message, Seconds, Welcome
 from shared.vision.crop import FaceCrop
@@ -16,6 +17,7 @@ Text = Annotated[str, msgspec.Meta(max_length=300)]
 ReportKind = Literal[
     "unlocked", "lock failed", "lock stuck", "opened", "not opened",
     "forced open", "held open", "shut", "exit request",
+    "lock fault", "lock working", "fire contact", "fire contact ended",
 ]  # fmt: skip
 
 
@@ -43,6 +45,14 @@ class Report(Message, frozen=True):
     at: Annotated[float, msgspec.Meta(ge=0, le=1e10)] | None  # by the recognizer's clock, if it was known
     grant: Count | None = None  # the event whose unlock this is about
     detail: Text = ""
+
+
+class CodeShown(Message, frozen=True):
+    """A card or a PIN from one of the door's readers. It is sent once. An Unlock or a Signal answers it."""
+
+    kind: CodeKind
+    value: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]  # a card's number, or a PIN's digits
+    reader: Count
 
 
 class Snapshot(Message, frozen=True):
@@ -92,5 +102,5 @@ class SnapshotRequest(Message, frozen=True):
     request: Count
 
 
-FromNode = Hello | Face | VisitEnded | Heartbeat | Report | Snapshot
+FromNode = Hello | Face | VisitEnded | Heartbeat | Report | CodeShown | Snapshot
 ToNode = Welcome | Verdict | Unlock | Hold | Signal | NodeSettings | Receipt | SnapshotRequest

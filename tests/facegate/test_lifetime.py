@@ -1,5 +1,10 @@
+import signal
 import subprocess
 import sys
+
+import pytest
+from relay_stand_ins import HttpRelayStandIn
+from sites import Service, facegate, wait_for
 
 DYING_SERVICE = """
 import threading
@@ -15,3 +20,29 @@ def test_a_dead_thread_ends_its_process():
     done = subprocess.run([sys.executable, "-c", DYING_SERVICE], capture_output=True, text=True, timeout=60)
     assert done.returncode != 0
     assert 'the thread "worker" died' in done.stderr
+
+
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGQUIT"])
+def test_a_signal_in_mid_pulse_switches_off_a_relay_that_has_no_timer(store, name):
+    with HttpRelayStandIn("http") as relay:
+        relay.ignores_timer = True
+        facegate(store.home.path, "door", "wire", "1", "--lock=http", "--pulse=60", *_options(relay.wiring()))
+        with Service(store.home.path, "run", "--port", 0) as service:
+            service.line_with("Dashboard")
+            wait_for(lambda: facegate(store.home.path, "unlock", "1", check=False).returncode == 0)
+            wait_for(lambda: relay.is_on)
+            service.process.send_signal(signal.SIGTSTP)  # Ctrl-Z must not freeze it
+            service.process.send_signal(getattr(signal, name))
+            assert service.process.wait(60) == 0
+        assert relay.changes == [True, False]
+
+
+def _options(wiring):
+    return [
+        "--address",
+        wiring.address,
+        "--on-command",
+        wiring.on_command,
+        "--off-command",
+        wiring.off_command,
+    ]

@@ -88,15 +88,16 @@ def test_the_password_itself_is_sent_only_to_a_peer_that_asks_for_basic(peer):
 
 
 def test_a_private_certificate_is_trusted_on_first_use_and_no_other_after_it(tmp_path):
-    authority, file = trustme.CA(), tmp_path / "relay.pem"
+    authority = trustme.CA()
     expired = authority.issue_cert("shelly", not_after=datetime(2020, 1, 1, tzinfo=UTC))
     with LoopbackServer(Peer, certificate=expired) as device:
         url = f"https://{device.address}/"
         assert failure_of(url) == ("certificate", False)
-        assert http_call("GET", url, seconds=30, certificate=trust_on_first_use(url, file, 30)).status == 200
-    with LoopbackServer(Peer, certificate=authority.issue_cert("shelly")) as other:
-        url = f"https://{other.address}/"
-        assert failure_of(url, certificate=trust_on_first_use(url, file, 30)) == ("certificate", False)
+        assert (
+            http_call("GET", url, seconds=30, certificate=trust_on_first_use(url, tmp_path, 30)).status == 200
+        )
+    with LoopbackServer(Peer, device.server_port, authority.issue_cert("shelly")):
+        assert failure_of(url, certificate=trust_on_first_use(url, tmp_path, 30)) == ("certificate", False)
 
 
 def test_a_certificate_from_a_trusted_authority_is_not_pinned(tmp_path, monkeypatch):
@@ -105,4 +106,4 @@ def test_a_certificate_from_a_trusted_authority_is_not_pinned(tmp_path, monkeypa
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     monkeypatch.setattr(http_client, "_tls_context", http_client._tls_context.__wrapped__)
     with LoopbackServer(Peer, certificate=authority.issue_cert("127.0.0.1")) as device:
-        assert trust_on_first_use(f"https://{device.address}/", tmp_path / "relay.pem", 30) == ""
+        assert trust_on_first_use(f"https://{device.address}/", tmp_path, 30) == ""

@@ -4,7 +4,9 @@ import base64
 import hashlib
 import json
 import re
+import secrets
 import threading
+import time
 from urllib.parse import parse_qsl, unquote, urlsplit
 from urllib.request import parse_http_list, parse_keqv_list
 
@@ -13,6 +15,8 @@ from sites import wait_for
 from shared.messages.bus import Bus
 from shared.wiring import Wiring
 from tests.support.loopback import LoopbackServer, QuietHandler
+
+_DIGESTS = {"shelly-gen2": "SHA-256", "esphome": "MD5"}
 
 
 class Coil:
@@ -41,16 +45,20 @@ class Coil:
 
 class HttpRelayStandIn(Coil):
     ESPHOME_DELAY = 1.0
+    MOST_NONCES = 32
 
-    def __init__(self, kind, password=""):
+    def __init__(self, kind, password="", certificate=None):
         super().__init__()
         self.kind, self.password = kind, password
         self.answering = threading.Event()  # clear it, and commands are obeyed but their answers wait
         self.answering.set()
         self.forced_answer = None
-        self.challenge = 'Digest qop="auth", realm="shellyplus1", nonce="60dc59c6", algorithm=SHA-256'
+        self.trickles = False  # commands are obeyed, and their answers come a byte a second
+        self.challenge = None
+        self.nonces = []  # those given out; a Shelly has room for a few, and answers 429 when that is full
         self.requests = []
-        self._server = LoopbackServer(_Handler)
+        self._server = LoopbackServer(_Handler, certificate=certificate)
+        self._scheme = "https://" if certificate else ""
         self._server.relay = self
         self._server.handle_error = lambda *_: None  # a client that gave up
 
@@ -63,7 +71,7 @@ class HttpRelayStandIn(Coil):
         self._server.__exit__()
 
     def wiring(self, **changes):
-        fields = {"address": self._server.address, "password": self.password}
+        fields = {"address": self._scheme + self._server.address, "password": self.password}
         if self.kind == "http":
             fields |= {
                 "on_command": 'POST /out {"on":true,"ms":{milliseconds}}',
@@ -76,6 +84,8 @@ class HttpRelayStandIn(Coil):
         url = urlsplit(target)
         query = dict(parse_qsl(url.query))
         if self.password and not self._is_logged_in(method, target, query, headers.get("Authorization", "")):
+            if self.kind == "shelly-gen2" and len(self.nonces) >= self.MOST_NONCES:
+                return 429, None
             return 401, {"WARNING": "Need user=<username>&password=<password>"}
         if self.kind == "tasmota" and not headers.get("Referer", "").startswith("http://127.0.0.1"):
             raise ConnectionAbortedError  # unless SetOption128 is on, it hangs up
@@ -87,18 +97,31 @@ class HttpRelayStandIn(Coil):
     def _is_logged_in(self, method, target, query, authorization):
         if self.kind == "tasmota":
             return (query.get("user"), query.get("password")) == ("admin", self.password)
-        if self.kind != "shelly-gen2":
+        if self.kind not in _DIGESTS:
             return authorization == "Basic " + base64.b64encode(f"admin:{self.password}".encode()).decode()
         if not authorization.startswith("Digest "):
             return False
         sent = parse_keqv_list(parse_http_list(authorization[7:]))
-        secret, request = _sha256(f"admin:shellyplus1:{self.password}"), _sha256(f"{method}:{target}")
-        return sent["response"] == _sha256(f"{secret}:60dc59c6:{sent['nc']}:{sent['cnonce']}:auth:{request}")
+
+        def digest(*parts):
+            return hashlib.new(_DIGESTS[self.kind].replace("-", ""), ":".join(parts).encode()).hexdigest()
+
+        secret, request = digest("admin", self.kind, self.password), digest(method, target)
+        expected = digest(secret, sent["nonce"], sent["nc"], sent["cnonce"], "auth", request)
+        return sent["nonce"] in self.nonces and sent["response"] == expected
+
+    def new_challenge(self):
+        if self.kind not in _DIGESTS:
+            return 'Basic realm="relay"'
+        self.nonces.append(secrets.token_hex(8))
+        nonce, algorithm = self.nonces[-1], _DIGESTS[self.kind]
+        return f'Digest qop="auth", realm="{self.kind}", nonce="{nonce}", algorithm={algorithm}'
 
     def _shelly_gen1(self, request, query, _body):
         if request != "GET /relay/0":
             return None
-        self.set(query["turn"] == "on", float(query.get("timer", 0)))
+        if "turn" in query:
+            self.set(query["turn"] == "on", float(query.get("timer", 0)))
         return 200, {"ison": self.is_on, "has_timer": "timer" in query, "source": "http"}
 
     def _shelly_gen2(self, request, query, _body):
@@ -137,21 +160,22 @@ class HttpRelayStandIn(Coil):
         return 200, None
 
 
-def _sha256(text):
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
 class _Handler(QuietHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, answer = self.server.relay.answer(self.command, self.path, self.headers, body)
         content = b"" if answer is None else json.dumps(answer).encode()
+        relay = self.server.relay
         self.send_response(status)
-        if status == 401 and self.server.relay.kind == "shelly-gen2":
-            self.send_header("WWW-Authenticate", self.server.relay.challenge)
+        if status == 401:
+            self.send_header("WWW-Authenticate", relay.challenge or relay.new_challenge())
         self.send_header("Location", "/elsewhere")
-        self.send_header("Content-Length", str(len(content)))
+        padding = 60 if relay.trickles else 0
+        self.send_header("Content-Length", str(padding + len(content)))
         self.end_headers()
+        for _ in range(padding):
+            self.wfile.write(b" ")
+            time.sleep(1)
         self.wfile.write(content)
 
     def do_POST(self):
@@ -166,6 +190,7 @@ class MqttRelayStandIn(Coil):
         self.kind, self.silent = kind, False
         self.bus = Bus(broker)
         self.bus.subscribe("site/lock/set", self._obey)
+        self.bus.subscribe("site/lock/get", lambda _: self._tell())
 
     def __enter__(self):
         heard = threading.Event()
@@ -188,6 +213,13 @@ class MqttRelayStandIn(Coil):
             return
         zigbee = self.kind == "zigbee2mqtt"
         command = json.loads(message.payload) if zigbee else {"state": message.payload.decode()}
+        was_on = self.is_on
         self.set(command["state"] == "ON", command.get("on_time"))
+        if "on_time" not in command or self.is_on != was_on:  # a timed "on" is not echoed
+            self._tell()
+
+    def _tell(self):
         state = "ON" if self.is_on else "OFF"
-        self.bus.publish("site/lock", json.dumps({"linkquality": 90, "state": state}) if zigbee else state)
+        payload = json.dumps({"linkquality": 90, "state": state}) if self.kind == "zigbee2mqtt" else state
+        if not self.silent:
+            self.bus.publish("site/lock", payload)

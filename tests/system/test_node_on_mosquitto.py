@@ -11,8 +11,8 @@ from relay_stand_ins import HttpRelayStandIn, MqttRelayStandIn
 from sites import free_port, mosquitto, wait_for
 from stand_in_recognizer import StandInRecognizer, linked_node
 
-from camera_node.door import relays
-from shared.messages.node import Unlock
+from camera_node.door.relays import mqtt
+from shared.messages.node import Hold, Unlock
 from shared.settings import Broker
 
 NODE_PROGRAM = """
@@ -50,13 +50,24 @@ def test_an_mqtt_relay_is_pulsed_even_if_it_ignores_its_timer(broker, tmp_path, 
 
 
 def test_a_silent_relay_is_a_failure_whatever_the_broker_remembers(broker, zigbee, tmp_path, monkeypatch):
-    monkeypatch.setattr(relays, "MQTT_ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr(mqtt, "ANSWER_SECONDS", 0.2)
     zigbee.silent = True
     zigbee.bus.publish("site/lock", '{"state":"ON"}', retain=True)
     with StandInRecognizer(broker, zigbee.wiring()) as recognizer, linked_node(recognizer, tmp_path):
         recognizer.send(Unlock(1))
         assert "answer" in recognizer.report("lock failed", 1).detail
         assert "unlocked" not in [report.kind for report in recognizer.reports()]
+
+
+def test_a_zigbee_relay_that_is_on_already_confirms_a_second_grant_and_a_hold(broker, zigbee, tmp_path):
+    with StandInRecognizer(broker, zigbee.wiring(pulse=60)) as recognizer, linked_node(recognizer, tmp_path):
+        for grant in (1, 2):
+            recognizer.send(Unlock(grant))
+            recognizer.report("unlocked", grant)
+        recognizer.send(Hold(10))
+        wait_for(lambda: recognizer.beat.door.lock == "held")
+        assert zigbee.changes == [True]
+        assert [report.kind for report in recognizer.reports()] == ["unlocked"] * 2
 
 
 def test_stopping_in_mid_pulse_switches_an_mqtt_relay_off(broker, zigbee, tmp_path):
@@ -102,7 +113,7 @@ def test_a_retained_or_queued_unlock_moves_nothing_after_a_broker_restart(progra
         wait_for(lambda: not recognizer.bus.connected)
         recognizer.send(Unlock(2))
         with mosquitto(program, tmp_path, broker.port, keeping):
-            wait_for(lambda: node.line.dropped["not fresh"])
+            wait_for(lambda: node.channel.dropped["not fresh"])
             recognizer.wait_for_node()
     assert relay.changes == [True, False]
     assert {report.grant for report in recognizer.reports()} == {1}

@@ -4,8 +4,9 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from camera_node.door.actions import Notice, RelayFault, Switch
+from camera_node.door.actions import Check, Notice, Switch
 from camera_node.door.lock import LockStates
+from camera_node.door.relays.relay import RelayFault
 from shared.wiring import Wiring
 
 STEP = 0.05
@@ -28,6 +29,13 @@ class Bench:
         for action in getattr(self.lock, event)(*arguments, self.now):
             if isinstance(action, Switch):
                 self._switch(action.seconds)
+            elif isinstance(action, Check):
+                assert self.answer is None, "two calls at once"
+                fault = RelayFault(self.fault or "stayed on", self.is_on and not self.fault)
+                self.checking, self.answer = (
+                    True,
+                    (self.now + self.delay, fault if self.fault or self.is_on else None),
+                )
             else:
                 self.notices.append((self.now, action))
         if self.answer and self.now >= self.answer[0]:
@@ -47,7 +55,8 @@ class Bench:
         return [(notice.kind, notice.grant) for _, notice in self.notices]
 
     def _switch(self, seconds):
-        assert self.answer is None, "two calls at once"
+        assert self.answer is None or self.checking or not seconds, "only an off may cancel a command"
+        self.checking = False
         self.switches.append((self.now, seconds))
         on = seconds > 0
         if self.fault in (None, "answer lost") or (self.fault == "welded" and on):
@@ -121,12 +130,78 @@ def test_a_grant_is_not_queued_behind_a_slow_call():
     assert len(bench.rises) == 1
 
 
-def test_a_relay_that_confirms_too_late_is_switched_off_at_once():
+def test_off_does_not_wait_for_the_answer_to_on_and_the_lock_is_not_called_locked_meanwhile():
     bench = Bench()
-    bench.delay = 4
+    bench.delay = 40
     bench.unlock(1)
-    bench.wait(4.1)
+    bench.wait(2.9)
+    assert (bench.is_on, bench.lock.state(bench.now), bench.lock.is_open(bench.now)) == (
+        True,
+        "unlocked",
+        False,
+    )
+    bench.wait(0.2)
     assert (bench.is_on, bench.told()) == (False, [("lock failed", 1)])
+    assert bench.lock.state(bench.now) == "unlocked"  # the relay has not confirmed
+
+
+def test_a_lockdown_does_not_wait_for_the_answer_to_on():
+    bench = Bench()
+    bench.delay = 40
+    bench.unlock(1)
+    bench.do("set_lockdown", True)
+    assert (bench.is_on, bench.told()) == (False, [("lock failed", 1)])
+
+
+def test_an_on_that_arrives_after_its_off_is_found_within_a_second():
+    bench = Bench()
+    bench.delay = 40
+    bench.unlock(1)
+    bench.delay = 0
+    bench.do("set_lockdown", True)
+    bench.is_on = True
+    bench.wait(1.1)
+    assert not bench.is_on
+
+
+def test_an_idle_relay_that_dies_is_noticed_with_its_cause_and_so_is_its_return():
+    bench = Bench()
+    bench.wait(60)
+    bench.fault = "unreachable"
+    bench.wait(12)
+    assert (bench.lock.state(bench.now), bench.lock.fault) == ("fault", "unreachable")
+    bench.wait(60)
+    bench.fault = None
+    bench.wait(6)
+    assert [one for _, one in bench.notices] == [
+        Notice("lock fault", None, "unreachable"),
+        Notice("lock working"),
+    ]
+    assert (bench.lock.state(bench.now), bench.rises) == ("locked", [])
+
+
+def test_a_grant_does_not_wait_behind_a_slow_check():
+    bench = Bench()
+    bench.delay = 2.5
+    bench.wait(10.2)
+    assert bench.checking
+    bench.unlock(1)
+    assert bench.is_on
+
+
+def test_the_fire_contact_holds_the_lock_through_a_lockdown_until_it_ends():
+    for wiring in (DOOR, FIXED_TIMER, GATE):
+        bench = Bench(wiring, obeys_timer=True)
+        bench.do("set_lockdown", True)
+        bench.do("set_fire_release", True)
+        bench.wait(30)
+        bench.do("set_lockdown", True)
+        bench.do("hold", bench.now)
+        bench.do("passed_through")
+        bench.wait(30)
+        assert (bench.is_on, len(bench.rises), bench.lock.state(bench.now)) == (True, 1, "held")
+        bench.do("set_fire_release", False)
+        assert (bench.is_on, bench.told()) == (False, [("fire contact", None), ("fire contact ended", None)])
 
 
 def test_lockdown_ends_a_hold_at_once_and_leaves_the_exit_button_working():
@@ -170,7 +245,7 @@ def test_a_relay_that_was_never_reached_is_not_called_stuck():
     bench.fault = "unreachable"
     bench.unlock(1)
     bench.wait(60)
-    assert bench.told() == [("lock failed", 1)]
+    assert bench.told() == [("lock failed", 1), ("lock fault", None)]
 
 
 def test_a_failing_hold_is_told_once_and_taken_up_when_the_relay_returns():
@@ -178,7 +253,10 @@ def test_a_failing_hold_is_told_once_and_taken_up_when_the_relay_returns():
     for bench.fault in ["unreachable"] * 10 + [None] * 4:
         bench.do("hold", bench.now + 6)
         bench.wait(2)
-    assert (bench.is_on, bench.told()) == (True, [("lock failed", None)])
+    assert (bench.is_on, bench.told()) == (
+        True,
+        [(kind, None) for kind in ("lock failed", "lock fault", "lock working")],
+    )
 
 
 STEPS = st.one_of(

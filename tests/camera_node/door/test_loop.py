@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from relay_stand_ins import HttpRelayStandIn
 from sites import wait_for
 
+from camera_node.door import lock
 from camera_node.door.loop import DoorLoop
+from camera_node.door.relays import http
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState
 from shared.messages.node import Hold, NodeSettings, Signal, Unlock
@@ -21,9 +23,9 @@ WIRING = Wiring(lock="gpio", address="GPIO17", pulse=60, contact="GPIO27", exit_
 
 
 class Door:
-    def __init__(self):
+    def __init__(self, folder):
         self.notices = []
-        self.door_loop = DoorLoop(Bus(Broker()), self.notices.append, lambda: None)
+        self.door_loop = DoorLoop(Bus(Broker()), folder, self.notices.append, lambda: None)
         self.thread = threading.Thread(target=self.door_loop.run)
         self.thread.start()
         self.post = self.door_loop.post
@@ -53,10 +55,10 @@ def levels(number):
 
 
 @pytest.fixture
-def door(monkeypatch):
+def door(monkeypatch, tmp_path):
     monkeypatch.setattr(Device, "pin_factory", MockFactory())
     Device.pin_factory.reset()
-    running = Door()
+    running = Door(tmp_path)
     yield running
     running.stop()
 
@@ -182,5 +184,71 @@ def test_a_relay_that_ignores_its_timer_is_switched_off_and_a_welded_one_reporte
         relay.welded = True
         door.post(Unlock(2))
         assert door.told("lock stuck").detail == "the relay stayed on"
-        wait_for(lambda: door.door_loop.state == DoorState("fault", None))
+        wait_for(lambda: door.door_loop.state == DoorState("fault", None, "the relay stayed on"))
         door.stop()
+
+
+@pytest.mark.parametrize("ending", ["lockdown", "stopping"])
+def test_a_relay_that_trickles_its_answer_is_switched_off_before_the_answer_ends(door, ending, monkeypatch):
+    with HttpRelayStandIn("http") as relay:
+        relay.ignores_timer = True
+        door.wire(wiring := relay.wiring(pulse=60))
+        door.post(Unlock(1))
+        door.told("unlocked", 1)
+        monkeypatch.setattr(http, "ANSWER_SECONDS", 600)
+        relay.trickles = True
+        door.post(Unlock(2))
+        wait_for(lambda: len(relay.timers) == 2)
+        monkeypatch.setattr(http, "ANSWER_SECONDS", 1)
+        door.post(NodeSettings(Camera(), wiring, True) if ending == "lockdown" else None)
+        wait_for(lambda: not relay.is_on, 20)
+        assert door.told("lock failed", 2)
+        assert door.door_loop.state.lock != "locked"
+        door.stop()
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause"),
+    [("dead", "cannot be reached"), ("hung", "did not answer"), ("login", "refused the login")],
+)
+def test_an_idle_relays_fault_is_noticed_and_named(door, failure, cause, monkeypatch):
+    monkeypatch.setattr(lock, "CHECK_SECONDS", 0.05)
+    monkeypatch.setattr(lock, "RETRY_SECONDS", 0.01)
+    with HttpRelayStandIn("shelly-gen2", "secret") as relay:
+        door.wire(relay.wiring())
+        wait_for(lambda: len(relay.requests) > 4)
+        if failure == "hung":
+            monkeypatch.setattr(http, "ANSWER_SECONDS", 0.4)
+        {
+            "dead": relay.__exit__,
+            "hung": relay.answering.clear,
+            "login": lambda: setattr(relay, "password", "new"),
+        }[failure]()
+        assert cause in door.told("lock fault").detail
+        wait_for(lambda: door.door_loop.state.lock == "fault" and cause in door.door_loop.state.fault)
+        door.stop()
+
+
+def test_the_fire_contact_releases_the_door_in_a_lockdown_and_opening_it_is_not_forced(door):
+    door.wire(replace(WIRING, fire_contact="GPIO23"), lockdown=True)
+    door.swing(False)
+    assert True not in levels(17)
+    pin(23).drive_low()
+    wait_for(lambda: door.door_loop.state == DoorState("held", False, fire=True))
+    door.swing(True)
+    door.swing(False)
+    assert pin(17).state
+    pin(23).drive_high()
+    wait_for(lambda: not pin(17).state)
+    door.told("fire contact ended")
+    assert [notice.kind for notice in door.notices] == ["fire contact", "fire contact ended"]
+
+
+def test_a_fire_alarm_that_began_before_the_node_started_releases_the_door(door):
+    door.wire(replace(WIRING, fire_contact="GPIO23", fire_inverted=True))
+    wait_for(lambda: pin(17).state)
+
+
+def test_a_fire_contact_that_cannot_be_read_raises_an_alarm(door):
+    door.wire(replace(WIRING, fire_contact="GPIO99"))
+    assert "fire contact" in door.told("lock fault").detail

@@ -3,12 +3,13 @@ import socket
 import time
 
 import pytest
+import trustme
 from relay_stand_ins import HttpRelayStandIn
 from sites import wait_for
 
-from camera_node.door import http_relay
-from camera_node.door.actions import RelayFault
-from camera_node.door.http_relay import HttpRelay
+from camera_node.door.relays import http as http_relay
+from camera_node.door.relays.http import HttpRelay
+from camera_node.door.relays.relay import RelayFault
 from shared.relays import PRESETS
 
 KINDS = [kind for kind, preset in PRESETS.items() if preset.transport == "http"]
@@ -23,17 +24,17 @@ def device(request, monkeypatch):
         yield stand_in
 
 
-def fault_of(wiring, seconds=30):
+def fault_of(wiring, seconds=30, folder=None):
     with pytest.raises(RelayFault) as caught:
-        HttpRelay(wiring).switch(seconds)
+        HttpRelay(wiring, folder).switch(seconds)
     assert "s3cret" not in str(caught.value)
-    assert caught.value.__cause__ is None or isinstance(caught.value.__cause__, socket.gaierror)
+    assert caught.value.__cause__ is None
     return caught.value
 
 
 def test_it_switches_on_with_a_timer_and_off_and_logs_no_password(device, caplog):
     caplog.set_level(logging.DEBUG)
-    relay = HttpRelay(device.wiring())
+    relay = HttpRelay(device.wiring(), None)
     relay.switch(30)
     assert (device.is_on, device.timers) == (True, [30])
     relay.switch(0)
@@ -43,7 +44,7 @@ def test_it_switches_on_with_a_timer_and_off_and_logs_no_password(device, caplog
 
 def test_a_short_pulse_never_becomes_a_timer_of_zero():
     with HttpRelayStandIn("shelly-gen1") as device:
-        HttpRelay(device.wiring()).switch(0.3)
+        HttpRelay(device.wiring(), None).switch(0.3)
         wait_for(lambda: device.changes == [True, False])
         assert device.timers == [1]
 
@@ -62,7 +63,7 @@ def test_a_relay_that_is_gone_is_surely_not_on(device):
 
 
 def test_a_relay_that_does_not_answer_may_be_on(device, monkeypatch):
-    monkeypatch.setattr(http_relay, "ANSWER_SECONDS", 0.1)
+    monkeypatch.setattr(http_relay, "ANSWER_SECONDS", 0.5)
     device.answering.clear()
     fault = fault_of(device.wiring())
     assert (str(fault), fault.maybe_on) == ("the relay did not answer in time", True)
@@ -101,8 +102,51 @@ def test_a_malformed_challenge_is_the_relays_fault_and_no_crash(challenge):
 
 def test_a_slow_name_lookup_does_not_become_a_late_unlock(monkeypatch):
     look_up = socket.getaddrinfo
-    monkeypatch.setattr(http_relay, "LOOKUP_SECONDS", 0.01)
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *a, **k: time.sleep(0.02) or look_up(*a, **k))
-    with HttpRelayStandIn("tasmota") as device:
-        assert "too long" in str(fault_of(device.wiring()))
+    monkeypatch.setattr(http_relay, "CONNECT_SECONDS", 0.01)
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda _, *a, **k: time.sleep(0.2) or look_up("127.0.0.1", *a, **k)
+    )
+    with HttpRelayStandIn("shelly-gen1") as device:
+        wiring = device.wiring(address=device.wiring().address.replace("127.0.0.1", "relay.test"))
+        assert str(fault_of(wiring)) == "the relay cannot be reached"
+        time.sleep(0.3)
         assert device.requests == []
+
+
+def test_an_answer_that_trickles_is_given_up(device, monkeypatch):
+    monkeypatch.setattr(http_relay, "ANSWER_SECONDS", 1.5)
+    device.trickles, device.password = True, ""
+    fault = fault_of(device.wiring())
+    assert (str(fault), fault.maybe_on) == ("the relay did not answer in time", True)
+
+
+def test_a_check_finds_a_relay_that_is_on_or_switches_it_off(device):
+    relay = HttpRelay(device.wiring(), None)
+    relay.check()
+    device.set(True)
+    if device.kind == "http":
+        relay.check()
+        assert not device.is_on
+    else:
+        with pytest.raises(RelayFault, match="stayed on"):
+            relay.check()
+
+
+def test_a_busy_door_does_not_fill_a_shellys_table_of_nonces():
+    with HttpRelayStandIn("shelly-gen2", PASSWORD) as device:
+        relay = HttpRelay(device.wiring(), None)
+        for _ in range(device.MOST_NONCES):
+            relay.switch(0)
+        assert len(device.nonces) == 1
+        device.nonces *= device.MOST_NONCES
+        assert not (fault := fault_of(device.wiring())).maybe_on
+        assert "429" in str(fault)
+
+
+def test_a_shelly_with_its_own_authority_is_trusted_on_first_use_only(tmp_path):
+    authority = trustme.CA()
+    with HttpRelayStandIn("shelly-gen2", PASSWORD, authority.issue_cert("shelly1g4")) as device:
+        HttpRelay(device.wiring(), tmp_path).switch(30)
+        authority.issue_cert("shelly1g4").configure_cert(device._server.tls)
+        assert "certificate has changed" in str(fault_of(device.wiring(), 0, tmp_path))
+        assert device.changes == [True]

@@ -1,15 +1,19 @@
-"""One wiring at work: joins the states of lock and contact to the relay, the inputs and the indicators."""
+"""Joins the state machines of the lock and the contact to a door's relay, inputs and indicators."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
-from camera_node.door.actions import Action, Notice, RelayFault, Switch
+from camera_node.door.actions import Action, Notice, Switch
 from camera_node.door.contact import ContactStates
 from camera_node.door.indicators import Indicators
-from camera_node.door.inputs import ContactReading, ExitRequest, Inputs, Reading
+from camera_node.door.inputs import ContactReading, ExitRequest, FireReading, Inputs, Reading
 from camera_node.door.lock import LockStates
-from camera_node.door.relays import open_relay
+from camera_node.door.relays.drivers import open_relay
+from camera_node.door.relays.relay import RelayFault
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState
 from shared.messages.node import Hold, NodeSettings, Signal, Unlock
@@ -20,21 +24,29 @@ log = logging.getLogger(__name__)
 Event = NodeSettings | Unlock | Hold | Signal | Reading | Future[None]
 
 
-class WiredDoor:
-    """For the door's thread only, which never waits for the relay: its answer is posted as an event."""
+class DoorController:
+    """Only the door's thread uses it. That thread never waits for the relay, whose answer is an event."""
 
     def __init__(
-        self, wiring: Wiring, bus: Bus, post: Callable[[Event], None], report: Callable[[Notice], None]
+        self,
+        wiring: Wiring,
+        bus: Bus,
+        folder: Path,
+        post: Callable[[Event], None],
+        report: Callable[[Notice], None],
     ) -> None:
         self.wiring = wiring
         self._post, self._report = post, report
         self._lock, self._contact = LockStates(wiring), ContactStates(wiring)
-        self._relay = open_relay(wiring, bus)
+        self._relay = open_relay(wiring, bus, folder)
         self._relay_thread = ThreadPoolExecutor(1, "relay")
         self._call: Future[None] | None = None
+        self._cancel = threading.Event()
         self._last_fault = ""
         self._inputs = Inputs(wiring, bus, post)
         self._indicators = Indicators(wiring)
+        if wiring.fire_contact and self._inputs.fire is None:
+            report(Notice("lock fault", detail=f"the fire contact on {wiring.fire_contact} cannot be read"))
 
     def handle(self, event: Event, arrived: float, now: float) -> None:
         match event:
@@ -51,6 +63,8 @@ class WiredDoor:
             case ExitRequest():
                 self._act(self._lock.exit_button(now) if event.wired else [], now)
                 self._act(self._contact.exit_requested(now), now)
+            case FireReading():
+                self._act(self._lock.set_fire_release(event.alarm, now), now)
             case ContactReading() if not event.found_so or self._contact.open is None:
                 self._act(self._contact.changed(event.open, now, event.found_so), now)
                 if self._contact.passed_through:
@@ -63,20 +77,22 @@ class WiredDoor:
         self._inputs.poll()
         self._act(self._lock.tick(now), now)
         self._act(self._contact.tick(self._lock.may_open(now), now), now)
-        self._indicators.show_unlocked(self._lock.state(now) in ("unlocked", "held"))
+        self._indicators.show_unlocked(self._lock.is_open(now))
 
     def state(self, now: float) -> DoorState:
-        return DoorState(self._lock.state(now), self._contact.open)
+        return DoorState(self._lock.state(now), self._contact.open, self._lock.fault, bool(self._inputs.fire))
 
     def close(self) -> None:
         """Leaves the lock switched off."""
+        was_calling = self._lock.switching_on
         for notice in self._lock.give_up("the lock's node was stopped or rewired"):
             self._report(notice)
+        self._cancel.set()
         self._relay_thread.shutdown()
         try:
             self._relay.switch(0)
         except RelayFault as fault:
-            if self._lock.maybe_on or fault.maybe_on:
+            if self._lock.maybe_on or was_calling or fault.maybe_on:
                 self._report(Notice("lock stuck", detail=str(fault)))
         finally:
             self._relay.close()
@@ -85,14 +101,20 @@ class WiredDoor:
 
     def _act(self, actions: Iterable[Action], now: float) -> None:
         for action in actions:
-            if isinstance(action, Switch):
-                self._call = self._relay_thread.submit(self._relay.switch, action.seconds)
-                self._call.add_done_callback(self._post)
+            if not isinstance(action, Notice):
+                switching = isinstance(action, Switch) and partial(self._relay.switch, action.seconds)
+                self._call_relay(switching or self._relay.check)
                 continue
             self._report(action)
             if action.kind == "unlocked" and action.grant is not None:
                 self._indicators.signal("granted")
                 self._act(self._contact.unlocked(action.grant, now), now)
+
+    def _call_relay(self, call: Callable[[threading.Event], None]) -> None:
+        self._cancel.set()
+        self._cancel = threading.Event()
+        self._call = self._relay_thread.submit(call, self._cancel)
+        self._call.add_done_callback(self._post)
 
     def _fault_of(self, call: Future[None]) -> RelayFault | None:
         try:

@@ -1,0 +1,1 @@
+"""The drivers of the relays that move a lock."""
