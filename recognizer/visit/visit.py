@@ -9,7 +9,9 @@ from recognizer.describe.description import Description
 from recognizer.match.continuity import may_be_one_face
 from recognizer.match.match import Match
 from recognizer.visit.attempt import PHOTO_BELOW, RETRY_FRAME_SECONDS, Attempt, Finding
+from shared.access.hints import Hint
 from shared.reasons import Reason
+from shared.store.log.events import Evidence
 from shared.vision.crop import FaceCrop
 
 RECOGNITIONS = 3  # so that someone who lingers does not hold the door open
@@ -46,6 +48,19 @@ class Conclusion:
     liveness: float | None = None
     live: bool = False
     again: bool = False  # a further face on this track failed, no worse than one before
+    doubted: bool = False  # a cue speaks against life, which is worse than one that cannot be judged
+    hint: Hint | None = None
+
+    def evidence(self) -> Evidence:
+        match = self.best.match
+        return Evidence(
+            inputs=match.inputs,
+            strongest_rule=match.rule,
+            runner_up=match.runner_up,
+            runner_up_score=match.runner_up_score,
+            liveness=self.liveness,
+            frames=self.frames,
+        )
 
 
 class Visit:
