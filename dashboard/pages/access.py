@@ -11,7 +11,7 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store
 from dashboard.replies import done
-from shared.access.schedules import DAY_MINUTES, Schedule, format_hours
+from shared.access.schedules import DAY_MINUTES, Schedule, format_hours, parse_hours, week_in_words
 from shared.dates import parse_day
 from shared.operations import groups, holidays, schedules
 from shared.operations.removals import removal_question, removal_report
@@ -21,6 +21,7 @@ from shared.store.site.holidays import Holiday, all_holidays, days_in
 
 blueprint = Blueprint("access", __name__, url_prefix="/access")
 blueprint.add_app_template_filter(format_hours)
+blueprint.add_app_template_filter(week_in_words)
 blueprint.add_app_template_filter(schedules.schedule_fields)
 blueprint.add_app_template_filter(removal_question)
 
@@ -94,16 +95,24 @@ def remove_group(group: int) -> ResponseReturnValue:
     return _done(removal_report(name, groups.remove_group(current_store(), group, actor())))
 
 
+@blueprint.get("/schedules/week")
+@allow("administrator")
+def preview_week() -> str:
+    """Shows the week that the typed hours would give, while they are typed."""
+    windows = parse_hours(forms.text("hours"))
+    return render_template("access/week.html", schedule=Schedule(name="", windows=windows))
+
+
 @blueprint.post("/schedules")
 @allow("administrator")
 def save_schedule() -> ResponseReturnValue:
     fields: dict[str, Any] = {name: forms.text(name) for name in ("name", "hours")}
     fields["on_holidays"] = forms.ticked("on_holidays")
     if schedule := forms.optional("id", int):
-        schedules.change_schedule(current_store(), schedule, forms.edit(**fields), actor())
+        saved = schedules.change_schedule(current_store(), schedule, forms.edit(**fields), actor())
     else:
-        schedules.add_schedule(current_store(), actor=actor(), **fields)
-    return _done("The schedule is saved.")
+        saved = schedules.add_schedule(current_store(), actor=actor(), **fields)
+    return _done(f"Saved {saved.name}: {format_hours(saved.windows)}.")
 
 
 @blueprint.post("/schedules/<int:schedule>/remove")

@@ -7,7 +7,7 @@ import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from recognizer.why import explain_access
-from shared.access.schedules import format_hours
+from shared.access.schedules import format_hours, week_in_words
 from shared.dates import parse_moment
 from shared.operations import groups, schedules
 from shared.operations.edits import Edit
@@ -89,6 +89,8 @@ def set_schedule(name: str, hours: tuple[str, ...], on_holidays: bool) -> None:
     else:
         saved = schedules.add_schedule(store, name, typed, COMMAND_LINE, on_holidays=on_holidays)
     click.echo(f"{saved.name}: {format_hours(saved.windows)}")
+    for day, open_hours in week_in_words(saved.windows).items():
+        click.echo(f"  {day:<10} {open_hours}", err=True)
 
 
 @schedule.command("rename")

@@ -1,6 +1,7 @@
 """Weekly schedules on the site's wall clock, and their text form: "mon-fri 08:00-18:00, sat 22:00-06:00"."""
 
 import re
+import unicodedata
 from collections.abc import Container
 from datetime import date, datetime, timedelta
 
@@ -11,8 +12,25 @@ from shared.errors import Refusal
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAY_SETS = {"daily": range(7), "weekdays": range(5), "weekend": range(5, 7), "weekends": range(5, 7)}
 DAY_MINUTES = 24 * 60
-_TIME = r"\d{1,2}(?:[:.]\d\d)?(?: ?[ap]m)?"
-_WINDOW = re.compile(rf"[\s,;]*(?P<days>[a-z][a-z,\s-]*?)\s*(?P<start>{_TIME})-(?P<end>{_TIME})[\s,;]*")
+LONGEST_HOURS = 1000  # characters
+_NOON = 12 * 60
+_TIME = r"(?:\d{3,4}|\d{1,2}(?:[:.h]\d\d|h)?)(?: ?[ap]m)?"
+_WINDOW = re.compile(
+    rf"[\s,;]*(?P<days>[a-z][a-z,\s-]*?)?[\s:,]*(?P<start>{_TIME})-(?P<end>{_TIME})(?!\d)[\s,;.]*"
+)
+# Other ways to write the same, in the order in which they are replaced.
+_SPELLINGS = {
+    r"\b24 ?[/x] ?7\b": "daily all day",
+    r"\ball day\b|\b24 ?hours\b": "00:00-24:00",
+    r"\bevery ?day\b": "daily",
+    r"\b(12 ?)?noon\b": "12pm",
+    r"\b(12 ?)?midnight\b": "12am",
+    r"(?<=[\d ][ap])\.m\b\.?": "m",
+    r"(?<=[a-z])\.": "",
+    r"\band\b|[&/+]": ",",
+    r"\bfrom\b": "",
+    r"\s*(?:[-–—−]|\b(?:to|till|until|through|thru)\b)\s*": "-",
+}
 _EXAMPLE = 'write hours like "mon-fri 08:00-18:00, sat 22:00-06:00"'
 
 
@@ -44,18 +62,40 @@ class Schedule(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def parse_hours(text: str) -> tuple[Window, ...]:
-    rest = re.sub(r"\s*(?:[-–—]|\bto\b)\s*", "-", text.casefold())
-    windows = []
+    """Times with no days before them take the last days named. If no days are named, they hold daily."""
+    if len(text) > LONGEST_HOURS:
+        raise Refusal(f"the hours can have {LONGEST_HOURS:,} characters at most")
+    rest = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    for spelling, usual in _SPELLINGS.items():
+        rest = re.sub(spelling, usual, rest)
+    windows: list[Window] = []
+    days: tuple[int, ...] = ()
     while found := _WINDOW.match(rest):
-        start, end = parse_time(found["start"]), parse_time(found["end"])
-        # "9-5" could mean office hours or a twenty-hour night.
-        if end <= start and re.fullmatch(r"[1-9]([:.]\d\d)?", found["end"]) and start <= 12 * 60:
-            raise Refusal(f'"{found["start"]}-{found["end"]}" is ambiguous: use the 24-hour clock')
-        windows.append(Window(_days(found["days"]), start % DAY_MINUTES, end))
+        if found["days"] and windows and not days:
+            raise Refusal(f"put the days before each of their times: {_EXAMPLE}")
+        days = _days(found["days"]) if found["days"] else days
+        start, end = _stretch(found["start"], found["end"])
+        # 24:00 is the end of a day, so a window that starts then opens on the next.
+        opening_days = {(day + start // DAY_MINUTES) % 7 for day in days or range(7)}
+        windows.append(Window(tuple(sorted(opening_days)), start % DAY_MINUTES, end))
         rest = rest[found.end() :]
     if rest or not windows:
-        raise Refusal(f'cannot read "{rest or text}": {_EXAMPLE}')
+        raise Refusal(f'cannot read "{(rest or text)[:80]}": {_EXAMPLE}')
     return tuple(windows)
+
+
+def week_in_words(windows: tuple[Window, ...]) -> dict[str, str]:
+    """Returns each weekday's hours, so that staff can check what was understood."""
+
+    def stretch(window: Window, day: int) -> str:
+        overnight = f" on {DAYS[(day + 1) % 7].capitalize()}" if 0 < window.end <= window.start else ""
+        return f"{_clock(window.start)}-{_clock(window.end or DAY_MINUTES)}{overnight}"
+
+    in_order = sorted(windows, key=lambda window: window.start)
+    return {
+        name.capitalize(): ", ".join(stretch(one, day) for one in in_order if day in one.days) or "closed"
+        for day, name in enumerate(DAYS)
+    }
 
 
 def format_hours(windows: tuple[Window, ...]) -> str:
@@ -66,13 +106,33 @@ def parse_time(text: str) -> int:
     """Returns the minutes after midnight of a time such as "18:30" or "6.30pm"."""
     if not re.fullmatch(_TIME, text):
         raise Refusal(f'"{text[:80]}" is not a time of day: write it like 03:30')
-    hour, minute = (*map(int, re.findall(r"\d+", text)), 0)[:2]
+    hour, minute = (*map(int, re.findall(r"\d{1,2}(?=\d\d)|\d{1,2}", text)), 0)[:2]
     twelve_hour = text.endswith("m")
     if minute > 59 or hour * 60 + minute > DAY_MINUTES or (twelve_hour and not 1 <= hour <= 12):
         raise Refusal(f'"{text}" is not a time of day')
     if twelve_hour:
         hour = hour % 12 + 12 * text.endswith("pm")
     return hour * 60 + minute
+
+
+def _stretch(first: str, last: str) -> tuple[int, int]:
+    """Returns a window's start and end. In "6-10pm" and "9am-5", the bare hour makes the shorter stretch."""
+    start, end = parse_time(first), parse_time(last)
+    bare_start, bare_end = _could_be_pm(first), _could_be_pm(last)
+    if (bare_start and last.endswith("m")) or (bare_end and first.endswith("m")):
+        starts = (start % _NOON, start % _NOON + _NOON) if bare_start else (start,)
+        ends = (end % _NOON, end % _NOON + _NOON) if bare_end else (end,)
+        readings = [(one, other) for one in starts for other in ends]
+        return min(readings, key=lambda pair: (pair[1] - pair[0]) % DAY_MINUTES or DAY_MINUTES)
+    # "9-5" could mean office hours or a twenty-hour night, and "1-5" an afternoon or the small hours.
+    backwards = end <= start < _NOON + 60 and not re.fullmatch(r"\d\d:\d\d", last)
+    if bare_end and (backwards or (bare_start and start < 6 * 60)):
+        raise Refusal(f'"{first}-{last}" is ambiguous: use the 24-hour clock, or add am or pm')
+    return start, end
+
+
+def _could_be_pm(time: str) -> bool:
+    return bool(re.fullmatch(r"([1-9]|1[0-2])([:.]\d\d)?", time))
 
 
 def _days(text: str) -> tuple[int, ...]:
@@ -89,7 +149,7 @@ def _days(text: str) -> tuple[int, ...]:
 
 def _day(word: str) -> int:
     for number, name in enumerate(DAYS):
-        if len(word) >= 2 and name.startswith(word):
+        if len(word) >= 2 and (name.startswith(word) or word in (f"{name}s", f"{name[:3]}s")):
             return number
     raise Refusal(f'"{word}" is not a day: {_EXAMPLE}')
 

@@ -1,17 +1,7 @@
-"""What staff did, newest first: the audit trail, and their reviews."""
+"""Lists the reviews that staff made."""
 
 from shared.store.database import Store
-from shared.store.log.audit import Change, Subject, revision
 from shared.store.log.reviews import Review
-
-
-def changes_before(store: Store, before: int | None, subject: Subject | None, limit: int) -> list[Change]:
-    rows = "audit INDEXED BY audit_by_subject_age WHERE subject = :subject AND" if subject else "audit WHERE"
-    return store.all(
-        Change,
-        f"SELECT * FROM {rows} id < :before ORDER BY id DESC LIMIT :limit",
-        {"before": before or revision(store) + 1, "subject": subject, "limit": limit},
-    )
 
 
 def reviews_behind(store: Store, samples: list[int]) -> list[Review]:

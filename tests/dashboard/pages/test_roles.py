@@ -42,6 +42,7 @@ NEEDS = {
         importing.form importing.run
         doors.overview doors.add doors.edit doors.save doors.save_wiring doors.remove
         cameras.add cameras.edit cameras.save cameras.join_file cameras.revoke
+        access.preview_week
         access.add_rule access.remove_rule access.save_group access.remove_group access.save_schedule
         access.remove_schedule access.add_holiday access.remove_holiday models.retrain models.roll_back
         accounts.overview accounts.add accounts.set_role accounts.reset_password accounts.remove

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.access.schedules import Schedule, Window, format_hours, parse_hours
+from shared.access.schedules import Schedule, Window, format_hours, parse_hours, week_in_words
 from shared.errors import Refusal
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -77,6 +77,11 @@ def test_hours_can_be_typed_in_many_ways(typed):
     ("typed", "cause"),
     [
         ("mon-fri 9-5", "ambiguous"),
+        ("mon-fri 10-10", "ambiguous"),
+        ("mon-fri 9-12, 1-5", "ambiguous"),
+        ("8-12, sat 9-11", "days before"),
+        ("9-17 mon-fri", "cannot read"),
+        ("mon 8-18, " * 200, "at most"),
         ("mon 25:00-26:00", "not a time"),
         ("moonday 08:00-09:00", "not a day"),
         ("mon 08:00-09:00, tue", "cannot read"),
@@ -86,3 +91,29 @@ def test_hours_can_be_typed_in_many_ways(typed):
 def test_unclear_hours_are_refused(typed, cause):
     with pytest.raises(Refusal, match=cause):
         parse_hours(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"),
+    [
+        ("mon-fri 6-10pm", "mon-fri 18:00-22:00"),
+        ("mon 9-5pm, tue 11-1pm, wed 10-6am", "mon 09:00-17:00, tue 11:00-13:00, wed 22:00-06:00"),
+        ("mon 6pm-10, tue 9am-5, wed 06:00-10pm", "mon 18:00-22:00, tue 09:00-17:00, wed 06:00-22:00"),
+        ("fri 24:00-02:00", "sat 00:00-02:00"),
+        ("sat sun 24:00-02:00", "mon sun 00:00-02:00"),
+        ("mon-fri 09:00-12:00, 13:00-17:00", "mon-fri 09:00-12:00, mon-fri 13:00-17:00"),
+        ("09:00-12:00, 13:00-17:00", "mon-sun 09:00-12:00, mon-sun 13:00-17:00"),
+        ("Mon. through Thurs.: 8:30 a.m. until noon", "mon-thu 08:30-12:00"),
+        ("Mondays & Weds 0800–1730 and 22h-23h30", "mon wed 08:00-17:30, mon wed 22:00-23:30"),
+        ("sat/sun all day\nfri from 6pm to midnight", "sat sun 00:00-24:00, fri 18:00-00:00"),
+        ("24/7", "mon-sun 00:00-24:00"),
+    ],
+)
+def test_hours_are_saved_as_people_mean_them(typed, saved):
+    assert format_hours(parse_hours(typed)) == saved
+
+
+def test_the_week_in_words_says_where_a_night_ends():
+    week = week_in_words(parse_hours("sun 22:00-06:00, 09:00-12:00, tue 18:00-00:00"))
+    assert week["Sunday"] == "09:00-12:00, 22:00-06:00 on Monday"
+    assert (week["Monday"], week["Tuesday"]) == ("closed", "18:00-24:00")

@@ -1,0 +1,1 @@
+"""What an auditor reads. Pages, commands and the API show and export the same rows."""
