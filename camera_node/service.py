@@ -56,7 +56,7 @@ class CameraNode:
         self.channel = DeviceChannel(identity, ToNode, self._receive)
         self._door = DoorLoop(self.channel.bus, folder, self._report, self._wake_link.set)
         self._camera_loop = CameraLoop(
-            self.channel, models, source if frames is None else frames, self._wake_link.set
+            self.channel, folder, models, source if frames is None else frames, self._wake_link.set
         )
         self._door_thread = threading.Thread(target=self._door.run, name="door")
         self._link_thread = threading.Thread(target=self._run_link, name="link")
@@ -135,7 +135,10 @@ class CameraNode:
 
     def _send_heartbeat(self, now: float) -> None:
         beat = Heartbeat(
-            self._camera_loop.state, self._door.state, self._settings.digest if self._settings else ""
+            self._camera_loop.state,
+            self._door.state,
+            self._settings.digest if self._settings else "",
+            camera_fault=self._camera_loop.fault,
         )
         if self._beat and self._beat.settings and self._welcomed_at > self._beat_at:
             self._camera_loop.recognizer_ready.set()

@@ -36,8 +36,12 @@ class Frame(NamedTuple):
 class Feed:
     """A camera is tried for ever. A recording plays once, at its own pace, from when `begin` is set."""
 
-    def __init__(self, source: Source, begin: threading.Event, on_change: Callable[[], None]) -> None:
-        self.source = source
+    def __init__(
+        self, source: Source, node_folder: Path, begin: threading.Event, on_change: Callable[[], None]
+    ) -> None:
+        self.source, self._node_folder = source, node_folder
+        self.frame_gap = 0.0  # the least time between frames that the caller wants
+        self.fault = ""  # why the camera is offline
         self.newest: Frame | None = None
         self._state: CameraState = "none" if source == "" else "starting"
         self._heard_at, self._warned_at = math.inf, -math.inf
@@ -70,11 +74,10 @@ class Feed:
             self._watch(self.source)
         elif self.source:
             try:
-                with closing(clip_frames(Path(self.source))) as frames:
+                with closing(clip_frames(Path(self.source), lambda: self.frame_gap)) as frames:
                     self._play(frames)
             except Refusal as cause:
-                log.error("Cannot play %s: %s", hide_password(self.source), cause)
-                self._become("offline")
+                self._go_offline(self.source, f"{cause}.")
 
     def _play(self, frames: Iterable[tuple[float, Picture]]) -> None:
         while not self._begin.wait(0.02):
@@ -94,23 +97,22 @@ class Feed:
     def _watch(self, source: str) -> None:
         check = PictureCheck()
         while not self._stopping.is_set():
+            cause = "it gives no picture. Restart it."
             try:
-                last_frame_at = self._watch_until_it_stops(source, check)
+                self._watch_until_it_stops(source, check)
             except FallenBehind:
                 self._warn_of_delay(source)
                 continue
-            silence = time.monotonic() - last_frame_at
+            except Refusal as refusal:
+                cause = str(refusal)
             # A stream that ends and starts again at once has not been offline.
-            if silence > OFFLINE_SECONDS and self._state != "offline":
-                log.warning("No picture from camera %s. Trying again.", hide_password(source))
-                self.newest = None
-                self._become("offline")
+            if not 0 <= time.monotonic() - self._heard_at <= OFFLINE_SECONDS:
+                self._go_offline(source, cause)
             self._stopping.wait(RECONNECT_SECONDS)
 
-    def _watch_until_it_stops(self, source: str, check: PictureCheck) -> float:
-        """When its last frame came."""
-        opened_at, now = time.monotonic(), -math.inf
-        with closing(live_frames(source)) as pictures:
+    def _watch_until_it_stops(self, source: str, check: PictureCheck) -> None:
+        opened_at = time.monotonic()
+        with closing(live_frames(source, self._node_folder, lambda: self.frame_gap)) as pictures:
             for picture in pictures:
                 now = self._heard_at = time.monotonic()
                 self._become(check.state(picture, now))
@@ -120,7 +122,12 @@ class Feed:
                 stuck = self.state == "frozen" and now - opened_at > REOPEN_FROZEN_SECONDS
                 if stuck or self._stopping.is_set():
                     break
-        return now
+
+    def _go_offline(self, source: str, cause: str) -> None:
+        if cause != self.fault:
+            log.warning("No picture from camera %s: %s", hide_password(source), cause)
+        self.newest = None
+        self._become("offline", cause)
 
     def _warn_of_delay(self, source: str) -> None:
         if time.monotonic() - self._warned_at > WARN_AGAIN_SECONDS:
@@ -131,7 +138,7 @@ class Feed:
         self.newest = Frame(picture, time.monotonic())
         self._arrived.set()
 
-    def _become(self, state: CameraState) -> None:
-        if state != self._state:
-            self._state = state
+    def _become(self, state: CameraState, fault: str = "") -> None:
+        if (state, fault) != (self._state, self.fault):
+            self._state, self.fault = state, fault
             self._on_change()

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -26,14 +27,16 @@ LARGEST_SNAPSHOT = 400_000
 class CameraLoop:
     def __init__(
         self,
-        line: DeviceChannel,
+        channel: DeviceChannel,
+        node_folder: Path,
         models: ModelFiles | None,
         source: Source | None,
         on_change: Callable[[], None],
     ) -> None:
         self.camera: Camera | None = None  # set by any thread, and taken up before the next frame
         self.recognizer_ready = threading.Event()
-        self._line, self._models, self._source, self._on_change = line, models, source, on_change
+        self._channel, self._node_folder = channel, node_folder
+        self._models, self._source, self._on_change = models, source, on_change
         self._verdicts: deque[tuple[Verdict, float]] = deque(maxlen=256)
         self._feed: Feed | None = None
 
@@ -41,6 +44,12 @@ class CameraLoop:
     def state(self) -> CameraState:
         feed = self._feed
         return feed.state if feed else "starting"
+
+    @property
+    def fault(self) -> str:
+        """Why the camera is offline, and what to do about it. Empty if that is not known."""
+        feed = self._feed
+        return feed.fault if feed else ""
 
     def heed(self, verdict: Verdict) -> None:
         self._verdicts.append((verdict, time.monotonic()))
@@ -75,9 +84,10 @@ class CameraLoop:
         looked_at = time.monotonic()
         while camera == self.camera and not stopping.is_set():
             frame = feed.next_frame(0.2)
-            if watcher and frame and frame.captured_at != looked_at and self._line.linked:
+            if watcher and frame and frame.captured_at != looked_at and self._channel.linked:
                 looked_at = frame.captured_at
                 self._look(watcher, frame)
+                feed.frame_gap = watcher.frame_gap
             elif watcher and time.monotonic() - looked_at > LONGEST_GAP_SECONDS:
                 self._send(watcher.finish(), looked_at)
         if watcher:
@@ -87,7 +97,7 @@ class CameraLoop:
         if self._feed is None or self._feed.source != source:
             if self._feed:
                 self._feed.stop()
-            self._feed = Feed(source, self.recognizer_ready, self._on_change)
+            self._feed = Feed(source, self._node_folder, self.recognizer_ready, self._on_change)
             self._on_change()
         return self._feed
 
@@ -100,4 +110,4 @@ class CameraLoop:
     def _send(self, messages: Iterable[Face | VisitEnded], captured_at: float) -> None:
         for message in messages:
             waited = min(time.monotonic() - captured_at, 3600.0)
-            self._line.send(replace(message, waited=waited) if isinstance(message, Face) else message)
+            self._channel.send(replace(message, waited=waited) if isinstance(message, Face) else message)

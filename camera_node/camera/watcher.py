@@ -13,6 +13,7 @@ from shared.wiring import Camera
 
 VERDICT_SECONDS = 0.5  # after this, a face or its verdict counts as lost
 MOST_FACES_PER_FRAME = 6
+IDLE_GAP_SECONDS = 0.19  # with nobody in view, five frames a second are enough
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -28,6 +29,11 @@ class Watcher:
         self._rotation = camera.rotation
         self._tracker = Tracker(detector, camera)
         self._next_face_at: dict[int, float] = {}  # by track, for those that have sent a face
+
+    @property
+    def frame_gap(self) -> float:
+        """The least time until the next frame that is worth converting to a picture."""
+        return 0.0 if self._tracker.tracks else IDLE_GAP_SECONDS
 
     def look(self, frame: Picture, now: float) -> list[Face | VisitEnded]:
         frame = upright(frame, self._rotation)

@@ -42,7 +42,7 @@ CAMERA_FINDINGS: dict[CameraState, CheckResult] = {
 RELAY_ADVICE = "Check the relay's power and network, and its wiring under `facegate door`."
 
 
-def check_camera(source: str, node_runs: bool) -> CheckResult:
+def check_camera(source: str, node_folder: Path, node_runs: bool) -> CheckResult:
     if not source:
         return CAMERA_FINDINGS["none"]
     if not is_live(source):
@@ -51,25 +51,23 @@ def check_camera(source: str, node_runs: bool) -> CheckResult:
         advice = "Only one program can open it: `facegate doctor` on the running site shows its state."
         return CheckResult("camera", "warning", "the running node holds the webcam", advice)
     try:
-        with closing(live_frames(source)) as frames:
+        with closing(live_frames(source, node_folder)) as frames:
             pictures = list(islice(frames, WARM_UP_FRAMES))
     except FallenBehind:
         return CheckResult("camera", "fault", f"it {FALLS_BEHIND}", "Use its sub-stream.")
+    except Refusal as fault:
+        return offline_camera(source, str(fault))
     if not pictures:
-        return why_no_picture(source)
+        return offline_camera(source, "it gives no picture. Restart it.")
     check = PictureCheck()
     check.state(pictures[-1], 0.0)
     return CAMERA_FINDINGS[check.state(pictures[-1], LASTING_SECONDS["covered"])]
 
 
-def why_no_picture(source: str) -> CheckResult:
-    if not is_url(source):
-        detail, advice = "gives no picture", "Plug it in. It needs the group video, and no other user."
-    elif _is_reachable(source):
-        detail, advice = "answers, but gives no picture", "Check the name, password and path in its URL."
-    else:
-        detail, advice = "cannot be reached", "Check its power and network, and the host and port in its URL."
-    return CheckResult("camera", "fault", f"{hide_password(source)} {detail}", advice)
+def offline_camera(source: str, fault: str) -> CheckResult:
+    """A fault's first sentence is the cause, and the rest is advice."""
+    cause, _, advice = fault.partition(". ")
+    return CheckResult("camera", "fault", f"{hide_password(source)}: {cause}", advice)
 
 
 def check_lock(wiring: Wiring, broker: Broker, folder: Path, node_runs: bool) -> CheckResult:

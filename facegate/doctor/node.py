@@ -45,6 +45,6 @@ def _examine_devices(home: Home, identity: Identity) -> Iterator[CheckResult]:
         yield CheckResult("camera", "warning", "its settings have not come yet", "Start `facegate camera`.")
         return
     node_runs = is_running(home, "camera")
-    yield check_camera(settings.camera.source, node_runs)
+    yield check_camera(settings.camera.source, home.nodes_folder / identity.device, node_runs)
     if settings.wiring:
         yield check_lock(settings.wiring, identity.broker, home.nodes_folder / identity.device, node_runs)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock, why_no_picture
+from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock, offline_camera
 from facegate.doctor.link import check_broker, check_embedded_broker
 from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_site_clock
 from facegate.doctor.result import CheckResult
@@ -13,7 +13,6 @@ from shared.home import Home
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
 from shared.settings import Broker, read_settings
-from shared.sources import is_live
 from shared.store.log import audit
 from shared.store.opening import open_store
 from shared.store.site.doors import Door, Node, all_doors, all_nodes
@@ -77,8 +76,8 @@ class _Devices:
 
     def camera(self, node: Node) -> CheckResult:
         if self.status and (health := self.status.nodes.get(node.id)):
-            if health.camera == "offline" and not node.remote and is_live(node.camera.source):
-                return why_no_picture(node.camera.source)
+            if health.camera_fault:
+                return offline_camera(node.camera.source, health.camera_fault)
             return CAMERA_FINDINGS[health.camera]
         if self.status and (node.remote or node.camera.source):
             advice = _ELSEWHERE if node.remote else "Start or restart `facegate camera`."
@@ -87,7 +86,7 @@ class _Devices:
             return CheckResult(
                 "camera", "warning", "it is on another machine, and was not checked", _ELSEWHERE
             )
-        return check_camera(node.camera.source, self.nodes_run)
+        return check_camera(node.camera.source, self.home.nodes_folder / node.id, self.nodes_run)
 
     def lock(self, door: Door, owner: Node | None) -> CheckResult:
         if owner is None:

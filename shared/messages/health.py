@@ -18,3 +18,4 @@ class DoorState(msgspec.Struct, frozen=True):
 class NodeHealth(msgspec.Struct, frozen=True):
     camera: CameraState
     door: DoorState | None
+    camera_fault: str = ""

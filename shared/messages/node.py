@@ -35,6 +35,7 @@ class Heartbeat(Message, frozen=True):
     camera: CameraState
     door: DoorState | None  # None from a node that does not own the lock
     settings: Text  # the digest of the settings in force, so that newer ones can be sent
+    camera_fault: Text = ""  # why the camera is offline
 
 
 class Report(Message, frozen=True):

@@ -11,12 +11,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import cycle, islice
 
 import pytest
+import trustme
 from sites import KNOWN, free_port, is_listening, mosquitto, wait_for, write_video
 from stand_in_recognizer import StandInRecognizer, linked_node
 
-from camera_node.camera import sources
+from camera_node.camera import network
+from camera_node.camera.decoding import VideoDecoder
 from camera_node.camera.pace import FallenBehind
 from camera_node.camera.sources import clip_frames, live_frames
+from shared.errors import Refusal
 from shared.messages.node import Face
 from shared.settings import Broker
 from shared.vision.read import encode_jpeg
@@ -28,6 +31,10 @@ MEDIAMTX = """
 logLevel: error
 rtspAddress: 127.0.0.1:{port}
 rtspTransports: [tcp]
+rtspEncryption: optional
+rtspsAddress: 127.0.0.1:{tls_port}
+rtspServerKey: camera.pem
+rtspServerCert: camera.pem
 rtmp: no
 hls: no
 webrtc: no
@@ -66,8 +73,14 @@ def killed_after(line, **options):
 
 
 @contextmanager
-def rtsp_camera(program, folder, port, clip):
-    (folder / "mediamtx.yml").write_text(MEDIAMTX.format(port=port, password=PASSWORD))
+def rtsp_camera(program, folder, port, clip, tls_port=None):
+    """It has a new certificate each time, from its maker's own authority."""
+    trustme.CA().issue_cert("camera.local").private_key_and_cert_chain_pem.write_to_path(
+        folder / "camera.pem"
+    )
+    (folder / "mediamtx.yml").write_text(
+        MEDIAMTX.format(port=port, tls_port=tls_port or free_port(), password=PASSWORD)
+    )
     with killed_after([program("mediamtx"), "mediamtx.yml"], cwd=folder) as server:
         wait_for(lambda: is_listening(port))
         feeding = [
@@ -87,6 +100,14 @@ def rtsp_camera(program, folder, port, clip):
             yield server
 
 
+def first_pictures(source, folder, count=1):
+    """The pictures, and why there are none."""
+    try:
+        return list(islice(live_frames(source, folder), count)), ""
+    except Refusal as fault:
+        return [], str(fault)
+
+
 def wait_for_faces(recognizer):
     before = len(recognizer.told(Face))
     wait_for(
@@ -101,8 +122,8 @@ def wait_for_offline(recognizer):
 def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
     program, tmp_path, recognizer, clip, caplog, capfd, monkeypatch
 ):
-    monkeypatch.setattr(sources, "OPEN_SECONDS", 3)
-    monkeypatch.setattr(sources, "READ_SECONDS", 2)
+    monkeypatch.setattr(network, "OPEN_SECONDS", 3)
+    monkeypatch.setattr(network, "READ_SECONDS", 2)
     port = free_port()
     with linked_node(recognizer, tmp_path):
         recognizer.change(camera=Camera(f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"))
@@ -122,19 +143,31 @@ def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
         with unanswered, rtsp_camera(program, tmp_path, port, clip):
             wait_for_faces(recognizer)
             recognizer.change(camera=Camera(f"rtsp://admin:not-{PASSWORD}@127.0.0.1:{port}/door"))
-            wait_for_offline(recognizer)
+            wait_for(lambda: "refuses the login" in recognizer.beat.camera_fault)
     assert f"rtsp://admin:***@127.0.0.1:{port}/door" in caplog.text
     assert PASSWORD not in caplog.text + "".join(capfd.readouterr())
 
 
+def test_an_rtsps_camera_is_trusted_on_first_use_and_a_wrong_path_is_named(program, tmp_path, clip):
+    tls_port = free_port()
+    source = f"rtsps://admin:{PASSWORD}@127.0.0.1:{tls_port}/door"
+    with rtsp_camera(program, tmp_path, free_port(), clip, tls_port):
+        wait_for(lambda: first_pictures(source, tmp_path)[0])
+        assert "nothing at that path" in first_pictures(source + "s", tmp_path)[1]
+    assert "cannot be reached" in first_pictures(source, tmp_path)[1]
+    with rtsp_camera(program, tmp_path, free_port(), clip, tls_port):
+        wait_for(lambda: first_pictures(source, tmp_path / "another node")[0])
+        assert "certificate has changed" in first_pictures(source, tmp_path)[1]
+
+
 def test_a_decoder_slower_than_the_stream_is_stopped(program, tmp_path, clip, monkeypatch):
-    port, decoded = free_port(), sources._pictures_of
+    port, decoded = free_port(), VideoDecoder.frames
     monkeypatch.setattr(
-        sources, "_pictures_of", lambda *how: (time.sleep(0.5) or one for one in decoded(*how))
+        VideoDecoder, "frames", lambda *how: (time.sleep(0.5) or one for one in decoded(*how))
     )
     source = f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"
     with rtsp_camera(program, tmp_path, port, clip), pytest.raises(FallenBehind):
-        wait_for(lambda: list(islice(live_frames(source), 10)))
+        wait_for(lambda: first_pictures(source, tmp_path, 10)[0])
 
 
 def test_a_motion_jpeg_camera_is_watched_and_its_password_kept_quiet(

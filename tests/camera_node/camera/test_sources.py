@@ -27,8 +27,18 @@ def test_a_video_gives_its_frames_with_their_times(tmp_path, name):
     assert [frame.mean() for _, frame in frames] == pytest.approx([0, 100, 200], abs=3)
 
 
+def test_only_the_frames_that_are_wanted_are_given(tmp_path):
+    video = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 48))
+    for level in range(0, 70, 10):
+        video.write(flat(level))
+    video.release()
+    frames = list(clip_frames(tmp_path / "clip.avi", lambda: 0.25))
+    assert [seconds for seconds, _ in frames] == pytest.approx([0, 0.3, 0.6])
+    assert [frame.mean() for _, frame in frames] == pytest.approx([0, 30, 60], abs=3)
+
+
 def test_frames_past_the_limit_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("camera_node.camera.sources.MOST_PIXELS", 64 * 48 - 1)
+    monkeypatch.setattr("camera_node.camera.decoding.MOST_PIXELS", 64 * 48 - 1)
     cv2.imwrite(str(tmp_path / "large.jpg"), flat(0))
     with pytest.raises(Refusal, match="megapixels"):
         next(clip_frames(tmp_path / "large.jpg"))

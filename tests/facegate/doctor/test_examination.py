@@ -66,14 +66,8 @@ def test_a_camera_that_is_gone_is_named_without_its_password(store):
     done = facegate(store.home.path, "doctor", check=False)
     assert done.returncode == 1
     assert 'fault    camera "Front door camera": rtsp://admin:***@' in done.stdout
+    assert "it cannot be reached" in done.stdout
     assert "hunter2" not in done.stdout + done.stderr
-
-
-def test_a_camera_that_cannot_be_reached_is_told_from_one_that_refuses():
-    with socket.create_server(("127.0.0.1", 0)) as camera:
-        source = f"rtsp://127.0.0.1:{camera.getsockname()[1]}/live"
-        assert "password and path" in devices.why_no_picture(source).advice
-    assert devices.why_no_picture(source).detail == f"{source} cannot be reached"
 
 
 def test_a_recording_that_is_no_video(store, tmp_path):
@@ -85,11 +79,11 @@ def test_a_recording_that_is_no_video(store, tmp_path):
 @pytest.mark.parametrize(
     ("levels", "channels", "state"), [(2, 3, "fault"), (255, 1, "warning"), (255, 3, "ok")]
 )
-def test_covered_grey_and_good_pictures(monkeypatch, levels, channels, state):
+def test_covered_grey_and_good_pictures(monkeypatch, tmp_path, levels, channels, state):
     patches = np.random.default_rng(0).integers(0, levels, (6, 8, channels), np.uint8)
     picture = np.kron(patches, np.ones((40, 40, 3 // channels), np.uint8))
-    monkeypatch.setattr(devices, "live_frames", lambda _: (picture for _ in range(99)))
-    assert devices.check_camera("0", node_runs=False).state == state
+    monkeypatch.setattr(devices, "live_frames", lambda *_: (picture for _ in range(99)))
+    assert devices.check_camera("0", tmp_path, node_runs=False).state == state
 
 
 def test_a_relay_is_checked_without_being_switched_on(store):
