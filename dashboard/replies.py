@@ -10,8 +10,9 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.wrappers import Response
 
+from dashboard.auth import may_use
 from dashboard.wording import sentence
-from shared.errors import NotFound, Refusal
+from shared.errors import NotFound, Refusal, os_error_in_words
 from shared.messages.recognizer_client import RecognizerDown
 from shared.operations.edits import EditConflict
 from shared.store.staff.accounts import TooManyTries
@@ -38,6 +39,7 @@ def answer_errors(app: Flask) -> None:
     app.register_error_handler(Refusal, _refused)
     app.register_error_handler(HTTPException, _not_served)
     app.register_error_handler(sqlite3.OperationalError, _database_failed)
+    app.register_error_handler(OSError, _file_failed)
     app.register_error_handler(OverflowError, lambda _: _problem("That number is too large.", 400))
 
 
@@ -48,6 +50,19 @@ def _refused(refusal: Refusal) -> ResponseReturnValue:
 def _database_failed(error: sqlite3.OperationalError) -> ResponseReturnValue:
     log.error("The database cannot be used: %s", error)
     return _problem(f"The database cannot be used just now ({error}). Try again.", 503)
+
+
+def _file_failed(error: OSError) -> ResponseReturnValue:
+    log.error("A file cannot be used: %s", error)
+    # Only those who run the site may learn where its files are.
+    return _problem(
+        sentence(
+            os_error_in_words(error)
+            if may_use("settings.form")
+            else f"the server cannot use its files: {error.strerror}"
+        ),
+        503,
+    )
 
 
 def _not_served(error: HTTPException) -> ResponseReturnValue:

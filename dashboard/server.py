@@ -16,6 +16,7 @@ from dashboard.integrations.workers import running_integrations
 from dashboard.jobs import nightly_jobs
 from dashboard.slow_senders import wait_for_bodies
 from dashboard.status import StatusWatch
+from shared.dashboard_port import telling_port
 from shared.errors import Refusal
 from shared.exclusive import exclusively
 from shared.home import Home
@@ -42,6 +43,7 @@ def serving(home: Home, port: int | None, try_clip: TryClip, demo: bool = False)
         stack.enter_context(web_server(create_app(parts), listener, settings))
         stack.enter_context(nightly_jobs(home, recognizer_client))
         stack.enter_context(running_integrations(home, recognizer_client, lambda: watch.status))
+        stack.enter_context(telling_port(home, listener.getsockname()[1]))
         link = "demo" if demo else "" if has_administrator(store) else "set-up"
         yield _address(settings, listener.getsockname()[1]) + (link and f"{link}/{parts.link_token}")
 

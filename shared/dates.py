@@ -9,6 +9,7 @@ from dateutil import parser
 from shared.errors import Refusal
 
 _DAY_AND_MONTH = re.compile(r"\s*(\d{1,2})([/-])(\d{1,2})\2\d{4}")
+_EARLIEST, _LATEST = datetime(1970, 1, 3, tzinfo=UTC), datetime(9999, 12, 29, tzinfo=UTC)
 
 
 def parse_day(typed: str, day_first: bool | None = None) -> date:
@@ -53,7 +54,8 @@ def puts_day_first(typed: Iterable[str]) -> bool | None:
 def parse_moment(typed: str, now: datetime) -> datetime:
     """In the zone of `now`. "mon 9:00" is the coming Monday, and a time alone is today."""
     moment = _parsed(typed, now.replace(hour=0, minute=0, second=0, microsecond=0))
-    return moment.astimezone(now.tzinfo)
+    # Near the calendar's ends a change of zone overflows, and 9999-12-31 only stands for "never" anyway.
+    return min(max(moment, _EARLIEST), _LATEST).astimezone(now.tzinfo)
 
 
 def _parsed(typed: str, default: datetime, day_first: bool | None = None) -> datetime:

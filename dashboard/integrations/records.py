@@ -18,6 +18,8 @@ from shared.store.people.people import names_of
 from shared.store.site.doors import Door, Mode, all_nodes, door_names
 from shared.store.site.lockdown import is_locked_down
 
+_NO_LOCK_NODE = "no camera drives the lock: on the door's page, add one or choose one under Driven by"
+
 
 class Reference(msgspec.Struct, frozen=True):
     id: int
@@ -50,6 +52,7 @@ class DoorRecord(msgspec.Struct, frozen=True):
     mode: Mode
     online: Annotated[bool, Meta(description="The recognizer and the node that owns the lock both answer.")]
     lock: Literal["locked", "unlocked", "held", "fault"] | None
+    fault: Annotated[str, Meta(description="Why the lock cannot be worked. Empty if no cause is known.")]
     open: Annotated[bool | None, Meta(description="Null with no door contact, or while offline.")]
     lockdown: bool
     alarms: Annotated[int, Meta(description="Those that nobody has acknowledged.")]
@@ -112,6 +115,7 @@ def door_records(store: Store, doors: Sequence[Door], status: Status | None) -> 
             mode=door.mode,
             online=health is not None,
             lock=state.lock if state else None,
+            fault=state.fault if state else "" if door.lock_node else _NO_LOCK_NODE,
             open=state.open if state else None,
             lockdown=is_locked_down(store.home, door.id),
             alarms=alarms.get(door.id, 0),

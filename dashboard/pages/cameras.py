@@ -59,9 +59,13 @@ def save(node: str) -> ResponseReturnValue:
 @blueprint.post("/<node>/revoke")
 @allow("administrator")
 def revoke(node: str) -> ResponseReturnValue:
-    door = doors.get_node(current_store(), node).door
+    found = doors.get_node(current_store(), node)
+    lost = cameras.lost_with_camera(current_store(), found)
     cameras.revoke_node(current_store(), node, actor())
-    return done("The camera is removed, and its key no longer works.", url_for("doors.edit", door=door))
+    return done(
+        f"{found.name} is removed, and its key no longer works. {lost}",
+        url_for("doors.edit", door=found.door),
+    )
 
 
 @blueprint.post("/<node>/join-file")

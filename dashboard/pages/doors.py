@@ -21,6 +21,7 @@ from shared.operations.doors import (
     wire_door,
     wiring_fields,
 )
+from shared.operations.removals import removal_report
 from shared.relays import PRESETS, RELAY_FIELDS
 from shared.sources import hide_password
 from shared.store.site import doors
@@ -60,10 +61,11 @@ def add() -> ResponseReturnValue:
 @allow("administrator")
 def edit(door: int) -> str:
     store = current_store()
-    nodes = doors.all_nodes(store, door)
+    found, nodes = doors.get_door(store, door), doors.all_nodes(store, door)
     return render_template(
         "doors/edit.html",
-        door=doors.get_door(store, door),
+        door=found,
+        state=door_records(store, [found], parts().watch.status)[0],
         nodes=nodes,
         states={node.id: camera_state(parts().watch.status, node.id) for node in nodes},
         rules=[rule for rule in all_rules(store) if rule.door == door],
@@ -98,8 +100,9 @@ def save_wiring(door: int) -> ResponseReturnValue:
 @blueprint.post("/<int:door>/remove")
 @allow("administrator")
 def remove(door: int) -> ResponseReturnValue:
-    remove_door(current_store(), door, actor())
-    return done("The door is removed. Its events stay in the log.", url_for(".overview"))
+    name = doors.get_door(current_store(), door).name
+    report = removal_report(name, remove_door(current_store(), door, actor()))
+    return done(f"{report} Its events stay in the log.", url_for(".overview"))
 
 
 def _typed_wiring() -> dict[str, Any]:

@@ -19,7 +19,7 @@ export async function ask(url, { body, stay, wait } = {}) {
   document.getElementById("signed-out")?.toggleAttribute("hidden", response.status !== 401);
   const isJson = response.headers.get("Content-Type")?.includes("json");
   const answer = isJson ? await response.json() : { html: await response.text() };
-  if (!response.ok) throw new Error(answer.error ?? `The server answered ${response.status}.`);
+  if (!response.ok) throw new Error(answer.error ?? `The server answered ${response.status}.`, { cause: response.status });
   return answer;
 }
 

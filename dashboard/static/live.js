@@ -73,8 +73,9 @@ async function poll() {
     clockGap = waiting.now - Date.now() / 1000;
     if (waiting.stamp !== stamp && !document.hidden && (await refresh())) stamp = waiting.stamp;
     heardAt = Date.now();
-  } catch {
-    // The banner goes up once the silence has lasted.
+  } catch (error) {
+    // Someone has removed what this page shows. For any other failure, the banner goes up once it has lasted.
+    if (error.cause === 404) location.reload();
   }
   document.getElementById("cut-off").hidden = Date.now() - heardAt < SILENT_MS;
   busy = false;

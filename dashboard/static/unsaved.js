@@ -16,7 +16,9 @@ export function markSaved(form) {
 // Saving one form reloads the page, which must not empty the others.
 export function reloadKeepingUnsaved() {
   const fields = unsaved().filter((field) => !["password", "file"].includes(field.type));
-  const values = fields.map((field) => [keyOf(field), isTick(field) ? field.checked : field.value]);
+  // What a form first showed goes with its edits, so that a colleague's change since then is still noticed.
+  const shown = fields.map((field) => field.form.elements.shown).filter(Boolean);
+  const values = [...fields, ...shown].map((field) => [keyOf(field), isTick(field) ? field.checked : field.value]);
   sessionStorage.setItem(KEPT, JSON.stringify(Object.fromEntries(values)));
   for (const field of fields) edited.delete(field);
   location.reload();

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from facegate.cli.output import printable
-from shared.errors import Refusal
+from shared.errors import Refusal, os_error_in_words
 
 # Help section → command → its module in facegate.cli, and its line of help. Only the module of the command
 # that runs is imported, so that each starts quickly.
@@ -164,8 +164,10 @@ def main() -> None:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
         _fail("stopped", 130)
-    except (Refusal, OSError) as error:
+    except Refusal as error:
         _fail(str(error))
+    except OSError as error:
+        _fail(os_error_in_words(error))
     except UnicodeEncodeError as error:  # the text is left out, as it may be a password
         _fail(f"an argument or a file's name is not {error.encoding.upper()} text: check the locale")
     except Exception as error:

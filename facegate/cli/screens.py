@@ -3,6 +3,7 @@
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from shared.dashboard_port import running_port
 from shared.settings import read_settings
 from shared.store import names
 from shared.store.integrations import screens
@@ -25,10 +26,10 @@ def add_screen(door: str, name: str, as_json: bool) -> None:
     at = names.pick(doors.all_doors(store), door, "door")
     added, code = screens.add_screen(store, at.id, name, COMMAND_LINE)
     path = f"/screen/pair?code={code}"
-    text = (
-        f"On the tablet, open the dashboard's address followed by {path}\n"
-        f"On this machine that is {'https' if web.certificate else 'http'}://localhost:{web.port}{path}"
-    )
+    port = running_port(store.home)
+    link = f"{'https' if web.certificate else 'http'}://localhost:{port or web.port}{path}"
+    here = f"that is {link}" if port else f"no dashboard runs now. Started without --port, it is {link}"
+    text = f"On the tablet, open the dashboard's address followed by {path}\nOn this machine {here}"
     emit(as_json, {"name": added.name, "door": at.name, "code": code, "path": path}, text)
 
 

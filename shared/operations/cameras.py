@@ -62,7 +62,7 @@ def lost_with_camera(store: Store, node: Node) -> str:
     if door.lock_node != node.id:
         return ""
     cure = "choose another camera to drive it" if doors.all_nodes(store, door.id)[1:] else "add a camera"
-    return f'It drives the lock, so without it "{door.name}" cannot be unlocked until you {cure}.'
+    return f'Without it, nothing drives the lock: "{door.name}" cannot be unlocked until you {cure}.'
 
 
 def revoke_node(store: Store, node: str, actor: str) -> None:

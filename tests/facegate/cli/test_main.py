@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from shared.home import Home
+from shared.store.opening import open_store
+
 
 def start(home, *words, **environment):
     line = [sys.executable, "-m", "facegate", "--home", home, *words]
@@ -36,3 +39,15 @@ def test_ctrl_c_is_one_line(tmp_path):
     command.stdin.write(b"x" * 2_000_000)  # more than a pipe holds, so the command is reading by now
     command.send_signal(signal.SIGTERM)  # treated alike, and not ignored in a background job
     assert (*command.communicate(), command.returncode) == (b"", b"Error: stopped\n", 130)
+
+
+def test_a_read_only_home_is_named_with_its_cure(tmp_path, mounting):
+    subprocess.run(["mount", "-t", "tmpfs", "facegate", tmp_path], check=True)
+    try:
+        open_store(Home(tmp_path)).close()
+        subprocess.run(["mount", "-o", "remount,ro", tmp_path], check=True)
+        _, error = start(tmp_path, "group", "add", "Staff").communicate()
+    finally:
+        subprocess.run(["umount", tmp_path], check=True)
+    assert f"cannot use {tmp_path}".encode() in error
+    assert b"read-only file system; Facegate must be able to write there" in error
