@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from facegate.doctor.result import CheckResult
-from shared.errors import Refusal
+from shared.errors import Refusal, os_error_in_words
 from shared.home import Home
 
 
@@ -19,6 +19,7 @@ def examine(home: Home) -> Iterator[CheckResult]:
             yield from examine_site(home)
         else:  # and it stays free to become either
             advice = "`facegate run` makes a site here, and `facegate join FILE` a camera of one elsewhere."
-            yield CheckResult("home", "warning", f"nothing is set up in {home.path}", advice)
+            yield CheckResult("home", "fault", f"nothing is set up in {home.path}", advice)
     except (Refusal, OSError) as error:
-        yield CheckResult("home", "fault", str(error), "Mend that, and ask again for the remaining checks.")
+        cause = os_error_in_words(error) if isinstance(error, OSError) else str(error)
+        yield CheckResult("home", "fault", cause, "Mend that, and ask again for the remaining checks.")

@@ -54,7 +54,7 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
 
 
 _NOT_RUNNING = CheckResult(
-    "recognizer", "warning", "it is not running, so no door opens", "Start `facegate run`."
+    "recognizer", "fault", "it is not running, so no door opens", "Start `facegate run`."
 )
 _SILENT_CONTACT = CheckResult(
     "contact",
@@ -90,7 +90,9 @@ class _Devices:
 
     def lock(self, door: Door, owner: Node | None) -> CheckResult:
         if owner is None:
-            advice = "Give it one: see `facegate door set --help`."
+            advice = (
+                "Add one with `facegate cameras add`, or choose one with `facegate door set --lock-camera`."
+            )
             return CheckResult("lock", "fault", "no camera owns it, so the door cannot be unlocked", advice)
         folder = self.home.nodes_folder / owner.id
         if not door.wiring.real_lock:

@@ -28,9 +28,10 @@ from shared.wiring import Camera, Wiring
 
 
 def faults(home):
+    """Leaves out that the recognizer is stopped, as it is in most of these tests."""
     found = [finding for finding in examine(home) if finding.state == "fault"]
     assert all(finding.advice for finding in found)
-    return {finding.check: finding.detail for finding in found}
+    return {finding.check: finding.detail for finding in found if "is not running" not in finding.detail}
 
 
 def set_source(store, source):
@@ -42,8 +43,12 @@ def wire(store, wiring):
     save_door(store, replace(doors.get_door(store, 1), wiring=wiring), "test")
 
 
-def test_a_sound_site_gets_every_check_and_exits_with_zero(store):
-    findings = facegate_json(store.home.path, "doctor")
+def test_a_site_exits_with_zero_only_while_its_doors_can_open(store):
+    stopped = facegate(store.home.path, "doctor", check=False)
+    assert (stopped.returncode, stopped.stdout.count("fault ")) == (1, 1)
+    assert "fault    recognizer: it is not running, so no door opens" in stopped.stdout
+    with recognizer_service(store.home):
+        findings = facegate_json(store.home.path, "doctor")
     assert {one["check"] for one in findings} == {
         "camera",
         "broker",
@@ -57,7 +62,7 @@ def test_a_sound_site_gets_every_check_and_exits_with_zero(store):
 
 
 def test_an_empty_home_is_not_made_a_site(tmp_path):
-    assert [finding.check for finding in examine(Home(tmp_path))] == ["home"]
+    assert list(faults(Home(tmp_path))) == ["home"]
     assert not Home(tmp_path).key_file.exists()
 
 
