@@ -1,12 +1,16 @@
 """Warps a face to the mean shape, which leaves out background and hair, and reads its texture."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
-from scipy.spatial import Delaunay
 
 from recognizer.describe.gradients import DIRECTIONS, directed_gradients
 from recognizer.describe.shape import OUTER_EYE_CORNERS, POINTS, Shape, Vector, as_pairs
 from shared.vision.read import Picture
+
+# The Delaunay triangles of the shipped mean shape. They are stored, because SciPy is slow to load.
+MESH = Path(__file__).parents[1] / "fitted" / "mesh.txt"
 
 _COLUMNS, _ROWS, _CELL = 70, 90, 5
 _JAW_POINTS = 17
@@ -18,20 +22,18 @@ _MIRRORED_DIRECTIONS = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 
 class TextureReader:
     def __init__(self, mean: Shape) -> None:
+        triangles = np.loadtxt(MESH, np.intp)
         self._to_corners = _mesh_corners(mean)
-        corners = as_pairs(self._to_corners @ mean)
-        half_width = np.abs(corners[:, 0]).max() * _WIDTH_KEPT
-        origin, size = (-half_width, corners[:, 1].min()), (2 * half_width, np.ptp(corners[:, 1]))
-        mesh = Delaunay((corners - origin) / size * (_COLUMNS - 1, _ROWS - 1))
-        pixels = np.mgrid[:_ROWS, :_COLUMNS][::-1].reshape(2, -1).T
-        triangles = mesh.find_simplex(pixels)
-        affine = mesh.transform[triangles]
-        shares = np.einsum("pij,pj->pi", affine[:, :2], pixels - affine[:, 2])
+        corners = np.c_[corner_places(mean), np.ones(len(self._to_corners))]
+        pixels = np.c_[np.mgrid[:_ROWS, :_COLUMNS][::-1].reshape(2, -1).T, np.ones(_ROWS * _COLUMNS)]
+        shares = np.linalg.inv(corners[triangles]).transpose(0, 2, 1) @ pixels.T  # triangle × corner × pixel
+        least = shares.min(axis=1)
+        holding = least.argmax(axis=0)
         # Each pixel of the warped face is a fixed blend of three corners of the mesh.
         self._blend = np.zeros((len(pixels), len(corners)), np.float32)
-        np.put_along_axis(self._blend, mesh.simplices[triangles], np.c_[shares, 1 - shares.sum(axis=1)], 1)
+        np.put_along_axis(self._blend, triangles[holding], shares[holding, :, np.arange(len(pixels))], 1)
 
-        inside = (triangles >= 0).reshape(_ROWS, _COLUMNS)
+        inside = (least.max(axis=0) > -1e-9).reshape(_ROWS, _COLUMNS)
         mask = cv2.erode((inside & inside[:, ::-1]).astype(np.float32), np.ones((3, 3), np.uint8))
         self._inside = np.repeat(mask[..., None], DIRECTIONS, axis=2)
         self._left_cells = _cell_centres(cv2.blur(mask, (_CELL, _CELL))) > 0.3
@@ -53,6 +55,14 @@ class TextureReader:
         strengths = np.sqrt(cells / (nearby[..., None] + 0.01))
         texture = (strengths + strengths[:, ::-1, _MIRRORED_DIRECTIONS])[self._left_cells].ravel()
         return np.asarray(texture / (np.linalg.norm(texture) + 1e-6), np.float32)
+
+
+def corner_places(mean: Shape) -> Vector:
+    """Where the corners of the mesh lie in the warped face."""
+    corners = as_pairs(_mesh_corners(mean) @ mean)
+    half_width = np.abs(corners[:, 0]).max() * _WIDTH_KEPT
+    origin, size = (-half_width, corners[:, 1].min()), (2 * half_width, np.ptp(corners[:, 1]))
+    return np.asarray((corners - origin) / size * (_COLUMNS - 1, _ROWS - 1))
 
 
 def _cell_centres(picture: cv2.typing.MatLike) -> Vector:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from recognizer.describe.description import Description
 from recognizer.match.model import Model, shipped_model
@@ -38,7 +38,7 @@ def odd_ones_out(faces: Sequence[Description]) -> list[int]:
     if len(faces) < 2:
         return []
     linked = plain_similarities(faces) >= _UNLIKE_BELOW[faces[0].feature_set]
-    groups = connected_components(linked, directed=False)[1]
+    groups = scipy.sparse.csgraph.connected_components(linked, directed=False)[1]
     sizes = np.bincount(groups)
     if (sizes == sizes.max()).sum() > 1:
         return list(range(len(faces)))

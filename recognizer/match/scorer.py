@@ -6,11 +6,10 @@ point that is at least as similar, and a pair is scored by interpolation, its in
 Z then cannot rise as a similarity falls, nor as an input leaves the range, whatever the network learned.
 """
 
+import math
 from bisect import bisect
 
 import numpy as np
-from scipy.ndimage import map_coordinates
-from scipy.special import expit
 
 from recognizer.match.space import Rows
 from recognizer.methods.arrays import Floats
@@ -31,7 +30,7 @@ _WORDS = (
 
 
 def z_of(log_odds: float) -> float:
-    return float(expit(log_odds / _LOG_ODDS_PER_STEP))
+    return (1 + math.tanh(log_odds / _LOG_ODDS_PER_STEP / 2)) / 2  # the logistic function
 
 
 class Scorer:
@@ -56,8 +55,7 @@ class Scorer:
     def log_odds(self, inputs: Rows) -> Floats:
         """From (..., inputs) to (...)."""
         places = (inputs.clip(*self.limits) - self.limits[0]) * self._knots_per_unit
-        flat = map_coordinates(self._table, places.reshape(-1, places.shape[-1]).T, order=1, mode="nearest")
-        return np.asarray(flat, np.float64).reshape(inputs.shape[:-1])
+        return _interpolated(self._table, places.reshape(-1, places.shape[-1])).reshape(inputs.shape[:-1])
 
     def strongest_rule(self, inputs: Rows) -> str:
         """In words: the likeness, and those of the rule's other premises that fit this pair."""
@@ -68,3 +66,14 @@ class Scorer:
     def _words(self, inputs: Floats) -> list[str]:
         shares = ((inputs - self.limits[0]) / (self.limits[1] - self.limits[0])).tolist()
         return [words[bisect(edges, shares[axis])] for axis, edges, words in _WORDS]
+
+
+def _interpolated(table: Floats, places: Floats) -> Floats:
+    """Interpolates linearly along every axis. SciPy can too, but loading it would slow every start."""
+    below = np.nan_to_num(places).astype(np.intp).clip(0, np.array(table.shape) - 2)
+    cells = np.lib.stride_tricks.sliding_window_view(table, (2,) * table.ndim)[tuple(below.T)]
+    values = cells.reshape(len(places), 2**table.ndim).T
+    for share in (places - below).T:
+        low, high = np.split(values, 2)
+        values = low + (high - low) * share
+    return np.asarray(values[0], np.float64)

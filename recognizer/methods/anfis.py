@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import solve
+import scipy
 
 from recognizer.methods.arrays import Floats, Rows, normalised, rule_terms, with_constant
 from recognizer.methods.clustering import centres_and_deviations, fuzzy_c_means, fuzzy_memberships, k_means
@@ -143,5 +143,7 @@ def _least_squares(design: Floats, rows: Rows, ridge: float) -> Floats:
     design, targets = design * root, rows.targets * root
     count, terms = design.shape
     if terms <= count:
-        return solve(design.T @ design + ridge * np.eye(terms), design.T @ targets, assume_a="pos")
-    return design.T @ solve(design @ design.T + ridge * np.eye(count), targets, assume_a="pos")
+        return scipy.linalg.solve(
+            design.T @ design + ridge * np.eye(terms), design.T @ targets, assume_a="pos"
+        )
+    return design.T @ scipy.linalg.solve(design @ design.T + ridge * np.eye(count), targets, assume_a="pos")

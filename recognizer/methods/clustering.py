@@ -1,8 +1,7 @@
 """Where a network's rules start: k-means and fuzzy c-means on standardised inputs."""
 
 import numpy as np
-from scipy.cluster.vq import vq
-from scipy.spatial.distance import cdist
+import scipy
 
 from recognizer.methods.arrays import Floats, normalised
 
@@ -27,7 +26,7 @@ def k_means(x: Floats, weights: Floats, count: int, seed: int) -> Floats:
     """Which cluster each row is in, as a (rows, clusters) array of 0 and 1. SciPy's takes no weights."""
     centres = spread_out(x, weights, count, seed)
     for _ in range(MOST_ROUNDS):
-        nearest = vq(x, centres)[0]
+        nearest = scipy.cluster.vq.vq(x, centres)[0]
         members: Floats = (nearest[:, None] == np.unique(nearest)).astype(np.float64)
         previous, centres = centres, _means(x, members * weights[:, None])
         if previous.shape == centres.shape and np.abs(centres - previous).max() < AT_REST:
@@ -44,7 +43,7 @@ def centres_and_deviations(x: Floats, weights: Floats, members: Floats) -> tuple
 
 def fuzzy_memberships(x: Floats, centres: Floats, fuzzifier: float) -> Floats:
     """u_i = 1 / Σ_j (d_i / d_j)^(2 / (m − 1)), as (rows, clusters)."""
-    squared = np.maximum(cdist(x, centres, "sqeuclidean"), np.finfo(np.float64).tiny)
+    squared = np.maximum(scipy.spatial.distance.cdist(x, centres, "sqeuclidean"), np.finfo(np.float64).tiny)
     return normalised(-np.log(squared) / (fuzzifier - 1))
 
 

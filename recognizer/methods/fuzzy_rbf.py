@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
+import scipy
 
 from recognizer.methods.arrays import Floats, Rows, normalised
 from recognizer.methods.clustering import centres_and_deviations, k_means
@@ -189,5 +189,5 @@ def _widening(centres: Floats) -> float:
     """The factor on all widths that makes a typical rule overlap its nearest neighbour."""
     if len(centres) == 1:
         return 1.0
-    nearest = np.sort(squareform(pdist(centres)), axis=1)[:, 1]
+    nearest = np.sort(scipy.spatial.distance.squareform(scipy.spatial.distance.pdist(centres)), axis=1)[:, 1]
     return max(float(np.median(nearest)) / WIDTHS_BETWEEN_RULES, 1.0)

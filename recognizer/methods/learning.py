@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+import scipy
 
 from recognizer.methods.arrays import Floats
 
@@ -47,7 +47,9 @@ def levenberg_marquardt(problem: SquaredError, parameters: Floats, steps: int) -
     for _ in range(steps):
         curvature, slope = problem.normal_equations(parameters)
         while True:
-            trial = parameters - cho_solve(cho_factor(curvature + damping * np.eye(len(curvature))), slope)
+            trial = parameters - scipy.linalg.cho_solve(
+                scipy.linalg.cho_factor(curvature + damping * np.eye(len(curvature))), slope
+            )
             trial_error = problem.error(trial)
             if trial_error < error:
                 break

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol, Self
 
 import numpy as np
-from scipy.linalg import eigh, polar
+import scipy
 
 from recognizer.methods.arrays import Floats, Labels
 
@@ -27,7 +27,7 @@ def principal_axes(x: Floats, count: int) -> tuple[Floats, Floats]:
     size = len(scatter)
     # Asking LAPACK for a subset only pays when the subset is small.
     subset = (size - count, size - 1) if 0 < count < size // 4 else None
-    values, vectors = eigh(
+    values, vectors = scipy.linalg.eigh(
         scatter, subset_by_index=subset, driver="evr" if subset else "evd", overwrite_a=True
     )
     kept = np.flatnonzero(values > values[-1] * 10 * np.finfo(scatter.dtype).eps)[::-1][:count]
@@ -80,7 +80,7 @@ class FisherProjection:
         means = np.stack([scores[labels == label].mean(axis=0) for label in people])[person]
         between, within = means.T @ means / len(x), (scores - means).T @ (scores - means) / len(x)
         even = (np.trace(within) or 1.0) / len(within) * np.eye(len(within))
-        vectors = eigh(between, (1 - self.shrinkage) * within + self.shrinkage * even)[1]
+        vectors = scipy.linalg.eigh(between, (1 - self.shrinkage) * within + self.shrinkage * even)[1]
         self.axes_ = _signed(vectors[:, ::-1][:, : len(people) - 1])
         return self
 
@@ -99,11 +99,13 @@ class Ica:
         self.pca_ = Pca(self.components).fit(x)
         deviations = np.sqrt(self.pca_.variances_.astype(np.float64))
         white = self.pca_.transform(x) / deviations
-        rotation = polar(np.random.default_rng(self.seed).normal(size=(len(deviations),) * 2))[0]
+        rotation = scipy.linalg.polar(np.random.default_rng(self.seed).normal(size=(len(deviations),) * 2))[0]
         for _ in range(MOST_ICA_ROUNDS):
             contrast = np.tanh(white @ rotation)
             previous = rotation
-            rotation = polar(white.T @ contrast / len(x) - rotation * (1 - contrast**2).mean(axis=0))[0]
+            rotation = scipy.linalg.polar(
+                white.T @ contrast / len(x) - rotation * (1 - contrast**2).mean(axis=0)
+            )[0]
             if np.abs((rotation * previous).sum(axis=0)).min() > 1 - 1e-6:
                 break
         self.axes_: Floats = rotation / deviations[:, None]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import map_coordinates
 
 from recognizer.match.model import shipped_model
 from recognizer.match.scorer import QUALITIES, Scorer, z_of
@@ -83,3 +84,9 @@ def test_the_rule_in_words_never_contradicts_the_pair():
     assert "poor" not in good
     assert poor.startswith("weak likeness")
     assert "good" not in poor
+
+
+def test_between_the_lattices_points_the_score_is_scipys_linear_interpolation():
+    scorer, inputs = scorer_of("wavy"), np.random.default_rng(0).random((200, 5))
+    places = inputs * (np.array(scorer._table.shape) - 1)
+    assert scorer.log_odds(inputs) == pytest.approx(map_coordinates(scorer._table, places.T, order=1))
