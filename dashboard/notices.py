@@ -4,18 +4,17 @@ import time
 from dataclasses import dataclass
 
 from dashboard.context import current_site, current_store, parts
+from shared.access.entries import Entry, Step
 from shared.messages.health import CameraState
 from shared.messages.staff import Status
-from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log.alarms import open_alarms
-from shared.store.log.events import Event, open_waits
+from shared.store.log.entries import open_entries
 from shared.store.site.doors import all_doors, all_nodes
 from shared.store.site.lockdown import ALL, locked_down
 
 SEEING: tuple[CameraState, ...] = ("working", "grey")
 BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered")
-_FOR_A_GUARD = (Reason.GUARD_NEEDED, Reason.CALL, Reason.LIVENESS_UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,9 @@ class Notices:
     calls: int
 
 
-def open_calls(store: Store) -> list[Event]:
-    """Those who wait at a door, and whom a guard can let in."""
-    return [wait for wait in open_waits(store, time.time()) if wait.reason in _FOR_A_GUARD]
+def open_calls(store: Store) -> list[Entry]:
+    """Returns the entries that a guard can answer."""
+    return [entry for entry in open_entries(store, time.time()) if entry.takes(Step.APPROVAL)]
 
 
 def camera_state(status: Status | None, node: str) -> CameraState:

@@ -6,14 +6,14 @@ from typing import BinaryIO, TypedDict
 
 from msgspec.structs import replace
 
-from recognizer.decide.modes import Proof
-from recognizer.decide.rules import denied
 from recognizer.describe.photo import PhotoReader
 from recognizer.match.match import Match
 from recognizer.match.matcher import Matcher
 from recognizer.visit.visit import Conclusion
-from recognizer.why import ruling_for
+from shared.access.modes import face_proof
+from shared.access.rules import denied
 from shared.errors import Refusal
+from shared.operations.rulings import situation_at
 from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.people.people import names_of
@@ -67,9 +67,10 @@ def decision_of(
     if conclusion.refusal:
         ruling = denied(conclusion.refusal)
     else:
-        proof = Proof.FACE | Proof.LIVE if conclusion.live else Proof.FACE
         door = door if check_liveness else replace(door, liveness_waived=True)
-        ruling = ruling_for(store, match.candidate, door, proof, time.time())
+        ruling = situation_at(store, door, time.time()).rule_on(
+            face_proof(conclusion.live, conclusion.doubted), match.candidate
+        )
     name = names_of(store, [match.candidate]).get(match.candidate)
     return Decision(
         granted=ruling.result is Result.GRANTED,

@@ -51,12 +51,12 @@ class Recognizer:
         self._store = store = ImpatientStore(home)
         self._channel = channel = ServerChannel(home, read_settings(home).broker, self._on_arrival)
         self._logbook = logbook = Logbook(store)
-        unlocker = Unlocker(store, channel, logbook)
+        self._unlocker = unlocker = Unlocker(store, channel, logbook)
         self._roster = Roster(store, channel, logbook)
         self._visits = Visits(store, channel, logbook, unlocker)
         self._requests = Requests(store, unlocker)
         self._holds = Holds(store, channel, logbook)
-        self._reports = Reports(store, channel, logbook)
+        self._reports = Reports(store, channel)
         self._training = TrainingChild(store)
         self._snapshot_numbers = itertools.count()
         self._snapshots: dict[tuple[str, int], Arrival] = {}
@@ -118,6 +118,7 @@ class Recognizer:
         _attempt(lambda: self._roster.follow_changes(now))
         _attempt(lambda: self._holds.keep_up(self._roster.doors.values(), now))
         _attempt(lambda: self._visits.forget_old(now))
+        _attempt(lambda: self._unlocker.time_out_entries(time.time()))
         self._channel.unmute_due(now)
         self._roster.notice_silence(now)
         self._logbook.catch_up(time.time())
@@ -168,6 +169,7 @@ class Recognizer:
                 event = self._requests.answer(question, arrival.sent)
             case staff.EnterCode():
                 event = self._requests.code(question, arrival.sent)
+                _attempt(partial(self._visits.forget_decliner, event))
             case staff.Call():
                 event = self._requests.call(question, arrival.sent)
         return staff.Decided(event.id, event.result, event.reason)

@@ -8,10 +8,10 @@ from msgspec import UNSET, Meta, UnsetType
 
 from dashboard.api.endpoints import Id, Removed, Sent, endpoint, token_actor
 from dashboard.context import current_site, current_store
+from shared.access.rules import Group, Rule
 from shared.access.schedules import Schedule
 from shared.operations import groups, holidays, schedules
 from shared.store.site import access
-from shared.store.site.access import Group, Rule
 from shared.store.site.holidays import Holiday, all_holidays, holiday_days
 
 Hours = Annotated[str, Meta(description='Such as "mon-fri 08:00-18:00, sat 22:00-06:00".')]

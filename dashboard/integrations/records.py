@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from recognizer.people.photos import picture_of
+from shared.access.rules import Mode
 from shared.messages.health import CameraState
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
@@ -15,7 +16,7 @@ from shared.store.database import Store
 from shared.store.log.events import Event, find_capture
 from shared.store.log.tallies import open_alarms_by_door
 from shared.store.people.people import names_of
-from shared.store.site.doors import Door, Mode, all_nodes, door_names
+from shared.store.site.doors import Door, all_nodes, door_names
 from shared.store.site.lockdown import is_locked_down
 
 _NO_LOCK_NODE = "no camera drives the lock: on the door's page, add one or choose one under Driven by"

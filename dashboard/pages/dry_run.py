@@ -15,8 +15,8 @@ from dashboard.context import current_store, parts
 from dashboard.faces import outline_path, photo_reader, portrait_url
 from recognizer.dry_run import identification_of
 from recognizer.site import Recognition
-from recognizer.why import explain_access
 from shared.errors import Refusal
+from shared.operations.rulings import explain_access
 from shared.store.people.directory import listed
 from shared.store.people.people import find_person
 from shared.store.site.doors import all_doors

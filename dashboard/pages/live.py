@@ -15,11 +15,12 @@ from dashboard.event_rows import EventRow, lines_of
 from dashboard.integrations.records import DoorRecord, door_records
 from dashboard.navigation import start_page
 from dashboard.notices import SEEING, camera_state, open_calls
+from shared.access.entries import GUARD_SECONDS
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.log.alarms import open_alarms
 from shared.store.log.event_search import EventFilter, aftermath_of, events_by_id, last_visit, search_events
-from shared.store.log.events import GUARD_SECONDS, newest_event_id
+from shared.store.log.events import newest_event_id
 from shared.store.log.statistics import has_recognized_anyone
 from shared.store.people.directory import portraits_of, search_people
 from shared.store.site.access import all_rules
@@ -62,9 +63,10 @@ def page() -> ResponseReturnValue:
         return redirect(url_for(start_page()))
     store = current_store()
     alarms = open_alarms(store)
+    calls = events_by_id(store, [call.id for call in open_calls(store)])[::-1]
     return render_template(
         "live/page.html",
-        calls=[_call_card(store, line) for line in lines_of(store, open_calls(store))],
+        calls=[_call_card(store, line) for line in lines_of(store, calls)],
         alarms=lines_of(store, events_by_id(store, alarms[:ALARMS_SHOWN])),
         all_alarms=alarms,
         tiles=_tiles(store),

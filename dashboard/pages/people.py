@@ -12,8 +12,8 @@ from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store, parts
 from dashboard.event_rows import lines_of
 from dashboard.replies import done
-from recognizer.why import explain_access
-from shared.messages.staff import CodeKind
+from shared.access.credentials import CodeKind
+from shared.operations.rulings import explain_access
 from shared.store.log.event_search import EventFilter, search_events
 from shared.store.people import people, samples
 from shared.store.people.directory import listed, search_people

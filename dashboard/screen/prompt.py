@@ -2,28 +2,39 @@
 
 from typing import Literal
 
+from shared.access.entries import Entry, State
+from shared.access.hints import Hint
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.integrations.screens import lately_at_door
 from shared.store.log import events
+from shared.store.log.entries import open_entries
 from shared.store.log.events import Event
 from shared.store.site.doors import Door, all_nodes
 
-Prompt = Literal["look", "no-camera", "pin", "face", "guard", "welcome", "refused", "open", "down"]
+Prompt = (
+    Literal[
+        "look", "no-camera", "pin", "pin-only", "face", "guard", "missed", "welcome", "refused", "wait",
+        "open", "down",
+    ]
+    | Hint
+)  # fmt: skip
 
 SHOWN_SECONDS = 3.0
+MISSED_SECONDS = 10.0
 
-_ASKS_FOR: dict[Reason, Prompt] = {
-    Reason.CODE_NEEDED: "pin",
-    Reason.PIN_NEEDED: "pin",
-    Reason.LIVENESS_UNKNOWN: "pin",
-    Reason.FACE_NEEDED: "face",
-    Reason.GUARD_NEEDED: "guard",
-    Reason.CALL: "guard",
+_ASKS_FOR: dict[State, Prompt] = {
+    State.NEEDS_CODE: "pin",
+    State.NEEDS_PIN: "pin-only",
+    State.IN_DOUBT: "pin",
+    State.NEEDS_FACE: "face",
+    State.NEEDS_GUARD: "guard",
+    State.CALLING: "guard",
 }
 # A passer-by, or someone behind a person who was let in: neither has asked for anything.
-_UNANSWERED = (Reason.TOO_BRIEF, Reason.UNKNOWN_DURING_UNLOCK)
+_ASKED_NOTHING = (Reason.TOO_BRIEF, Reason.UNKNOWN_DURING_UNLOCK)
+_GUESSES = (Reason.WRONG_PIN, Reason.WRONG_BADGE, Reason.TOO_MANY_GUESSES)
 
 
 def prompt_at(store: Store, door: Door, status: Status | None, now: float) -> Prompt:
@@ -32,36 +43,41 @@ def prompt_at(store: Store, door: Door, status: Status | None, now: float) -> Pr
         return "down"
     if health.door and health.door.lock == "held":
         return "open"
-    if prompt := _answer(store, door, now) or _request(store, door, now):
+    if prompt := _about_people(store, door, now):
         return prompt
     cameras = [status.nodes[node.id].camera for node in all_nodes(store, door.id) if node.id in status.nodes]
     return "look" if {"starting", "working", "grey"}.intersection(cameras) else "no-camera"
 
 
-def _answer(store: Store, door: Door, now: float) -> Prompt | None:
-    """A door that only watches answers nobody, or its silence would tell who is enrolled."""
-    if door.mode == "watch":
+def refusal_prompt(reason: Reason) -> Prompt:
+    return "wait" if reason is Reason.TOO_MANY_GUESSES else "refused"
+
+
+def _about_people(store: Store, door: Door, now: float) -> Prompt | None:
+    """An answer is shown for a moment. Then the screen goes back to whoever is still waiting."""
+    waiting = [one for one in open_entries(store, now) if one.door == door.id and one.state in _ASKS_FOR]
+    lately = lately_at_door(store, door.id, now - MISSED_SECONDS)
+    missed = any(event.reason is Reason.MISSED for event, _ in lately)
+    # A door that only watches answers no face, or its silence would tell who is enrolled.
+    for event, seen in lately if door.mode != "watch" else []:
+        if event.result is Result.WAITING or now - seen > SHOWN_SECONDS:
+            break
+        if answer := _answer(store, event, someone_waits=bool(waiting) or missed):
+            return answer
+    return _request(waiting[-1]) if waiting else "missed" if missed else None
+
+
+def _answer(store: Store, event: Event, someone_waits: bool) -> Prompt | None:
+    if event.result is Result.GRANTED:
+        outcome = events.unlock_outcome(store, event.id)
+        return "down" if outcome and outcome.lock == "failed" else "welcome"
+    if event.result is not Result.DENIED or event.reason in (*_ASKED_NOTHING, Reason.MISSED):
         return None
-    for event in lately_at_door(store, door.id, now - SHOWN_SECONDS):
-        if event.result is Result.WAITING:
-            return None
-        if event.result is Result.GRANTED:
-            outcome = events.unlock_outcome(store, event.id)
-            return "down" if outcome and outcome.lock == "failed" else "welcome"
-        if event.result is Result.DENIED and event.reason not in _UNANSWERED:
-            return "refused"
-    return None
-
-
-def _request(store: Store, door: Door, now: float) -> Prompt | None:
-    waits = [wait for wait in events.open_waits(store, now) if wait.door == door.id and _current(wait, now)]
-    if not waits:
+    # Whoever waits stands in view. A refusal of their face, or of another's, is no answer to them.
+    if someone_waits and not event.follows and event.reason not in _GUESSES:
         return None
-    # Whoever was asked has no more need to answer once the door has opened.
-    if any(later.result is Result.GRANTED for later in events.events_at_door(store, door.id, waits[-1].at)):
-        return None
-    return _ASKS_FOR[waits[-1].reason]
+    return refusal_prompt(event.reason)
 
 
-def _current(wait: Event, now: float) -> bool:
-    return _ASKS_FOR[wait.reason] == "guard" or now - wait.at <= events.CODE_SECONDS
+def _request(entry: Entry) -> Prompt:
+    return entry.hint or _ASKS_FOR[entry.state]

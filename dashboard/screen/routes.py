@@ -7,6 +7,7 @@ import msgspec
 from flask import (
     Blueprint,
     abort,
+    g,
     jsonify,
     make_response,
     redirect,
@@ -20,10 +21,11 @@ from werkzeug.wrappers import Response
 
 from dashboard.auth import allow
 from dashboard.context import current_site, current_store, parts
-from dashboard.screen.prompt import Prompt, prompt_at
+from dashboard.screen.prompt import Prompt, prompt_at, refusal_prompt
+from shared.access.credentials import CodeKind
 from shared.errors import Refusal
 from shared.messages.sealing import site_name
-from shared.messages.staff import Call, CodeKind, Decided, EnterCode
+from shared.messages.staff import Call, Decided, EnterCode
 from shared.reasons import Result
 from shared.store.integrations.screens import pair_screen, screen_for
 from shared.store.people.people import BADGE_LENGTHS, code_digest
@@ -87,7 +89,8 @@ def enter_code() -> Response:
         entered = msgspec.json.decode(request.get_data(), type=Code)
     except (msgspec.DecodeError, UnicodeError):
         return _show("refused")
-    return _ask(door, EnterCode(door.id, entered.kind, code_digest(parts().home, entered.kind, entered.code)))
+    digests = (code_digest(parts().home, entered.kind, entered.code),)
+    return _ask(door, EnterCode(door.id, entered.kind, digests, reader=f"screen {g.screen.id}"))
 
 
 @blueprint.post("/call")
@@ -104,7 +107,9 @@ def _ask(door: Door, question: EnterCode | Call) -> Response:
         decided = parts().recognizer_client.ask(question, Decided)
     except Refusal:
         return _show("down")
-    return _show(_prompt(door) if decided.result in (Result.GRANTED, Result.WAITING) else "refused")
+    if decided.result not in (Result.GRANTED, Result.WAITING):
+        return _show(refusal_prompt(decided.reason))
+    return _show("guard" if isinstance(question, Call) else _prompt(door))
 
 
 def _prompt(door: Door) -> Prompt:
@@ -116,8 +121,8 @@ def _show(prompt: Prompt) -> Response:
 
 
 def _paired_door() -> Door | None:
-    screen = screen_for(current_store(), request.cookies.get(_cookie_name(), ""))
-    return get_door(current_store(), screen.door) if screen else None
+    g.screen = screen_for(current_store(), request.cookies.get(_cookie_name(), ""))
+    return get_door(current_store(), g.screen.door) if g.screen else None
 
 
 def _own_door() -> Door:

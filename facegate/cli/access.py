@@ -6,12 +6,12 @@ from datetime import datetime
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
-from recognizer.why import explain_access
 from shared.access.schedules import format_hours, week_in_words
 from shared.dates import parse_moment
 from shared.operations import groups, schedules
 from shared.operations.edits import Edit
 from shared.operations.removals import removal_question, removal_report
+from shared.operations.rulings import explain_access
 from shared.store.names import folded, pick
 from shared.store.people.people import pick_person
 from shared.store.site.access import all_groups, all_rules, all_schedules

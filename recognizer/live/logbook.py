@@ -23,8 +23,9 @@ ALARM_REPEAT_SECONDS = 600.0  # so that an alarm left unacknowledged does not sw
 BACKLOG = 1000
 RECENT_PER_DOOR = 16
 
-# Each wrong code is counted, and each hold is what stands behind an open door.
-_NEVER_MERGED = {Reason.WRONG_PIN, Reason.WRONG_BADGE, Reason.HELD_UNLOCKED, Reason.HOLD_ENDED}
+# Only these notices are merged. Every other is a change of state, where the newest row must be the true one.
+_REPEATING_NOTICES = {Reason.REPEATED_FAILURES, Reason.RECOGNIZER_FAULT, Reason.OVERLOAD}
+_NEVER_MERGED = {Reason.WRONG_PIN, Reason.WRONG_BADGE}
 _gist = attrgetter("reason", "rule", "person", "node")
 
 
@@ -40,7 +41,7 @@ class _Recent:
 
     def is_repeated_by(self, event: Event, face: Description | None) -> bool:
         same = _gist(self.event) == _gist(event)
-        one_face = face is None or (self.face is not None and surely_one_face(self.face, face))
+        one_face = surely_one_face(self.face, face) if self.face and face else self.face is face
         return same and one_face and 0 <= event.at - self.last_at < REPEAT_SECONDS
 
 
@@ -96,10 +97,13 @@ class Logbook:
         log.warning("The log can be written again.")
 
     def _earlier(self, event: Event, face: Description | None, recent: deque[_Recent]) -> int | None:
-        if event.reason in _NEVER_MERGED or event.follows or event.actor or event.report:
+        changes_state = event.result is Result.NOTICE and event.reason not in _REPEATING_NOTICES
+        if changes_state or event.reason in _NEVER_MERGED or event.follows:
             return None
         if event.alarm:
             return events.open_alarm_like(self._store, event, event.at - ALARM_REPEAT_SECONDS)
+        if event.actor:
+            return None
         for candidate in reversed(recent):
             if candidate.is_repeated_by(event, face):
                 candidate.last_at = event.at

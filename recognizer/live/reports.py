@@ -4,7 +4,7 @@ import time
 
 from msgspec.structs import replace
 
-from recognizer.live.logbook import Logbook, notice
+from recognizer.live.logbook import notice
 from recognizer.live.server_channel import ServerChannel
 from shared.messages.node import Receipt, Report, ReportKind
 from shared.reasons import Reason, Result
@@ -14,7 +14,7 @@ from shared.store.log.events import Event
 from shared.store.site.doors import Node
 
 ANSWER_SECONDS = 8.0
-# A node's allowance of rows: a full spool, and more than any door gives. Past it, repeats are only counted.
+# A node's allowance of rows: a full spool, and more than any door gives. Past it, reports wait on the node.
 REPORTS_AT_ONCE = 1000
 SECONDS_PER_REPORT = 1.0
 
@@ -34,8 +34,8 @@ _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether
 
 
 class Reports:
-    def __init__(self, store: Store, channel: ServerChannel, logbook: Logbook) -> None:
-        self._store, self._channel, self._logbook = store, channel, logbook
+    def __init__(self, store: Store, channel: ServerChannel) -> None:
+        self._store, self._channel = store, channel
         self._full_at: dict[str, float] = {}  # when each node's allowance is whole again
 
     def receive(self, node: Node, report: Report, now: float) -> None:
@@ -44,7 +44,7 @@ class Reports:
         if report.kind in _OUTCOMES:
             self._note_outcome(node, report)
         elif full_at - now > REPORTS_AT_ONCE * SECONDS_PER_REPORT:
-            self._logbook.note(_event_of(node, report))
+            return
         else:
             self._log_once(node, report)
             self._full_at[node.id] = full_at

@@ -1,4 +1,4 @@
-"""The one place from which an unlock is sent."""
+"""Settles each step at a door: it rules, logs, moves the entry on, and is the only sender of unlocks."""
 
 import sqlite3
 import time
@@ -6,18 +6,23 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from recognizer.decide.rules import Ruling, denied
 from recognizer.live.logbook import Logbook
 from recognizer.live.server_channel import ServerChannel
+from shared.access.entries import Resolution, State, changed_entries
+from shared.access.rules import Ruling, denied
+from shared.access.steps import Situation
 from shared.messages.node import Signal, Unlock
+from shared.operations.rulings import situation_at
 from shared.reasons import Reason, Result
 from shared.store.database import Store
-from shared.store.log import events
+from shared.store.log import entries, events
 from shared.store.log.events import Capture, Event
 from shared.store.site.doors import Door, find_node, get_door
 
 LATEST_SECONDS = 3.0  # from the frame or the request to its grant
 COMMIT_SECONDS = 1.0
+
+_FACE_FIELDS = ("candidate", "score", "omega", "model", "evidence")
 
 
 def ruled(draft: Event, ruling: Ruling) -> Event:
@@ -26,7 +31,7 @@ def ruled(draft: Event, ruling: Ruling) -> Event:
 
 
 def draft_event(door: int) -> Event:
-    """A denial, until a ruling says otherwise."""
+    """Returns a denial, which stands unless a ruling says otherwise."""
     return Event(at=time.time(), door=door, result=Result.DENIED, reason=Reason.NOT_LOGGED)
 
 
@@ -35,18 +40,23 @@ class Unlocker:
         self._store, self._channel, self._logbook = store, channel, logbook
 
     def settle(
-        self, draft: Event, decide: Callable[[Door], Event], asked: float, capture: Capture | None = None
+        self,
+        draft: Event,
+        resolve: Callable[[Door, Situation], Resolution],
+        asked: float,
+        capture: Capture | None = None,
     ) -> Event:
         """Decides and logs in one transaction, so that no suspension or lockdown can slip in between."""
         assert draft.door is not None
         try:
             with self._store.write():
                 door = get_door(self._store, draft.door)
-                event = self._unless_impossible(decide(door), door, asked)
-                if event.result is Result.DENIED:
-                    event = self._logbook.write(event, capture)
-                else:
-                    event = events.add_event(self._store, self._in_place_of_wait(event), capture)
+                situation = situation_at(self._store, door, draft.at)
+                resolution = resolve(door, situation)
+                if obstacle := self._obstacle(draft, resolution.ruling, door, asked):
+                    # The entry stays open, so that the step can be tried again.
+                    resolution = resolution._replace(ruling=denied(obstacle), entry=None)
+                event = self._record(draft, resolution, situation, capture)
         except sqlite3.Error as error:
             event = ruled(draft, denied(Reason.NOT_LOGGED, str(error)))
             self._logbook.keep_for_later(event, error)
@@ -62,21 +72,48 @@ class Unlocker:
         if door.mode != "watch":
             self._channel.send(door.lock_node, Signal("waiting" if result is Result.WAITING else "denied"))
 
-    def _in_place_of_wait(self, event: Event) -> Event:
-        """Closes what this person was waiting for here, so that a guard has one card for them, or none."""
-        if event.person is None or event.follows:
-            return event
-        waits = events.open_waits(self._store, event.at)
-        own = (wait.id for wait in waits if (wait.door, wait.person) == (event.door, event.person))
-        return replace(event, follows=next(own, None))
+    def time_out_entries(self, now: float) -> None:
+        """Stores each time-out, and logs the calls that no guard answered."""
+        for stored in entries.unfinished_entries(self._store):
+            if (entry := stored.at(now)) == stored:
+                continue
+            with self._store.write():
+                entries.save_entries(self._store, [entry])
+                if entry.state is State.MISSED:
+                    missed = ruled(
+                        draft_event(entry.door), denied(Reason.MISSED, "No guard answered in time")
+                    )
+                    events.add_event(self._store, replace(missed, person=entry.person, follows=entry.id))
 
-    def _unless_impossible(self, event: Event, door: Door, asked: float) -> Event:
-        if event.node and find_node(self._store, event.node) is None:
-            return ruled(event, denied(Reason.REVOKED))
-        if event.result is not Result.GRANTED:
-            return event
+    def _obstacle(self, draft: Event, ruling: Ruling, door: Door, asked: float) -> Reason | None:
+        if draft.node and find_node(self._store, draft.node) is None:
+            return Reason.REVOKED
+        if ruling.result is not Result.GRANTED:
+            return None
         if time.monotonic() - asked > LATEST_SECONDS:
-            return ruled(event, denied(Reason.TOO_LATE))
-        if not self._channel.reaches(door.lock_node):
-            return ruled(event, denied(Reason.LOCK_OFFLINE))
+            return Reason.TOO_LATE
+        return None if self._channel.reaches(door.lock_node) else Reason.LOCK_OFFLINE
+
+    def _record(
+        self, draft: Event, resolution: Resolution, situation: Situation, capture: Capture | None
+    ) -> Event:
+        event = replace(ruled(draft, resolution.ruling), person=resolution.person, alarm=resolution.alarm)
+        if resolution.entry:
+            event = replace(event, follows=resolution.entry.id)
+        if event.result is Result.DENIED:
+            event = self._logbook.write(event, capture)
+        elif resolution.entry and capture is None:
+            event = self._add_with_face_of(resolution.entry.id, event)
+        else:
+            event = events.add_event(self._store, event, capture)
+        changed = changed_entries(situation.entries, resolution, event.id, situation.door, situation.now)
+        entries.save_entries(self._store, changed)
+        for guess in resolution.guesses:
+            entries.add_guess(self._store, situation.door, guess)
         return event
+
+    def _add_with_face_of(self, first_step: int, event: Event) -> Event:
+        """A grant after a code or an approval shows the picture and the score that began the entry."""
+        first = events.find_event(self._store, first_step)
+        event = replace(event, **{name: getattr(first, name) for name in _FACE_FIELDS})
+        return events.add_event(self._store, event, events.find_capture(self._store, first_step))

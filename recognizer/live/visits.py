@@ -2,35 +2,40 @@
 
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import msgspec
 from msgspec.structs import replace
 
-from recognizer.decide.modes import Proof
-from recognizer.decide.rules import denied
 from recognizer.live.inbox import TrackKey
 from recognizer.live.logbook import Logbook, notice
 from recognizer.live.server_channel import ServerChannel
 from recognizer.live.unlocker import Unlocker, draft_event, ruled
 from recognizer.visit.throttle import LONGEST_DELAY_OF_ANYONE, Throttle
 from recognizer.visit.visit import Conclusion, Sight, Visit
-from recognizer.why import ruling_for
+from shared.access.entries import CODE_SECONDS, Resolution, State
+from shared.access.modes import face_proof
+from shared.access.rules import denied
+from shared.access.steps import Situation, resolve_face
 from shared.messages.node import Verdict
 from shared.reasons import Reason, Result
 from shared.store.database import Store
-from shared.store.log import audit, events
-from shared.store.log.events import Capture, Event, Evidence
+from shared.store.log import audit, entries, events
+from shared.store.log.declined_faces import decliner_was_at, drop_unknown_pictures
+from shared.store.log.events import Capture, Event
 from shared.store.site.doors import Door, get_door
 
 FORGOTTEN_SECONDS = 4.0
 UNJUDGED_SECONDS = 4.0
 TRACKS_PER_DOOR = 40
 FAVOURED_FRAMES = 4
+# An unknown face at a door this long before or after someone who declines recognition may be theirs.
+DECLINER_SECONDS = 60.0
 
 _FAILURES = {Reason.UNKNOWN, Reason.TIE, Reason.SUSPECTED_PHOTO, Reason.SLOWED}
 _UNJUDGED = "The camera's faces were too old when their turn came, or could not be read"
+_NOT_PICTURED = "No picture is kept, since this may be someone who declines face recognition"
 _OVERTAKEN = "The best match's photos changed while the face was being matched"
 
 
@@ -40,6 +45,8 @@ class _Followed:
     last_taken: float
     revision: int  # the gallery that matches its next frame is at least this new
     waiting: Event | None = None  # for a code or a guard
+    refusals: list[int] = field(default_factory=list)  # its events
+    may_be_decliner: bool = False
     matched_frames: int = 0
     ended: bool = False
 
@@ -99,6 +106,17 @@ class Visits:
                 draft = replace(draft_event(key.door), node=key.node)
                 self._logbook.note(ruled(draft, denied(Reason.TOO_LATE, _UNJUDGED)))
 
+    def forget_decliner(self, code: Event) -> None:
+        """Call it after each code. If its holder declines recognition, no unknown face nearby is kept."""
+        if code.door is None or not decliner_was_at(self._store, code.door, code.at):
+            return
+        in_view = self._doors[code.door].values()
+        for followed in in_view:
+            followed.may_be_decliner = True
+        refusals = [event for followed in in_view for event in followed.refusals]
+        with self._store.write():
+            drop_unknown_pictures(self._store, code.door, code.at - DECLINER_SECONDS, refusals)
+
     def _follow(self, key: TrackKey, sight: Sight, revision: int) -> _Followed:
         tracks = self._doors[key.door]
         if len(tracks) >= TRACKS_PER_DOOR:
@@ -117,24 +135,38 @@ class Visits:
         capture = Capture(best.description.to_bytes(), msgspec.msgpack.encode(best.crop))
         door = get_door(self._store, key.door)
         if conclusion.refusal:
-            self._refuse(door, draft, conclusion, capture)
+            self._refuse(door, followed, draft, conclusion, capture)
             return
-        decide = partial(self._rule, draft, conclusion.live, followed.revision)
-        event = self._unlocker.settle(draft, decide, taken, capture)
+        if self._renew_hint(followed, conclusion):
+            return
+        resolve = partial(self._resolve, conclusion, followed.revision)
+        event = self._unlocker.settle(draft, resolve, taken, capture)
         if event.result is Result.GRANTED:
             self._throttles[key.door].granted(taken)
         followed.waiting = event if event.result is Result.WAITING else None
-        rest = events.CODE_SECONDS if followed.waiting else door.wiring.open_seconds
+        rest = CODE_SECONDS if followed.waiting else door.wiring.open_seconds
         followed.track.rearm_at(time.monotonic() + rest)
 
-    def _rule(self, draft: Event, live: bool, revision: int, door: Door) -> Event:
-        if audit.face_changed_since(self._store, draft.person, revision):
-            return ruled(replace(draft, person=None), denied(Reason.UNKNOWN, _OVERTAKEN))
-        proof = Proof.FACE | Proof.LIVE if live else Proof.FACE
-        for wait in events.open_waits(self._store, draft.at, events.CODE_SECONDS):
-            if (wait.door, wait.person, wait.reason) == (door.id, draft.person, Reason.FACE_NEEDED):
-                proof |= Proof.BADGE
-        return ruled(draft, ruling_for(self._store, draft.person, door, proof, draft.at))
+    def _renew_hint(self, followed: _Followed, conclusion: Conclusion) -> bool:
+        """A face that is still in doubt keeps its entry and its one row. Only the hint changes."""
+        if followed.waiting is None or conclusion.live:
+            return False
+        same = followed.waiting.id, conclusion.best.match.candidate, State.IN_DOUBT
+        for entry in entries.open_entries(self._store, time.time()):
+            if (entry.id, entry.person, entry.state) == same:
+                with self._store.write():
+                    entries.save_entries(self._store, [replace(entry, hint=conclusion.hint)])
+                followed.track.rearm_at(time.monotonic() + entry.until - time.time())
+                return True
+        return False
+
+    def _resolve(self, conclusion: Conclusion, revision: int, _: Door, situation: Situation) -> Resolution:
+        person = conclusion.best.match.candidate
+        if audit.face_changed_since(self._store, person, revision):
+            return Resolution(denied(Reason.UNKNOWN, _OVERTAKEN))
+        return resolve_face(
+            situation, person, face_proof(conclusion.live, conclusion.doubted), conclusion.hint
+        )
 
     def _rearm_if_let_in(self, followed: _Followed, door: int) -> None:
         wait = followed.waiting
@@ -142,7 +174,9 @@ class Visits:
             followed.waiting = None
             followed.track.rearm_at(time.monotonic() + get_door(self._store, door).wiring.open_seconds)
 
-    def _refuse(self, door: Door, draft: Event, conclusion: Conclusion, capture: Capture) -> None:
+    def _refuse(
+        self, door: Door, followed: _Followed, draft: Event, conclusion: Conclusion, capture: Capture
+    ) -> None:
         reason, face, now = conclusion.refusal, conclusion.best.description, time.monotonic()
         assert reason is not None
         shows_someone = reason is Reason.SUSPECTED_PHOTO and conclusion.best.match.accepted
@@ -150,11 +184,16 @@ class Visits:
         during_unlock = reason is Reason.UNKNOWN and self._grants_since(door.id, unlocks_from)
         event = ruled(draft, denied(Reason.UNKNOWN_DURING_UNLOCK if during_unlock else reason))
         event = replace(event, alarm=shows_someone, person=draft.candidate if shows_someone else None)
-        any_face_repeats_it = conclusion.again or reason is Reason.TOO_BRIEF
-        self._logbook.note(event, capture, None if any_face_repeats_it else face)
+        followed.may_be_decliner |= decliner_was_at(self._store, door.id, draft.at - DECLINER_SECONDS)
+        if followed.may_be_decliner and not shows_someone:
+            self._logbook.note(replace(event, rule=_NOT_PICTURED))
+        else:
+            followed.refusals.append(self._logbook.note(event, capture, face).id)
         if reason not in _FAILURES:
             return
-        self._unlocker.signal(door, Result.DENIED)
+        # Someone who waits for the guard stands in view, and must not be shown a refusal meanwhile.
+        if all(entry.door != door.id for entry in entries.open_entries(self._store, draft.at)):
+            self._unlocker.signal(door, Result.DENIED)
         throttle = self._throttles[door.id]
         throttle.failed(face, now)
         if throttle.delay(face, now) >= LONGEST_DELAY_OF_ANYONE:
@@ -174,12 +213,5 @@ def _draft_of(key: TrackKey, conclusion: Conclusion) -> Event:
         score=match.score,
         omega=match.omega,
         model=conclusion.best.model,
-        evidence=Evidence(
-            inputs=match.inputs,
-            strongest_rule=match.rule,
-            runner_up=match.runner_up,
-            runner_up_score=match.runner_up_score,
-            liveness=conclusion.liveness,
-            frames=conclusion.frames,
-        ),
+        evidence=conclusion.evidence(),
     )

@@ -8,4 +8,4 @@ class Hint(StrEnum):
     COME_CLOSER = "come a little closer"
     MORE_LIGHT = "turn towards the light"
     MOVE = "move your head a little"
-    FACE_CAMERA = "look straight at the camera"
+    STAND_ALONE = "step up alone"

@@ -9,6 +9,7 @@ from shared.reasons import Reason, Result
 class Proof(Flag):
     FACE = auto()
     LIVE = auto()  # the same frames gave evidence of life
+    DOUBTED = auto()  # a cue speaks against life, which is worse than having no evidence
     PIN = auto()
     BADGE = auto()
     GUARD = auto()
@@ -29,7 +30,9 @@ _MISSING = {
 }
 
 
-def face_proof(live: bool) -> Proof:
+def face_proof(live: bool, doubted: bool = False) -> Proof:
+    if doubted:
+        return Proof.FACE | Proof.DOUBTED
     return Proof.FACE | Proof.LIVE if live else Proof.FACE
 
 
@@ -103,6 +106,6 @@ def _without_face_and_code(proof: Proof, standing: Standing) -> Reason:
 def _face_alone(proof: Proof, door: DoorPolicy) -> Reason:
     if Proof.LIVE in proof:
         return Reason.FACE
-    if not door.real_lock:
+    if not door.real_lock and Proof.DOUBTED not in proof:
         return Reason.FACE_WITHOUT_LIVENESS
     return Reason.FACE_LIVENESS_WAIVED if door.liveness_waived else Reason.LIVENESS_UNKNOWN

@@ -8,7 +8,7 @@ from shared.access.credentials import CodeKind, Credential
 from shared.access.entries import SHOWN, Entry, Resolution, Step, waiting_for
 from shared.access.guesses import Guess, is_repeat, limit_reached, may_try
 from shared.access.hints import Hint
-from shared.access.modes import Proof, face_proof, rule_on
+from shared.access.modes import Proof, rule_on
 from shared.access.rules import AccessContext, Ruling, denied, outside_validity
 from shared.reasons import Reason, Result
 
@@ -44,14 +44,14 @@ class ShownCode(NamedTuple):
 
 
 def resolve_face(
-    situation: Situation, person: int | None, live: bool, hint: Hint | None = None
+    situation: Situation, person: int | None, face: Proof, hint: Hint | None = None
 ) -> Resolution:
     """A face completes a badge that the same person showed at this door. Otherwise it stands alone."""
     for entry in situation.waiting_for(Step.FACE):
         if entry.person == person:
-            ruling = situation.rule_on(SHOWN[entry.state] | face_proof(live), person)
+            ruling = situation.rule_on(SHOWN[entry.state] | face, person)
             return Resolution(ruling, person, entry.after(Step.FACE))
-    return Resolution(situation.rule_on(face_proof(live), person), person, hint=hint)
+    return Resolution(situation.rule_on(face, person), person, hint=hint)
 
 
 def resolve_answer(situation: Situation, call: int, approve: bool, for_anyone: Ruling) -> Resolution | None:

@@ -1,9 +1,10 @@
 """What the dashboard and the command line ask of the recognizer, and what it answers."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
+from shared.access.credentials import CodeKind
 from shared.messages.health import NodeHealth
 from shared.messages.sealing import Count, Hello, Message, Welcome
 from shared.methods import Method
@@ -12,7 +13,6 @@ from shared.reasons import Reason, Result
 STAFF = "staff"  # their device name in topics
 
 Actor = Annotated[str, msgspec.Meta(max_length=200)]
-CodeKind = Literal["pin", "badge"]
 
 
 class GetStatus(Message, frozen=True):
@@ -36,7 +36,9 @@ class Answer(Message, frozen=True):
 class EnterCode(Message, frozen=True):
     door: Count
     kind: CodeKind
-    digest: bytes
+    digests: Annotated[tuple[bytes, ...], msgspec.Meta(min_length=1)]  # one for each spelling
+    reader: Actor = ""  # the screen, node or token that it came through
+    actor: Actor | None = None  # a token, which the log names
 
 
 class Call(Message, frozen=True):

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from shared.access.rules import MODES
 from shared.counting import counted
 from shared.errors import Refusal
 from shared.operations.cameras import add_camera
@@ -77,8 +78,8 @@ def wire_door(store: Store, door: int, edit: Edit, actor: str) -> Door:
 
 def save_door(store: Store, door: Door, actor: str) -> Door:
     """Saves a whole record, which is new if it has no id. Staff reach this through the functions above."""
-    if door.mode not in doors.MODES:
-        raise Refusal(f"the mode is one of: {', '.join(doors.MODES)}")
+    if door.mode not in MODES:
+        raise Refusal(f"the mode is one of: {', '.join(MODES)}")
     with store.write():
         door = checked(replace(door, name=unused_name(door, doors.all_doors(store), "door")))
         if door.lock_node and door.lock_node not in [node.id for node in doors.all_nodes(store, door.id)]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from shared.access.rules import Group, Rule
 from shared.counting import counted
 from shared.errors import NotFound, Refusal
 from shared.operations.edits import Edit
@@ -9,7 +10,6 @@ from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.names import unused_name
 from shared.store.site import access
-from shared.store.site.access import Group, Rule
 from shared.store.site.doors import door_names, get_door
 from shared.store.site.settings import read_site
 

@@ -9,13 +9,15 @@ from sites import orl_face, wait_for
 
 from dashboard.app import create_app
 from dashboard.context import Parts
+from shared.access.entries import BEGUN_BY, Resolution, changed_entries
+from shared.access.rules import Ruling
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
 from shared.settings import Broker
 from shared.store.integrations import tokens
-from shared.store.log import events
+from shared.store.log import entries, events
 from shared.store.site import doors
 from tests.support.loopback import LoopbackServer, QuietHandler
 
@@ -79,7 +81,11 @@ class Subscriber:
 def log_event(store, result=Result.GRANTED, reason=Reason.FACE, picture=False, **fields):
     event = events.Event(**{"at": time.time(), "door": 1, **fields}, result=result, reason=reason)
     capture = events.Capture(b"", msgspec.msgpack.encode(orl_face(2, 7).crop)) if picture else None
-    return events.add_event(store, event, capture)
+    event = events.add_event(store, event, capture)
+    if result is Result.WAITING and reason in BEGUN_BY:
+        waiting = Resolution(Ruling(result, reason), event.person)
+        entries.save_entries(store, changed_entries([], waiting, event.id, event.door, event.at))
+    return event
 
 
 def log_alarm(store, **fields):

@@ -10,6 +10,7 @@ from shared.errors import Refusal
 from shared.store.database import Store, columns_of
 from shared.store.integrations.tokens import digest_of
 from shared.store.log import audit
+from shared.store.log.event_search import events_by_id
 from shared.store.log.events import Event
 from shared.store.names import unused_name
 from shared.store.site.doors import get_door
@@ -79,15 +80,16 @@ def revoke_screen(store: Store, screen: int, actor: str) -> None:
         audit.record(store, actor, "revoked", "screen", screen)
 
 
-def lately_at_door(store: Store, door: int, since: float) -> list[Event]:
-    """Newest first. A refusal that was merged into an earlier row counts from its last repeat."""
-    return store.all(
-        Event,
-        "SELECT *, at AS seen FROM events INDEXED BY events_by_door WHERE door = ?1 AND at >= ?2 UNION ALL"
-        " SELECT events.*, last_at FROM repeats INDEXED BY repeats_by_time CROSS JOIN events ON id = event"
+def lately_at_door(store: Store, door: int, since: float) -> list[tuple[Event, float]]:
+    """Returns events with when they were seen, newest first. A merged refusal counts from its last repeat."""
+    rows = store.execute(
+        "SELECT id, at AS seen FROM events INDEXED BY events_by_door WHERE door = ?1 AND at >= ?2 UNION ALL"
+        " SELECT id, last_at FROM repeats INDEXED BY repeats_by_time CROSS JOIN events ON id = event"
         " WHERE door = ?1 AND last_at >= ?2 ORDER BY seen DESC",
         [door, since],
-    )
+    ).fetchall()
+    found = {event.id: event for event in events_by_id(store, [event for event, _ in rows])}
+    return [(found[event], seen) for event, seen in rows]
 
 
 def _code_digest(typed: str) -> bytes:

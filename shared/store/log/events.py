@@ -9,10 +9,6 @@ from shared.reasons import Reason, Result
 from shared.store.database import Store, columns_of
 from shared.store.log import chain
 
-# How long a waiting event can be answered: by a code at the door, or by a guard.
-CODE_SECONDS = 30.0
-GUARD_SECONDS = 90.0
-
 LockAnswer = Literal["sent", "unlocked", "failed"]
 
 
@@ -113,23 +109,6 @@ def grants_at_door(store: Store, door: int, since: float, until: float) -> list[
         "SELECT * FROM events INDEXED BY events_by_door WHERE door = ? AND at BETWEEN ? AND ? AND result = ?"
     )
     return store.all(Event, sql, [door, since, until, Result.GRANTED])
-
-
-def open_waits(store: Store, now: float, seconds: float = GUARD_SECONDS) -> list[Event]:
-    """Waiting events that are neither answered nor expired, oldest first. A wrong code leaves one open."""
-    return store.all(
-        Event,
-        "SELECT * FROM events AS asked WHERE result = :waiting AND at BETWEEN :now - :seconds AND :now + 1"
-        " AND NOT EXISTS (SELECT 1 FROM events WHERE follows = asked.id AND reason NOT IN (:pin, :badge))"
-        " ORDER BY at",
-        {
-            "waiting": Result.WAITING,
-            "now": now,
-            "seconds": seconds,
-            "pin": Reason.WRONG_PIN,
-            "badge": Reason.WRONG_BADGE,
-        },
-    )
 
 
 def is_reported(store: Store, report: str) -> bool:

@@ -2,32 +2,15 @@
 
 from datetime import date
 
-import msgspec
 from msgspec.structs import replace
 
+from shared.access.rules import Group, Rule
 from shared.access.schedules import Schedule
 from shared.errors import NotFound
 from shared.store.database import Store, columns_of
 from shared.store.log import audit
 from shared.store.names import clean_name
 from shared.store.site.holidays import holiday_days
-
-
-class Group(msgspec.Struct, frozen=True, kw_only=True):
-    id: int = 0
-    name: str
-
-
-class Rule(msgspec.Struct, frozen=True):
-    """Lets a group use a door. With no schedule it holds at any time, holidays too."""
-
-    id: int
-    group: Group
-    door: int
-    schedule: Schedule | None = None
-
-    def __str__(self) -> str:
-        return f"{self.group.name}: {self.schedule.name if self.schedule else 'any time'}"
 
 
 def all_groups(store: Store) -> list[Group]:

@@ -1,17 +1,14 @@
 """Doors, and the nodes that watch them."""
 
 import secrets
-from typing import Literal, get_args
 
 import msgspec
 from msgspec.structs import replace
 
+from shared.access.rules import Mode
 from shared.errors import NotFound
 from shared.store.database import Store, columns_of
 from shared.wiring import Camera, Wiring
-
-Mode = Literal["normal", "face-and-code", "guard", "watch"]
-MODES: tuple[Mode, ...] = get_args(Mode)
 
 
 class Door(msgspec.Struct, frozen=True, kw_only=True):

@@ -5,6 +5,7 @@ import pytest
 from other_systems import log_event, status_of
 
 from dashboard.screen.prompt import prompt_at
+from shared.access.entries import CODE_SECONDS, GUARD_SECONDS
 from shared.operations.doors import save_door
 from shared.reasons import Reason, Result
 from shared.store.log import events
@@ -19,7 +20,7 @@ def prompt(store, after=0.0, mode="normal", **status):
 
 
 def test_every_refusal_is_the_same_word_for_the_same_time(store):
-    for number, reason in enumerate(Reason):
+    for number, reason in enumerate(sorted(set(Reason) - {Reason.MISSED, Reason.TOO_MANY_GUESSES})):
         log_event(store, Result.DENIED, reason, at=NOW + 10 * number)
         asked_nothing = reason in (Reason.TOO_BRIEF, Reason.UNKNOWN_DURING_UNLOCK)
         assert prompt(store, 10 * number + 2.9) == ("look" if asked_nothing else "refused")
@@ -36,12 +37,12 @@ def test_a_refusal_merged_into_an_earlier_row_is_shown_again(store):
 @pytest.mark.parametrize(
     ("reason", "shown", "seconds"),
     [
-        (Reason.CODE_NEEDED, "pin", events.CODE_SECONDS),
-        (Reason.PIN_NEEDED, "pin", events.CODE_SECONDS),
-        (Reason.LIVENESS_UNKNOWN, "pin", events.CODE_SECONDS),
-        (Reason.FACE_NEEDED, "face", events.CODE_SECONDS),
-        (Reason.GUARD_NEEDED, "guard", events.GUARD_SECONDS),
-        (Reason.CALL, "guard", events.GUARD_SECONDS),
+        (Reason.CODE_NEEDED, "pin", CODE_SECONDS),
+        (Reason.PIN_NEEDED, "pin-only", CODE_SECONDS),
+        (Reason.LIVENESS_UNKNOWN, "pin", CODE_SECONDS),
+        (Reason.FACE_NEEDED, "face", CODE_SECONDS),
+        (Reason.GUARD_NEEDED, "guard", GUARD_SECONDS),
+        (Reason.CALL, "guard", GUARD_SECONDS),
     ],
 )
 def test_a_request_stands_as_long_as_it_can_be_answered(store, reason, shown, seconds):
@@ -49,12 +50,12 @@ def test_a_request_stands_as_long_as_it_can_be_answered(store, reason, shown, se
     assert [prompt(store, after) for after in (0, seconds - 1, seconds + 1)] == [shown, shown, "look"]
 
 
-def test_after_a_wrong_pin_it_asks_again_until_the_door_opens(store):
+def test_after_a_wrong_pin_or_another_persons_grant_it_asks_again(store):
     asked = log_event(store, Result.WAITING, Reason.CODE_NEEDED, at=NOW)
     log_event(store, Result.DENIED, Reason.WRONG_PIN, at=NOW + 1, follows=asked.id)
     assert [prompt(store, 2), prompt(store, 5)] == ["refused", "pin"]
     log_event(store, Result.GRANTED, Reason.MANUAL, at=NOW + 6)
-    assert [prompt(store, 7), prompt(store, 10)] == ["welcome", "look"]
+    assert [prompt(store, 7), prompt(store, 10)] == ["welcome", "pin"]
 
 
 def test_nobody_is_welcomed_through_a_lock_that_failed(store):
@@ -81,3 +82,15 @@ def test_it_says_what_is_not_working(store):
     assert prompt(store, fault="the log cannot be written") == "down"
     assert prompt(store, camera="frozen") == "no-camera"
     assert prompt(store, lock="held") == "open"
+
+
+def test_a_caller_in_view_is_not_refused_and_is_told_when_nobody_answers(store):
+    call = log_event(store, Result.WAITING, Reason.CALL, at=NOW)
+    log_event(store, Result.DENIED, Reason.UNKNOWN, at=NOW + 2)
+    log_event(store, at=NOW + 10)
+    assert [prompt(store, after) for after in (11, 14)] == ["welcome", "guard"]
+    log_event(store, Result.DENIED, Reason.SLOWED, at=NOW + 20)
+    assert prompt(store, 21) == "guard"
+    log_event(store, Result.DENIED, Reason.MISSED, at=NOW + 91, follows=call.id)
+    log_event(store, Result.DENIED, Reason.UNKNOWN, at=NOW + 92)
+    assert [prompt(store, after) for after in (93, 100, 102)] == ["missed", "missed", "look"]

@@ -14,6 +14,7 @@ from recognizer.live.inbox import TrackKey
 from recognizer.live.requests import Requests
 from recognizer.match.match import Match
 from recognizer.visit.visit import Sight
+from shared.access.rules import MODES
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.freshness import FRESH_SECONDS, Freshness, PeerClock
@@ -80,7 +81,7 @@ class World:
         pick = self.chance.choice
         match self.chance.randrange(5):
             case 0:
-                self.change_door(mode=pick([*doors.MODES, "normal"]), liveness_waived=pick([True, False]))
+                self.change_door(mode=pick([*MODES, "normal"]), liveness_waived=pick([True, False]))
             case 1:
                 self.change_door(unlocked_during=pick([None, None, self.mornings]))
             case 2:
@@ -111,7 +112,7 @@ class World:
                 self.requests.unlock(UnlockDoor(door, "guard"), self.now - pick([0, 0, 10]))
             case 1:
                 self.requests.code(
-                    EnterCode(door, pick(["pin", "badge"]), pick([b"1", b"2", b"3"])), self.now
+                    EnterCode(door, pick(["pin", "badge"]), (pick([b"1", b"2", b"3"]),)), self.now
                 )
             case 2:
                 self.requests.call(Call(door), self.now)
@@ -187,6 +188,7 @@ def test_no_unlock_without_a_logged_grant_or_schedule_behind_it(tmp_path, monkey
         world = World(store, chance)
         for module in (unlocker, holds, logbook, visits):
             monkeypatch.setattr(module, "time", world)
+        monkeypatch.setattr(holds, "doubted_since", lambda _: None)
         for _ in range(700):
             world.now += chance.choice([0.1] * 8 + [1, 1, 3, 20_000])
             try:

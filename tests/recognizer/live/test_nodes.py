@@ -37,13 +37,17 @@ def test_a_report_is_logged_once_at_the_time_it_happened(site):
     assert (left.reason, left.alarm, left.at <= time.time()) == (Reason.EXIT_REQUEST, False, True)
 
 
-def test_a_chattering_contact_is_counted_rather_than_filling_the_log(site, monkeypatch):
-    monkeypatch.setattr(reports, "REPORTS_AT_ONCE", 2)
+def test_a_chattering_contact_is_logged_at_a_limited_rate_and_ends_on_its_true_state(site, monkeypatch):
+    monkeypatch.setattr(reports, "REPORTS_AT_ONCE", 3)
     monkeypatch.setattr(reports, "SECONDS_PER_REPORT", 1000.0)
-    for number in range(8):
+    for number in range(3):
         report(site.node, str(number), ["forced open", "shut"][number % 2], None)
-    assert [event.reason for event in site.events()] == [Reason.FORCED_OPEN, Reason.SHUT, Reason.SHUT]
-    assert site.store.value("SELECT sum(times) FROM repeats") == 5
+    site.node.line.send(Report("3", "shut", None))
+    report(site.node, "outcome", "opened", None)
+    assert Receipt("3") not in site.node.told(Receipt)
+    monkeypatch.setattr(reports, "REPORTS_AT_ONCE", 4)
+    report(site.node, "3", "shut", None)
+    assert [event.reason for event in site.events()] == [Reason.FORCED_OPEN, Reason.SHUT] * 2
 
 
 def test_reports_that_meet_a_locked_database_hold_up_nothing_and_get_no_receipt(site):
@@ -89,12 +93,12 @@ def test_stopping_logs_the_end_of_holds_and_the_visits_under_way(tmp_path):
     assert reasons == {Reason.HELD_UNLOCKED, Reason.HOLD_ENDED, Reason.TOO_BRIEF}
 
 
-def test_a_camera_that_fails_again_and_again_is_one_alarm(site):
-    for state in ["frozen", "working", "frozen", "grey"]:
+def test_each_change_of_a_cameras_state_has_its_own_row(site):
+    for state in ["frozen", "working", "frozen", "working", "grey"]:
         site.node.camera = state
         wait_for(lambda state=state: site.status().nodes[site.node.id].camera == state)
     assert [(event.reason, event.alarm) for event in site.events()] == [
-        (Reason.CAMERA_FROZEN, True), (Reason.CAMERA_WORKING, False), (Reason.CAMERA_GREY, False),
+        *[(Reason.CAMERA_FROZEN, True), (Reason.CAMERA_WORKING, False)] * 2, (Reason.CAMERA_GREY, False),
     ]  # fmt: skip
 
 

@@ -4,11 +4,14 @@ import pytest
 from msgspec.structs import replace
 from sites import KNOWN, wait_for
 
+from recognizer.live import visits
+from shared.access.entries import GUARD_SECONDS
 from shared.errors import Refusal
 from shared.messages.node import Unlock
 from shared.messages.staff import Answer, Call, Decided, EnterCode, Retrain, TrainingStarted, UnlockDoor
 from shared.reasons import Reason, Result
 from shared.store.log import events
+from shared.store.log.entries import open_entries
 from shared.store.people import people
 from shared.store.site import lockdown, models
 from shared.wiring import Wiring
@@ -36,7 +39,9 @@ def decliner(site):
 
 
 def enter(site, kind, typed):
-    return site.ask(EnterCode(site.door.id, kind, people.code_digest(site.home, kind, typed)), Decided).reason
+    return site.ask(
+        EnterCode(site.door.id, kind, (people.code_digest(site.home, kind, typed),)), Decided
+    ).reason
 
 
 def unlocks(site):
@@ -56,7 +61,7 @@ def test_a_real_lock_asks_for_a_code_when_liveness_cannot_be_judged(site, anne):
 
 
 def test_someone_too_slow_to_the_handle_is_asked_for_their_code_again(site, anne, monkeypatch):
-    monkeypatch.setattr(events, "CODE_SECONDS", 600.0)
+    monkeypatch.setattr(visits, "CODE_SECONDS", 600.0)
     site.change_door(mode="face-and-code", wiring=Wiring(pulse=0.2))
     track = site.node.show(KNOWN, leave=False)
     assert enter(site, "pin", PIN) is Reason.FACE_AND_CODE
@@ -103,7 +108,7 @@ def test_a_guards_approval_counts_once_and_the_rules_are_checked_again(site, ann
     site.change_door(mode="guard")
     site.visit(KNOWN)
     wait = site.visit(KNOWN)
-    assert events.open_waits(site.store, wait.at) == [wait]
+    assert [entry.id for entry in open_entries(site.store, wait.at)] == [wait.id]
     assert site.ask(Answer(wait.id, True, "gina"), Decided).reason is Reason.APPROVED
     with pytest.raises(Refusal, match="answered already"):
         site.ask(Answer(wait.id, True, "gina"), Decided)
@@ -118,9 +123,9 @@ def test_a_call_is_one_card_that_can_be_refused_or_expire(site):
     call = site.ask(Call(site.door.id), Decided)
     assert site.ask(Call(site.door.id), Decided) == call
     called = events.find_event(site.store, call.event).at
-    assert events.open_waits(site.store, called + events.GUARD_SECONDS + 1) == []
+    assert open_entries(site.store, called + GUARD_SECONDS + 1) == []
     assert site.ask(Answer(call.event, False, "gina"), Decided).reason is Reason.REFUSED
-    assert events.open_waits(site.store, called) == []
+    assert open_entries(site.store, called) == []
     assert unlocks(site) == 0
 
 

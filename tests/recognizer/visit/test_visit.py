@@ -4,7 +4,6 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recognizer.decide.guesses import may_guess
 from recognizer.describe.description import Description
 from recognizer.match.match import Match
 from recognizer.visit.throttle import (
@@ -14,8 +13,7 @@ from recognizer.visit.throttle import (
     Throttle,
 )
 from recognizer.visit.visit import RECOGNITIONS, Sight, Visit
-from shared.reasons import Reason, Result
-from shared.store.log.events import Event
+from shared.reasons import Reason
 
 ANNE, BEN, STRANGER, ANNE_IN_SUNGLASSES, PRINT_OF_ANNE = "anne", "ben", "stranger", "sunglasses", "print"
 LOOKS = {  # whose face it is, whom it matches, and its liveness
@@ -124,18 +122,3 @@ def test_a_thousand_tries_slow_the_stranger_much_and_the_others_little():
     throttle.granted(1003)
     assert (throttle.delay(face(3), 1004), throttle.delay(face(2), 1004)) == (LONGEST_DELAY_OF_A_FACE, 0)
     assert throttle.delay(face(3), 1001 + MEMORY_SECONDS) == 0
-
-
-def test_a_day_of_guessing_gets_fifty_guesses_and_uses_up_nobody_elses():
-    wrong = []
-    for now in range(0, 86_400, 20):
-        if may_guess(wrong, Reason.WRONG_PIN, None, now):
-            wrong.append(Event(at=now, door=1, result=Result.DENIED, reason=Reason.WRONG_PIN))
-    assert len(wrong) == 50
-    assert may_guess(wrong, Reason.WRONG_PIN, 7, now)
-    assert may_guess(wrong, Reason.WRONG_BADGE, None, now)
-
-
-def test_wrong_codes_from_before_the_clock_was_set_back_block_only_for_their_usual_time():
-    wrong = [Event(at=10**6, door=1, result=Result.DENIED, reason=Reason.WRONG_PIN)] * 5
-    assert [may_guess(wrong, Reason.WRONG_PIN, None, 10**6 - back) for back in (10, 3600)] == [False, True]

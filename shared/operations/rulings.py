@@ -1,0 +1,84 @@
+"""Reads what the access rules need from the database, for a live decision or a what-if."""
+
+from functools import cache
+
+from shared.access.credentials import CodeKind, Credential
+from shared.access.modes import Proof, best_ruling, face_proof, rule_on_staff
+from shared.access.rules import AccessContext, DoorPolicy, Ruling, Standing
+from shared.access.steps import Situation
+from shared.access.validity import end_of, start_of
+from shared.reasons import Reason
+from shared.store.database import Store
+from shared.store.log.entries import unfinished_entries
+from shared.store.maintenance.clock import doubted_since
+from shared.store.people.people import Person, find_person
+from shared.store.people.samples import samples_of
+from shared.store.site import access
+from shared.store.site.doors import Door
+from shared.store.site.holidays import holiday_days
+from shared.store.site.lockdown import is_locked_down
+from shared.store.site.settings import read_site
+
+
+def policy_of(door: Door) -> DoorPolicy:
+    return DoorPolicy(mode=door.mode, real_lock=door.wiring.real_lock, liveness_waived=door.liveness_waived)
+
+
+def standing_of(store: Store, person: Person) -> Standing:
+    return Standing(
+        suspended=person.suspended,
+        starts=person.starts and start_of(person.starts),
+        ends=person.ends and end_of(person.ends),
+        has_face=not person.declines_face and bool(samples_of(store, person.id)),
+        declines_face=person.declines_face,
+    )
+
+
+def access_context(store: Store, person: Person, door: Door, at: float) -> AccessContext:
+    site, doubted = read_site(store), doubted_since(store)
+    return AccessContext(
+        standing=standing_of(store, person),
+        door=policy_of(door),
+        rules=access.rules_for(store, person.id, door.id),
+        holidays=frozenset(holiday_days(store, site.local(at).date())),
+        lockdown=is_locked_down(store.home, door.id),
+        moment=site.local(at),
+        doubted_since=None if doubted is None else site.local(doubted),
+    )
+
+
+def situation_at(store: Store, door: Door, at: float) -> Situation:
+    @cache
+    def context_of(person: int) -> AccessContext | None:
+        found = find_person(store, person)
+        return access_context(store, found, door, at) if found else None
+
+    return Situation(door.id, at, unfinished_entries(store), context_of)
+
+
+def ruling_for_staff(store: Store, door: Door, reason: Reason) -> Ruling:
+    return rule_on_staff(policy_of(door), is_locked_down(store.home, door.id), reason)
+
+
+def explain_access(store: Store, person: Person, door: Door, at: float) -> Ruling:
+    """Says what would come of this person walking up with what they really have: a photo, badge or PIN."""
+    context, able = access_context(store, person, door, at), Proof(0)
+    if context.standing.has_face:
+        able |= face_proof(live=read_site(store).features_in_use == "learned")
+    for credential in credentials_of(store, person.id):
+        if credential.is_valid_at(context.moment):
+            able |= Proof.PIN if credential.kind == "pin" else Proof.BADGE
+    return best_ruling(able, context)
+
+
+def credentials_of(store: Store, person: int) -> list[Credential]:
+    return [*_stored(store, "pin", "id", person), *_stored(store, "badge", "id", person)]
+
+
+def find_credentials(store: Store, kind: CodeKind, digests: tuple[bytes, ...]) -> list[Credential]:
+    return _stored(store, kind, kind, digests[0])
+
+
+def _stored(store: Store, kind: CodeKind, column: str, value: object) -> list[Credential]:
+    rows = store.execute(f"SELECT id, {kind} FROM people WHERE {column} = ? AND {kind} NOT NULL", [value])
+    return [Credential(person=person, kind=kind, digest=digest) for person, digest in rows]
