@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import commands, frames, latency, memory, scale
+from benchmarks.speed import commands, frames, latency, memory, processes, scale
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.rows import table_of
 
@@ -12,6 +12,8 @@ SECTIONS = {
     "frames": frames.whole_frames,
     "visits": frames.whole_visits,
     "empty": frames.empty_scene,
+    "processes": processes.rows,
+    "idle": processes.idle_camera,
     "latency": latency.rows,
     "memory": memory.rows,
     "scale": scale.rows,

@@ -1,12 +1,12 @@
 """What the sections share: the data, scratch sites, and real commands with their time and memory."""
 
 import functools
-import importlib.util
 import itertools
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,35 +14,45 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.speed.reference import Reference
 from camera_node.camera.sources import clip_frames
 from shared.vision.model_files import find_models
+from shared.vision.read import files_under, read_photo
 from tests.support import sites
 
-ENGINES = {"plain": "opencv", "fast": "openvino", "built-in": "opencv"}
+
+def program(name):
+    return shutil.which(name) or shutil.which(name, path="/usr/sbin") or sys.exit(f"this needs {name}")
 
 
 class Bench:
     def __init__(self, shared, scratch):
         self.data, self.scratch, self._models_folder = shared / "data", scratch, shared / "models"
         self.models = find_models(self._models_folder)
-        self.installs = ["plain", "fast"] if importlib.util.find_spec("openvino") else ["plain"]
         self.crowds = {}  # sites of synthetic people, by their number
         self._enrolled = functools.cache(self._enrol)
 
-    def use(self, install):
-        """For what is opened or started from now on: "plain", "fast" or "built-in"."""
-        os.environ["FACEGATE_ENGINE"] = ENGINES[install]
-        os.environ["FACEGATE_MODELS"] = str(self.folder() if install == "built-in" else self._models_folder)
+    def use(self, features="learned"):
+        """Sets the features of what is opened or started from now on."""
+        os.environ["FACEGATE_MODELS"] = str(self.folder() if features == "built-in" else self._models_folder)
 
     def folder(self):
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def site(self, install):
+    def site(self, features="learned"):
         """A home of its own, in which the people of the door clips are enrolled."""
-        self.use(install)
-        return shutil.copytree(self._enrolled(install == "built-in"), self.folder() / "home")
+        self.use(features)
+        return shutil.copytree(self._enrolled(features), self.folder() / "home")
 
-    def _enrol(self, _built_in):
+    def reference(self, scale=1.0):
+        return Reference(self._models_folder, scale).enrol(photo for _, photo in self.enrolment_photos)
+
+    @functools.cached_property
+    def enrolment_photos(self):
+        people = enumerate(sorted((self.data / "door/enroll").iterdir()))
+        return [(number, read_photo(file)) for number, one in people for file in files_under([one])]
+
+    def _enrol(self, _features):
         home = self.folder() / "home"
         sites.facegate(home, "enroll", self.data / "door/enroll", "--consent", "benchmark")
         return home
@@ -68,6 +78,15 @@ class Bench:
         line = "ffmpeg -v error -f rawvideo -pix_fmt bgr24 -s 640x480 -r 10 -i - -pix_fmt yuv420p -r 30"
         line += f" -vf scale=-2:{size[1]},pad={size[0]}:ih:-1:0 -c:v libx264 -preset veryfast -bf 0 -b:v 4M"
         subprocess.run([*line.split(), file], input=frames, check=True)
+        return file
+
+    @functools.cached_property
+    def empty_film(self):
+        """An empty room with sensor noise, as 1080p H.264 at 25 frames and 4 megabits a second."""
+        file, room = self.folder() / "empty.mp4", self.data / "video/mostly-empty-room.mp4"
+        still = "trim=end_frame=1,scale=1920:1080,loop=-1:1,setpts=N/25/TB,noise=alls=6:allf=t"
+        line = f"-vf {still} -r 25 -t 4 -pix_fmt yuv420p -c:v libx264 -preset veryfast -bf 0 -g 50 -b:v 4M"
+        subprocess.run(["ffmpeg", "-v", "error", "-i", room, *line.split(), file], check=True)
         return file
 
 

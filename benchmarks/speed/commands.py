@@ -1,4 +1,4 @@
-"""How long the real commands take, small and large, on a plain install and with all cores."""
+"""How long the real commands take, small and large, with all cores."""
 
 import re
 import shutil
@@ -28,8 +28,8 @@ PASSWORD = "a benchmark's own password"
 
 def rows(bench):
     yield from _recognition(bench)
-    yield from _serving(bench, bench.site("plain"), "6 people")
-    yield from _upkeep(bench, bench.site("plain"), "6 people")
+    yield from _serving(bench, bench.site(), "6 people")
+    yield from _upkeep(bench, bench.site(), "6 people")
     large = shutil.copytree(crowded_site(bench, 10_000), bench.folder() / "home")
     _fill_log(bench, large)
     yield _timed("`identify`, 1 photo, 10,000 people", large, "identify", _portrait(bench))
@@ -51,7 +51,7 @@ def _portrait(bench):
 
 
 def _recognition(bench):
-    home, consent, lfw = bench.site("plain"), ("--consent", "benchmark"), bench.data / "lfw-test"
+    home, consent, lfw = bench.site(), ("--consent", "benchmark"), bench.data / "lfw-test"
     clips = bench.data / "door/live"
     yield _timed("`--help`", home, "--help", times=3)
     yield _timed("`lockdown off`", home, "lockdown", "off", times=3)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from benchmarks.speed.bench import cpu_milliseconds
-from benchmarks.speed.peers import FaceRecognition, Lbph, Reference
+from benchmarks.speed.peers import FaceRecognition, Lbph
 from benchmarks.speed.pipeline import Pipeline
 from benchmarks.speed.rows import compared
 from camera_node.camera.sources import clip_frames
@@ -45,11 +45,12 @@ def per_frame(pipeline, clip):
 
 
 def whole_frames(bench):
-    installs = [*bench.installs, "built-in"]
-    contenders = {one: partial(per_described_frame, Pipeline(bench.site(one))) for one in installs}
+    contenders = {
+        one: partial(per_described_frame, Pipeline(bench.site(one))) for one in ("learned", "built-in")
+    }
     contenders |= {
-        "the reference": partial(peer_per_frame, Reference(bench)),
-        "the reference detecting at half size": partial(peer_per_frame, Reference(bench, 0.5)),
+        "the reference": partial(peer_per_frame, bench.reference()),
+        "the reference detecting at half size": partial(peer_per_frame, bench.reference(0.5)),
         "AdaBoost with LBPH": partial(peer_per_frame, Lbph(bench)),
         "the same, following the last box": partial(peer_per_frame, Lbph(bench, following=True)),
     }
@@ -57,54 +58,51 @@ def whole_frames(bench):
         contenders["face_recognition"] = partial(peer_per_frame, FaceRecognition(bench), every=6)
     figures = in_turn(contenders, bench.clips("live", every=2))
     for ours, theirs, most in (
-        ("plain", "the reference", 1),
-        ("plain", "the reference detecting at half size", None),
-        ("plain", "face_recognition", None),
-        ("fast", "the reference", 0.5),
-        ("fast", "the reference detecting at half size", None),
-        ("fast", "face_recognition", 0.1),
+        ("learned", "the reference detecting at half size", 0.5),
+        ("learned", "the reference", None),
+        ("learned", "face_recognition", 0.1),
         ("built-in", "AdaBoost with LBPH", 0.5),
         ("built-in", "the same, following the last box", None),
     ):
         measure = f"A frame, {ours}, against {theirs}"
-        if ours in figures and theirs in figures:
+        if theirs in figures:
             yield compared(measure, figures[ours], figures[theirs], most)
         else:
             yield {"measure": measure, "target": "not installed"}
 
 
 def whole_visits(bench):
-    reference = Reference(bench)
-    contenders = {one: partial(per_clip, Pipeline(bench.site(one))) for one in bench.installs}
-    contenders["reference"] = lambda clip: len(clip) * peer_per_frame(reference, clip, every=3)
+    reference = bench.reference(0.5)
+    contenders = {
+        "ours": partial(per_clip, Pipeline(bench.site())),
+        "reference": lambda clip: len(clip) * peer_per_frame(reference, clip, every=3),
+    }
     for who, clips in (
         ("an enrolled person", bench.clips("live")),
         ("a stranger", itertools.islice(bench.clips("strangers"), 6)),
         ("a printed photo", itertools.islice(bench.clips("prints", every=3), 6)),
     ):
         figures = in_turn(contenders, clips)
-        for install in bench.installs:
-            most = 0.2 if install == "plain" else None
-            yield compared(f"3 seconds of {who}, {install}", figures[install], figures["reference"], most)
+        yield compared(f"3 seconds of {who}", figures["ours"], figures["reference"])
 
 
 def empty_scene(bench):
-    reference, room = Reference(bench), bench.data / "video/mostly-empty-room.mp4"
-    contenders = {one: partial(per_frame, Pipeline(bench.site(one))) for one in ("plain", "built-in")}
+    reference, room = bench.reference(), bench.data / "video/mostly-empty-room.mp4"
+    contenders = {one: partial(per_frame, Pipeline(bench.site(one))) for one in ("learned", "built-in")}
     contenders["reference"] = partial(peer_per_frame, reference, every=20)
     frames = clip_frames(room)
     stretches = iter(lambda: list(itertools.islice(frames, 100)), [])
     faceless = (one for one in stretches if len(one) == 100 and not any(reference(f) for _, f in one[::5]))
     first = next(clip_frames(room))[1]
     for scene, clips, with_target in (
-        ("an empty room", _with_noise(first), ("plain", "built-in")),
-        ("an empty room, 1080p", _with_noise(cv2.resize(first, (1920, 1080))), ("plain", "built-in")),
-        ("a room with people passing far off", faceless, ("plain",)),
+        ("an empty room", _with_noise(first), ("learned", "built-in")),
+        ("an empty room, 1080p", _with_noise(cv2.resize(first, (1920, 1080))), ("learned", "built-in")),
+        ("a room with people passing far off", faceless, ("learned",)),
     ):
         figures = in_turn(contenders, clips)
-        for install in ("plain", "built-in"):
-            most = 0.05 if install in with_target else None
-            yield compared(f"A frame of {scene}, {install}", figures[install], figures["reference"], most)
+        for features in ("learned", "built-in"):
+            most = 0.05 if features in with_target else None
+            yield compared(f"A frame of {scene}, {features}", figures[features], figures["reference"], most)
 
 
 def _with_noise(picture):

@@ -1,15 +1,14 @@
 """From the capture of the frame that decides a visit to the command to the lock, in a running site."""
 
 import itertools
-import shutil
 import sys
 import time
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
+from benchmarks.speed.bench import program
 from benchmarks.speed.frames import peer_per_frame
-from benchmarks.speed.peers import Reference
 from benchmarks.speed.rows import compared
 from camera_node.service import CameraNode
 from facegate.lifetime import SWITCH_SECONDS
@@ -50,7 +49,7 @@ class Traffic:
             for turn, name in enumerate(self._nodes):
                 identity, folder = identity_of(home, broker, name), home.nodes_folder / name
                 node = CameraNode(identity, folder, self._bench.models, frames=self._frames(turn))
-                node.line.send = self._timing(node.line.send)
+                node.channel.send = self._timing(node.channel.send)
                 running.enter_context(node)
             self.next_delays(DOORS)
             yield
@@ -108,28 +107,16 @@ def recognizer_process(home):
 
 @contextmanager
 def on_mosquitto(home):
-    with sites.mosquitto(_program, home.parent) as port:
+    with sites.mosquitto(program, home.parent) as port:
         sites.use_broker(home, port)
         with recognizer_process(home):
             yield
 
 
-def _program(name):
-    return shutil.which(name) or shutil.which(name, path="/usr/sbin")
-
-
 def rows(bench):
-    reference, clip = Reference(bench), next(bench.clips("live"))
-    for install, layout, running in (
-        ("plain", "all in one process", all_in_one),
-        ("plain", "through Mosquitto", on_mosquitto),
-        ("fast", "all in one process", all_in_one),
-    ):
-        measure = f"Frame to lock, 95th percentile, {install}, {layout}"
-        if install not in bench.installs or (running is on_mosquitto and not _program("mosquitto")):
-            yield {"measure": measure, "target": "not installed"}
-            continue
-        home = bench.site(install)
+    reference, clip = bench.reference(), next(bench.clips("live"))
+    for layout, running in (("all in one process", all_in_one), ("through Mosquitto", on_mosquitto)):
+        measure, home = f"Frame to lock, 95th percentile, {layout}", bench.site()
         traffic = Traffic(bench, home)
         before = peer_per_frame(reference, clip)
         with running(home), traffic.flowing():

@@ -1,4 +1,4 @@
-"""The peers, used as their own documentation does. Each names the faces in a frame."""
+"""The other peers, used as their own documentation does. Each names the faces in a frame."""
 
 import importlib.util
 import warnings
@@ -8,50 +8,6 @@ import cv2
 import numpy as np
 
 from shared.vision.crop import region_inside
-from shared.vision.read import files_under, read_photo
-
-
-def enrolment_photos(bench):
-    people = sorted((bench.data / "door/enroll").iterdir())
-    return [(number, read_photo(file)) for number, one in enumerate(people) for file in files_under([one])]
-
-
-class Reference:
-    """OpenCV's YuNet and SFace, MiniFASNet, and a cosine match. `scale` shrinks the frame for YuNet."""
-
-    def __init__(self, bench, scale=1.0):
-        self._scale, self._size = scale, None
-        self._yunet = cv2.FaceDetectorYN.create(str(bench.models.yunet), "", (320, 320), 0.7)
-        self._aligner = cv2.FaceRecognizerSF.create(str(bench.models.sface), "")
-        self._sface = cv2.dnn.readNet(str(bench.models.sface))  # FaceRecognizerSF.feature fails on this file
-        self._minifasnet = cv2.dnn.readNet(str(bench.models.minifasnet))
-        photos = [photo for _, photo in enrolment_photos(bench)]
-        self._gallery = np.array([self._embedding(one, face) for one in photos for face in self._faces(one)])
-
-    def __call__(self, frame):
-        return [
-            ((self._gallery @ self._embedding(frame, face)).argmax(), self._liveness(frame, face))
-            for face in self._faces(frame)
-        ]
-
-    def _faces(self, frame):
-        small = frame if self._scale == 1 else cv2.resize(frame, None, fx=self._scale, fy=self._scale)
-        if small.shape != self._size:
-            self._size = small.shape
-            self._yunet.setInputSize(small.shape[1::-1])
-        faces = self._yunet.detect(small)[1]
-        return [] if faces is None else faces / self._scale
-
-    def _embedding(self, frame, face):
-        self._sface.setInput(cv2.dnn.blobFromImage(self._aligner.alignCrop(frame, face), swapRB=True), "data")
-        embedding = self._sface.forward().ravel()
-        return embedding / np.linalg.norm(embedding)
-
-    def _liveness(self, frame, face):
-        left, top, width, height = region_inside(frame, face[:4].tolist(), 2.7)
-        view = cv2.resize(frame[top : top + height, left : left + width], (80, 80))
-        self._minifasnet.setInput(cv2.dnn.blobFromImage(view))
-        return self._minifasnet.forward().argmax() == 1
 
 
 class FaceRecognition:
@@ -60,7 +16,7 @@ class FaceRecognition:
     def __init__(self, bench):
         with warnings.catch_warnings(action="ignore"):
             self._library = importlib.import_module("face_recognition")
-        self._gallery = [face for _, photo in enrolment_photos(bench) for face in self._encodings(photo)]
+        self._gallery = [face for _, photo in bench.enrolment_photos for face in self._encodings(photo)]
 
     def __call__(self, frame):
         return [self._library.face_distance(self._gallery, face).argmin() for face in self._encodings(frame)]
@@ -76,7 +32,7 @@ class Lbph:
     def __init__(self, bench, following=False):
         cascade = Path(cv2.__file__).parent / "data/haarcascade_frontalface_alt2.xml"
         self._cascade, self._following, self._last = cv2.CascadeClassifier(str(cascade)), False, None
-        known = [(who, face) for who, photo in enrolment_photos(bench) for face in self._faces(photo)]
+        known = [(who, face) for who, photo in bench.enrolment_photos for face in self._faces(photo)]
         self._lbph = cv2.face.LBPHFaceRecognizer.create()
         self._lbph.train([face for _, face in known], np.array([who for who, _ in known]))
         self._following = following

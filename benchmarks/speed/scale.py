@@ -24,15 +24,15 @@ def enrol_crowd(bench, home, count):
 
 
 def crowded_site(bench, count):
-    bench.use("plain")
+    bench.use()
     if count not in bench.crowds:
-        enrol_crowd(bench, bench.site("plain"), count)
+        enrol_crowd(bench, bench.site(), count)
     return bench.crowds[count]
 
 
 def grow(bench, count):
     """Enrols and retrains while the doors are in use. Each step's delays at the door, and its cost."""
-    home = bench.site("plain")
+    home = bench.site()
     traffic = Traffic(bench, home)
     with recognizer_process(home), traffic.flowing():
         steps = {
@@ -60,8 +60,6 @@ def rows(bench):
         yield compared_delays(measure, np.array_split(delays, min(3, len(delays))), calm)
 
     homes = {count: crowded_site(bench, count) for count in (100, 10_000)}
-    for install in bench.installs:
-        bench.use(install)
-        contenders = {count: partial(per_described_frame, Pipeline(home)) for count, home in homes.items()}
-        figures = in_turn(contenders, bench.clips("live", every=5))
-        yield compared(f"A frame, {install}, 10,000 people against 100", figures[10_000], figures[100], 1.25)
+    contenders = {count: partial(per_described_frame, Pipeline(home)) for count, home in homes.items()}
+    figures = in_turn(contenders, bench.clips("live", every=5))
+    yield compared("A frame, 10,000 people against 100", figures[10_000], figures[100], 1.25)

@@ -7,12 +7,11 @@ import struct
 import subprocess
 import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from itertools import cycle, islice
 
 import pytest
-import trustme
-from sites import KNOWN, free_port, is_listening, mosquitto, wait_for, write_video
+from sites import KNOWN, free_port, mosquitto, wait_for, write_video
 from stand_in_recognizer import StandInRecognizer, linked_node
 
 from camera_node.camera import network
@@ -24,28 +23,9 @@ from shared.messages.node import Face
 from shared.settings import Broker
 from shared.vision.read import encode_jpeg
 from shared.wiring import Camera
+from tests.support import rtsp
 from tests.support.loopback import LoopbackServer, QuietHandler
-
-PASSWORD = "hunter2"
-MEDIAMTX = """
-logLevel: error
-rtspAddress: 127.0.0.1:{port}
-rtspTransports: [tcp]
-rtspEncryption: optional
-rtspsAddress: 127.0.0.1:{tls_port}
-rtspServerKey: camera.pem
-rtspServerCert: camera.pem
-rtmp: no
-hls: no
-webrtc: no
-srt: no
-authInternalUsers:
-- user: admin
-  pass: {password}
-  permissions: [action: publish, action: read]
-paths:
-  door:
-"""
+from tests.support.rtsp import PASSWORD
 
 
 @pytest.fixture
@@ -61,43 +41,6 @@ def clip(tmp_path_factory, program):
     h264 = ["-c:v", "libx264", "-preset", "ultrafast", "-g", "5", "-pix_fmt", "yuv420p"]
     subprocess.run([program("ffmpeg"), "-v", "error", "-i", made, *h264, folder / "door.mp4"], check=True)
     return folder / "door.mp4"
-
-
-@contextmanager
-def killed_after(line, **options):
-    with subprocess.Popen(line, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-@contextmanager
-def rtsp_camera(program, folder, port, clip, tls_port=None):
-    """It has a new certificate each time, from its maker's own authority."""
-    trustme.CA().issue_cert("camera.local").private_key_and_cert_chain_pem.write_to_path(
-        folder / "camera.pem"
-    )
-    (folder / "mediamtx.yml").write_text(
-        MEDIAMTX.format(port=port, tls_port=tls_port or free_port(), password=PASSWORD)
-    )
-    with killed_after([program("mediamtx"), "mediamtx.yml"], cwd=folder) as server:
-        wait_for(lambda: is_listening(port))
-        feeding = [
-            "-re",
-            "-stream_loop",
-            "-1",
-            "-i",
-            clip,
-            "-c",
-            "copy",
-            "-f",
-            "rtsp",
-            "-rtsp_transport",
-            "tcp",
-        ]
-        with killed_after([program("ffmpeg"), *feeding, f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"]):
-            yield server
 
 
 def first_pictures(source, folder, count=1):
@@ -126,9 +69,9 @@ def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
     monkeypatch.setattr(network, "READ_SECONDS", 2)
     port = free_port()
     with linked_node(recognizer, tmp_path):
-        recognizer.change(camera=Camera(f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"))
+        recognizer.change(camera=Camera(rtsp.url(port)))
         wait_for_offline(recognizer)
-        with rtsp_camera(program, tmp_path, port, clip) as server:
+        with rtsp.camera(program, tmp_path, port, clip) as server:
             wait_for_faces(recognizer)
             os.kill(server.pid, signal.SIGSTOP)
             wait_for_offline(recognizer)
@@ -140,7 +83,7 @@ def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
         with socket.create_server(("127.0.0.1", port)) as booting:
             booting.settimeout(60)
             unanswered, _ = booting.accept()
-        with unanswered, rtsp_camera(program, tmp_path, port, clip):
+        with unanswered, rtsp.camera(program, tmp_path, port, clip):
             wait_for_faces(recognizer)
             recognizer.change(camera=Camera(f"rtsp://admin:not-{PASSWORD}@127.0.0.1:{port}/door"))
             wait_for(lambda: "refuses the login" in recognizer.beat.camera_fault)
@@ -151,11 +94,11 @@ def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
 def test_an_rtsps_camera_is_trusted_on_first_use_and_a_wrong_path_is_named(program, tmp_path, clip):
     tls_port = free_port()
     source = f"rtsps://admin:{PASSWORD}@127.0.0.1:{tls_port}/door"
-    with rtsp_camera(program, tmp_path, free_port(), clip, tls_port):
+    with rtsp.camera(program, tmp_path, free_port(), clip, tls_port):
         wait_for(lambda: first_pictures(source, tmp_path)[0])
         assert "nothing at that path" in first_pictures(source + "s", tmp_path)[1]
     assert "cannot be reached" in first_pictures(source, tmp_path)[1]
-    with rtsp_camera(program, tmp_path, free_port(), clip, tls_port):
+    with rtsp.camera(program, tmp_path, free_port(), clip, tls_port):
         wait_for(lambda: first_pictures(source, tmp_path / "another node")[0])
         assert "certificate has changed" in first_pictures(source, tmp_path)[1]
 
@@ -165,8 +108,8 @@ def test_a_decoder_slower_than_the_stream_is_stopped(program, tmp_path, clip, mo
     monkeypatch.setattr(
         VideoDecoder, "frames", lambda *how: (time.sleep(0.5) or one for one in decoded(*how))
     )
-    source = f"rtsp://admin:{PASSWORD}@127.0.0.1:{port}/door"
-    with rtsp_camera(program, tmp_path, port, clip), pytest.raises(FallenBehind):
+    source = rtsp.url(port)
+    with rtsp.camera(program, tmp_path, port, clip), pytest.raises(FallenBehind):
         wait_for(lambda: first_pictures(source, tmp_path, 10)[0])
 
 
