@@ -3,10 +3,10 @@
 import logging
 import sqlite3
 
-from flask import Flask, flash, jsonify, redirect, render_template, request, url_for
+from flask import Flask, flash, jsonify, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, TooManyRequests
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.wrappers import Response
 
@@ -78,7 +78,10 @@ def _not_served(error: HTTPException) -> ResponseReturnValue:
         message = "There is nothing here. It may have expired or been erased."
     elif error.code == 500:
         message = "Something went wrong in the dashboard. Its log has the details."
-    return _problem(message, error.code or 500)
+    response = make_response(_problem(message, error.code or 500))
+    if isinstance(error, TooManyRequests):
+        response.retry_after = error.retry_after
+    return response
 
 
 def _wants_json() -> bool:

@@ -10,6 +10,7 @@ import uvicorn
 from a2wsgi import WSGIMiddleware
 from flask import Flask
 
+from dashboard.api.queueing import take_turns
 from dashboard.app import create_app
 from dashboard.context import Parts, TryClip
 from dashboard.integrations.workers import running_integrations
@@ -52,7 +53,7 @@ def serving(home: Home, port: int | None, try_clip: TryClip, demo: bool = False)
 def web_server(app: Flask, listener: socket.socket, settings: Dashboard) -> Iterator[None]:
     """Uvicorn keeps connections and TLS handshakes in an event loop, so an idle one holds no thread."""
     config = uvicorn.Config(
-        wait_for_bodies(WSGIMiddleware(app, workers=THREADS)),  # type: ignore[arg-type]
+        wait_for_bodies(take_turns(WSGIMiddleware(app, workers=THREADS))),  # type: ignore[arg-type]
         ssl_certfile=settings.certificate or None,
         ssl_keyfile=settings.private_key or None,
         lifespan="off",

@@ -86,6 +86,7 @@ class Reason(StrEnum):
     READER_WORKING = "reader working again"
     READER_KEYED = "reader was given its key"
     REPEATED_FAILURES = "repeated failures"
+    UNLOCK_LOOP = "too many unlock calls"
     RECOGNIZER_FAULT = "faces cannot be recognized"
     RECOGNIZER_DOWN = "recognizer down"
     RECOGNIZER_BACK = "recognizer working again"

@@ -4,6 +4,7 @@ import msgspec
 from flask import abort
 
 from dashboard.api.endpoints import endpoint, existing, token_actor
+from dashboard.api.rate_limits import limit_unlocks
 from dashboard.context import current_store, parts
 from dashboard.integrations.records import DoorRecord, door_records
 from dashboard.wording import sentence
@@ -36,6 +37,7 @@ def unlock_door(door: int) -> UnlockSent:
 
     The answer is 409 if the recognizer denies it, as in a lockdown, and 503 if it does not answer.
     """
+    limit_unlocks(token_actor(), _door(door))
     decided = parts().recognizer_client.ask(UnlockDoor(_door(door).id, token_actor()), Decided)
     try:
         expect_grant(decided)

@@ -9,6 +9,7 @@ import msgspec
 from flask import Blueprint, Response, abort, g, request
 from werkzeug.datastructures import FileStorage
 
+from dashboard.api.rate_limits import limit_bad_tokens, limit_calls, new_limiter
 from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD, allow
 from dashboard.context import current_store
 from shared.errors import Refusal
@@ -26,6 +27,7 @@ Id = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 Rows = Annotated[int, msgspec.Meta(ge=1, le=MOST_ROWS)]
 
 blueprint = Blueprint("api", __name__)
+blueprint.record(lambda setup: setup.app.extensions.update({"rate limiter": new_limiter()}))
 
 
 class Sent(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -124,7 +126,9 @@ def require_scope(scope: str) -> None:
     given = request.authorization
     token = token_for(current_store(), given.token or "") if given and given.type == "bearer" else None
     if token is None:
+        limit_bad_tokens()
         _turn_away(401, "Send a valid token, as `Authorization: Bearer TOKEN`.")
+    limit_calls(token.actor, scope)
     if scope not in token.scopes:
         _turn_away(403, f"This token lacks the scope {scope}.")
     g.token = token

@@ -79,7 +79,8 @@ def app(store):
 def status(client, route):
     method, rule = route.split()
     path = "/".join("99" if part.startswith("<") else part for part in rule.split("/"))
-    return client.open(path, method=method).status_code
+    # Each route is called from an address of its own, so that no rate limit answers in its place.
+    return client.open(path, method=method, environ_overrides={"REMOTE_ADDR": route}).status_code
 
 
 def test_the_table_has_every_route(app):
