@@ -11,11 +11,13 @@ from typing import Self
 from camera_node.camera.loop import CameraLoop
 from camera_node.door.actions import Notice
 from camera_node.door.loop import DoorLoop
+from camera_node.door.readers.running import RunningReaders
 from camera_node.kept_file import KeptFile
 from camera_node.spool import Spool
 from shared.messages.device_channel import DeviceChannel
 from shared.messages.node import (
     HEARTBEAT_SECONDS,
+    CodeShown,
     Heartbeat,
     Hold,
     NodeSettings,
@@ -54,7 +56,8 @@ class CameraNode:
         self._snapshot_requests: deque[int] = deque(maxlen=4)
 
         self.channel = DeviceChannel(identity, ToNode, self._receive)
-        self._door = DoorLoop(self.channel.bus, folder, self._report, self._wake_link.set)
+        readers = RunningReaders(self._show_code, self._report, lambda: self._spool.utc(time.monotonic()))
+        self._door = DoorLoop(self.channel.bus, folder, readers, self._report, self._wake_link.set)
         self._camera_loop = CameraLoop(
             self.channel, folder, models, source if frames is None else frames, self._wake_link.set
         )
@@ -110,6 +113,9 @@ class CameraNode:
         self._door.post(settings)
         self._camera_loop.camera = settings.camera
         self._settings = settings
+
+    def _show_code(self, code: CodeShown) -> None:
+        self.channel.send(code)
 
     def _report(self, notice: Notice) -> None:
         self._spool.add(notice, time.monotonic())

@@ -14,7 +14,15 @@ from shared.messages.node import Report
 MOST_REPORTS = 1000
 IN_FLIGHT = 20
 RESEND_SECONDS = 2.0
-ALARMS = ("forced open", "held open", "lock stuck", "lock failed", "lock fault", "fire contact")
+ALARMS = (
+    "forced open",
+    "held open",
+    "lock stuck",
+    "lock failed",
+    "lock fault",
+    "reader tampered",
+    "fire contact",
+)
 
 
 @dataclass
@@ -37,6 +45,10 @@ class Spool:
             self._utc_offset = utc - now
             for entry in self._entries.values():
                 self._date(entry)
+
+    def utc(self, now: float) -> float | None:
+        """Returns the recognizer's time, if it has told it since this node started."""
+        return None if self._utc_offset is None else now + self._utc_offset
 
     def add(self, notice: Notice, now: float) -> None:
         entry = _Spooled(

@@ -5,7 +5,16 @@ from typing import Literal
 import msgspec
 
 LockKind = Literal[
-    "none", "gpio", "shelly-gen1", "shelly-gen2", "tasmota", "esphome", "zigbee2mqtt", "http", "mqtt"
+    "none",
+    "gpio",
+    "shelly-gen1",
+    "shelly-gen2",
+    "tasmota",
+    "esphome",
+    "zigbee2mqtt",
+    "http",
+    "mqtt",
+    "osdp-panel",
 ]
 
 
@@ -13,7 +22,7 @@ class Preset(msgspec.Struct, frozen=True, kw_only=True):
     """Commands are `METHOD /path body` over HTTP and a payload over MQTT, with {placeholders}."""
 
     title: str
-    transport: Literal["simulated", "gpio", "http", "mqtt"]
+    transport: Literal["simulated", "gpio", "http", "mqtt", "osdp"]
     needs: dict[str, str] = {}  # fields of Wiring, with a hint at what to type
     allows: dict[str, str] = {}
     on: str = ""
@@ -128,6 +137,18 @@ PRESETS: dict[LockKind, Preset] = {
         },
         shows_on=r'(?i)^\s*(on|true|1)\s*$|"(state|power\d*)":\s*("on"|true)',
         shows_off=r'(?i)^\s*(off|false|0)\s*$|"(state|power\d*)":\s*("off"|false)',
+    ),
+    "osdp-panel": Preset(
+        title="Another maker's panel (Facegate is its OSDP reader)",
+        transport="osdp",
+        needs={"address": "the serial port, such as /dev/ttyUSB0"},
+        allows={
+            "channel": "the OSDP address that the panel polls, if not 0",
+            "baud": "the bus's speed",
+            "card_bits": "the length of the panel's card format, such as 26, 34, 35 or 37",
+            "password": "the secure channel's key as 32 hex digits, unless the panel sets one itself",
+            "plain": "the panel has no secure channel, so anyone at the wires can read and copy card numbers",
+        },
     ),
 }
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from shared.readers import Baud
 from shared.relays import PRESETS, LockKind, Preset, filled
 from shared.sources import hide_password
 
@@ -43,6 +44,9 @@ class Wiring(msgspec.Struct, frozen=True):
     on_command: Text = ""
     off_command: Text = ""
     state_topic: Text = ""
+    baud: Baud = 9600
+    card_bits: Annotated[int, msgspec.Meta(ge=16, le=256)] = 26
+    plain: bool = False
 
     contact: Text = ""  # a pin or an MQTT topic, as is the exit request
     contact_inverted: bool = False

@@ -10,6 +10,7 @@ class Switch:
     """Switches the relay. A call to the relay that is still under way is cancelled first."""
 
     seconds: float  # on for this long; 0 is off
+    grants: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

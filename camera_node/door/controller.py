@@ -7,13 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from camera_node.door.actions import Action, Notice, Switch
+from camera_node.door.actions import Action, Check, Notice, Switch
 from camera_node.door.contact import ContactStates
-from camera_node.door.indicators import Indicators
+from camera_node.door.indicators import Display, Indicators
 from camera_node.door.inputs import ContactReading, ExitRequest, FireReading, Inputs, Reading
 from camera_node.door.lock import LockStates
 from camera_node.door.relays.drivers import open_relay
-from camera_node.door.relays.relay import RelayFault
+from camera_node.door.relays.relay import CardTaker, RelayFault
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState
 from shared.messages.node import Hold, NodeSettings, Signal, Unlock
@@ -32,6 +32,7 @@ class DoorController:
         wiring: Wiring,
         bus: Bus,
         folder: Path,
+        display: Display,
         post: Callable[[Event], None],
         report: Callable[[Notice], None],
     ) -> None:
@@ -42,17 +43,19 @@ class DoorController:
         self._relay_thread = ThreadPoolExecutor(1, "relay")
         self._call: Future[None] | None = None
         self._cancel = threading.Event()
+        self._cards: dict[int, str] = {}  # of the grants that have no answer yet
         self._last_fault = ""
         self._inputs = Inputs(wiring, bus, post)
-        self._indicators = Indicators(wiring)
+        self._indicators = Indicators(wiring, display)
         if wiring.fire_contact and self._inputs.fire is None:
             report(Notice("lock fault", detail=f"the fire contact on {wiring.fire_contact} cannot be read"))
 
     def handle(self, event: Event, arrived: float, now: float) -> None:
         match event:
-            case Unlock(assured=False) if self.wiring.real_lock:
-                self._report(Notice("lock failed", event.grant, "the grant is not enough for a real lock"))
+            case Unlock() if refusal := self._refusal(event):
+                self._act([Notice("lock failed", event.grant, refusal)], now)
             case Unlock():
+                self._cards[event.grant] = event.card
                 self._act(self._lock.unlock(event.grant, arrived, now), now)
             case Hold():
                 self._act(self._lock.hold(arrived + event.seconds, now), now)
@@ -99,18 +102,32 @@ class DoorController:
             self._inputs.close()
             self._indicators.close()
 
+    def _refusal(self, unlock: Unlock) -> str:
+        if self.wiring.real_lock and not unlock.assured:
+            return "the grant is not enough for a real lock"
+        return self._relay.refusal(unlock.card) if isinstance(self._relay, CardTaker) else ""
+
     def _act(self, actions: Iterable[Action], now: float) -> None:
         for action in actions:
             if not isinstance(action, Notice):
-                switching = isinstance(action, Switch) and partial(self._relay.switch, action.seconds)
-                self._call_relay(switching or self._relay.check)
+                self._call_relay(action)
                 continue
             self._report(action)
-            if action.kind == "unlocked" and action.grant is not None:
-                self._indicators.signal("granted")
+            if action.grant is None or action.kind not in ("unlocked", "lock failed"):
+                continue
+            self._cards.pop(action.grant, None)
+            self._indicators.signal("granted" if action.kind == "unlocked" else "denied")
+            if action.kind == "unlocked":
                 self._act(self._contact.unlocked(action.grant, now), now)
 
-    def _call_relay(self, call: Callable[[threading.Event], None]) -> None:
+    def _call_relay(self, action: Switch | Check) -> None:
+        call: Callable[[threading.Event], None]
+        if isinstance(action, Check):
+            call = self._relay.check
+        elif action.grants and isinstance(self._relay, CardTaker):
+            call = partial(self._relay.send, [self._cards.get(grant, "") for grant in action.grants])
+        else:
+            call = partial(self._relay.switch, action.seconds)
         self._cancel.set()
         self._cancel = threading.Event()
         self._call = self._relay_thread.submit(call, self._cancel)

@@ -45,8 +45,8 @@ class _Call:
 class LockStates:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._on_network = wiring.preset.transport in ("http", "mqtt")
-        self._takes_timer = not self._on_network or "seconds}" in wiring.preset.on
+        self._answers = wiring.preset.transport not in ("gpio", "simulated")  # it can be asked how it is
+        self._takes_timer = not self._answers or "seconds}" in wiring.preset.on
         self._lockdown = self._released = False
         self._used: dict[int, float] = {}
 
@@ -170,7 +170,7 @@ class LockStates:
             notices += self._answer_for_moving_gate()
         if call := self._next_call(now):
             self._call = call
-            return [Switch(call.seconds), *notices]
+            return [Switch(call.seconds, tuple(call.grants)), *notices]
         if not self._call and not self._needs_off and now >= self._check_at:
             self._call = _Call(0, now, is_check=True)
             return [Check(), *notices]
@@ -252,7 +252,7 @@ class LockStates:
         if fault:
             self.maybe_on |= fault.maybe_on
             return
-        if self._on_network:
+        if self._answers:
             self._check_at = now + (CHECK_SECONDS_IN_DOUBT if self._in_doubt else CHECK_SECONDS)
         self.maybe_on = self._in_doubt = False
 

@@ -6,21 +6,32 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from camera_node.door.actions import Notice
 from camera_node.door.controller import DoorController, Event
+from camera_node.door.readers.running import RunningReaders
+from camera_node.door.relays.drivers import PANEL_KEY_FILE
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState
 from shared.messages.node import NodeSettings, Unlock
+from shared.wiring import Wiring
 
 TICK_SECONDS = 0.025
 
 
 class DoorLoop:
     def __init__(
-        self, bus: Bus, folder: Path, report: Callable[[Notice], None], on_change: Callable[[], None]
+        self,
+        bus: Bus,
+        folder: Path,
+        readers: RunningReaders,
+        report: Callable[[Notice], None],
+        on_change: Callable[[], None],
     ) -> None:
         self.state: DoorState | None = None  # None while this node owns no lock
-        self._bus, self._folder, self._report, self._on_change = bus, folder, report, on_change
+        self._bus, self._folder, self._readers = bus, folder, readers
+        self._report, self._on_change = report, on_change
         self._events: queue.SimpleQueue[tuple[Event | None, float]] = queue.SimpleQueue()
         self._door: DoorController | None = None
 
@@ -42,23 +53,33 @@ class DoorLoop:
                 if self._door and now >= tick_at:
                     self._door.tick(now)
                     tick_at = now + TICK_SECONDS
-                if (state := self._door.state(now) if self._door else None) != self.state:
+                state = replace(self._door.state(now), readers=self._readers.states) if self._door else None
+                if state != self.state:
                     self.state = state
                     self._on_change()
         finally:
-            self._unwire()
+            self._wire(None)
+            self._readers.configure([])
 
     def _handle(self, event: Event, arrived: float) -> None:
-        if isinstance(event, NodeSettings) and event.wiring != (self._door.wiring if self._door else None):
-            self._unwire()
-            if event.wiring:
-                self._door = DoorController(event.wiring, self._bus, self._folder, self.post, self._report)
+        if isinstance(event, NodeSettings):
+            self._wire(event.wiring)
         if self._door:
             self._door.handle(event, arrived, time.monotonic())
         elif isinstance(event, Unlock):
             self._report(Notice("lock failed", event.grant, "this node does not have the door's lock"))
+        if isinstance(event, NodeSettings):
+            self._readers.configure(event.readers)
+            if event.wiring is None or event.wiring.lock != "osdp-panel":
+                with contextlib.suppress(OSError):  # so that the next panel can give its own key
+                    (self._folder / PANEL_KEY_FILE).unlink()
 
-    def _unwire(self) -> None:
+    def _wire(self, wiring: Wiring | None) -> None:
+        if wiring == (self._door.wiring if self._door else None):
+            return
         door, self._door = self._door, None
         if door:
             door.close()
+        if wiring:
+            display = self._readers.display
+            self._door = DoorController(wiring, self._bus, self._folder, display, self.post, self._report)

@@ -1,6 +1,6 @@
 """Doors: their mode, and the wiring of their lock."""
 
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from flask import Blueprint, render_template, request, url_for
@@ -22,6 +22,7 @@ from shared.operations.doors import (
     wiring_fields,
 )
 from shared.operations.removals import removal_report
+from shared.readers import Baud
 from shared.relays import PRESETS, RELAY_FIELDS
 from shared.sources import hide_password
 from shared.store.site import doors
@@ -32,6 +33,7 @@ blueprint = Blueprint("doors", __name__, url_prefix="/doors")
 blueprint.add_app_template_filter(hide_password)
 blueprint.add_app_template_filter(door_fields)
 blueprint.add_app_template_filter(wiring_fields)
+blueprint.add_app_template_global(lambda: [(baud, baud) for baud in get_args(Baud)], "baud_rates")
 
 
 @blueprint.get("")

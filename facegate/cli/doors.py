@@ -1,6 +1,6 @@
 """Doors: their modes, their wiring, and a test of the lock."""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -12,6 +12,7 @@ from shared.operations import doors as operations
 from shared.operations.edits import Edit
 from shared.operations.removals import removal_question, removal_report
 from shared.operations.wiring_check import unused_fields
+from shared.readers import Baud
 from shared.relays import PRESETS
 from shared.sources import HIDDEN
 from shared.store.database import Store
@@ -106,7 +107,7 @@ def set_door(
 @door.command("wire")
 @click.argument("name", metavar="DOOR")
 @click.option("--lock", type=click.Choice(list(PRESETS), case_sensitive=False), help="The kind of relay.")
-@click.option("--address", help="The relay's pin, host or MQTT topic.")
+@click.option("--address", help="The relay's pin, host, MQTT topic or serial port.")
 @click.option("--channel", help="Which of the device's relays.")
 @click.option("--username", help="The relay's login. Default: admin.")
 @click.option(
@@ -116,6 +117,11 @@ def set_door(
 @click.option("--on-command", help="For the kinds http and mqtt.")
 @click.option("--off-command", help="For the kinds http and mqtt.")
 @click.option("--state-topic", help="For the kind mqtt: where the relay answers.")
+@click.option("--baud", type=click.Choice(get_args(Baud)), help="For the kind osdp-panel. Default: 9600.")
+@click.option("--card-bits", type=int, help="For the kind osdp-panel: its card format. Default: 26.")
+@click.option(
+    "--plain/--secure", default=None, help="For the kind osdp-panel: --plain has no secure channel."
+)
 @click.option("--pulse", type=float, metavar="SECONDS", help="How long the relay is on.")
 @click.option("--travel", type=float, metavar="SECONDS", help="How long a gate takes to open; 0 for a door.")
 @click.option("--contact", metavar="PIN|TOPIC", help="The door contact.")
@@ -123,6 +129,10 @@ def set_door(
 @click.option("--held-open-after", type=float, metavar="SECONDS", help="When an open door raises an alarm.")
 @click.option("--exit-request", metavar="PIN|TOPIC", help="The exit button or loop. Only a pin unlocks.")
 @click.option("--exit-inverted/--exit-normal", default=None)
+@click.option(
+    "--fire-contact", metavar="PIN", help="The fire panel's contact. While closed, it holds the lock open."
+)
+@click.option("--fire-inverted/--fire-normal", default=None)
 @click.option("--green-led", metavar="PIN")
 @click.option("--red-led", metavar="PIN")
 @click.option("--buzzer", metavar="PIN")

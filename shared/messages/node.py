@@ -8,6 +8,7 @@ import msgspec
 from shared.access.credentials import CodeKind
 from shared.messages.health import CameraState, DoorState
 from shared.messages.sealing import Count, Hello, Message, Seconds, Welcome
+from shared.readers import Reader
 from shared.vision.crop import FaceCrop
 from shared.wiring import Camera, Wiring
 
@@ -18,6 +19,7 @@ ReportKind = Literal[
     "unlocked", "lock failed", "lock stuck", "opened", "not opened",
     "forced open", "held open", "shut", "exit request",
     "lock fault", "lock working", "fire contact", "fire contact ended",
+    "reader silent", "reader tampered", "reader working", "reader keyed",
 ]  # fmt: skip
 
 
@@ -71,6 +73,7 @@ class Verdict(Message, frozen=True):
 class Unlock(Message, frozen=True):
     grant: Count  # the committed event behind it
     assured: bool = True  # False is only good for a simulated lock, in case the node's settings are behind
+    card: Text = ""  # the person's card number, only for a door whose lock is another maker's panel
 
 
 class Hold(Message, frozen=True):
@@ -89,6 +92,7 @@ class NodeSettings(Message, frozen=True):
     camera: Camera
     wiring: Wiring | None  # None for a node that does not own the door's lock
     lockdown: bool
+    readers: tuple[Reader, ...] = ()
 
     @property
     def digest(self) -> str:

@@ -12,7 +12,7 @@ from shared.relays import PRESETS, RELAY_FIELDS
 from shared.settings import Broker
 from shared.wiring import Wiring, is_topic
 
-_OUTPUTS = ("green_led", "red_led", "buzzer")
+_PINS = ("green_led", "red_led", "buzzer", "fire_contact")
 _INPUTS = ("contact", "exit_request")
 
 
@@ -34,6 +34,8 @@ def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
             raise Refusal(f"this lock needs its {name.replace('_', ' ')}: {hint}")
     if preset.transport == "http":
         wiring = _with_checked_requests(wiring)
+    if preset.transport == "osdp":
+        wiring = _with_checked_panel(wiring)
     _check_topics(wiring, broker)
     return _with_checked_pins(wiring)
 
@@ -83,16 +85,48 @@ def _check_topics(wiring: Wiring, broker: Broker) -> None:
             raise Refusal(f"the topic {topic} is used for two things")
 
 
-def _with_checked_pins(wiring: Wiring) -> Wiring:
-    names = [*_OUTPUTS, *(name for name in _INPUTS if not is_topic(getattr(wiring, name)))]
+def _with_checked_panel(wiring: Wiring) -> Wiring:
+    key = re.sub(r"[\s:-]", "", wiring.password).lower()
+    if not re.fullmatch("([0-9a-f]{32})?", key):
+        raise Refusal(f"the password is {wiring.preset.allows['password']}")
+    if key and wiring.plain:
+        raise Refusal("a plain link has no key: give either the key or plain")
+    if (wiring.channel or "0") not in map(str, range(127)):
+        raise Refusal("the channel is the OSDP address that the panel polls, from 0 to 126")
+    if wiring.contact or wiring.exit_request or wiring.fire_contact:
+        raise Refusal(
+            "the panel drives this door: wire its contact, exit button and fire contact to the panel"
+        )
+    return replace(wiring, address=checked_port(wiring.address), password=key)
+
+
+def checked_port(typed: str) -> str:
+    if re.fullmatch(r"com[0-9]{1,3}", port := typed.strip(), re.IGNORECASE):
+        return port.upper()
+    if not re.fullmatch(r"/[\w./:+@#=,-]+", port):
+        raise Refusal("the serial port is a path such as /dev/ttyUSB0, or on Windows a name such as COM3")
+    return port
+
+
+def checked_pin(typed: str, what: str, other: str = "") -> str:
+    found = re.fullmatch(r"(?:gpio|bcm)? ?([0-9]{1,2})", typed.strip(), re.IGNORECASE)
+    if not found or int(found[1]) > 27:
+        raise Refusal(f"the {what} is a pin from GPIO0 to GPIO27{other}")
+    return f"GPIO{int(found[1])}"
+
+
+def pins_of(wiring: Wiring) -> dict[str, str]:
+    """Returns the fields that name a pin."""
+    names = [*_PINS, *(name for name in _INPUTS if not is_topic(getattr(wiring, name)))]
     names += ["address"] if wiring.lock == "gpio" else []
+    return {name: getattr(wiring, name) for name in names if getattr(wiring, name)}
+
+
+def _with_checked_pins(wiring: Wiring) -> Wiring:
     pins: dict[str, str] = {}
-    for name in (name for name in names if getattr(wiring, name)):
-        found = re.fullmatch(r"(?:gpio|bcm)? ?([0-9]{1,2})", getattr(wiring, name), re.IGNORECASE)
-        if not found or int(found[1]) > 27:
-            other = ", or an MQTT topic with a / in it" if name in _INPUTS else ""
-            raise Refusal(f"the {name.replace('_', ' ')} is a pin from GPIO0 to GPIO27{other}")
-        if (pin := f"GPIO{int(found[1])}") in pins.values():
+    for name, typed in pins_of(wiring).items():
+        other = ", or an MQTT topic with a / in it" if name in _INPUTS else ""
+        if (pin := checked_pin(typed, name.replace("_", " "), other)) in pins.values():
             raise Refusal(f"{pin} is used for two things")
         pins[name] = pin
     return replace(wiring, **pins)

@@ -9,9 +9,11 @@ from camera_node.door.relays.relay import Relay
 from shared.messages.bus import Bus
 from shared.wiring import Wiring
 
+PANEL_KEY_FILE = "panel.key"
+
 
 def open_relay(wiring: Wiring, bus: Bus, folder: Path) -> Relay:
-    """`folder` is the node's own, where it keeps the certificate of a relay that speaks HTTPS."""
+    """`folder` is the node's own, where it keeps a relay's certificate or a panel's key."""
     match wiring.preset.transport:
         case "gpio":
             return GpioRelay(wiring)
@@ -21,6 +23,10 @@ def open_relay(wiring: Wiring, bus: Bus, folder: Path) -> Relay:
             from camera_node.door.relays.http import HttpRelay  # only these doors pay for the HTTP library
 
             return HttpRelay(wiring, folder)
+        case "osdp":
+            from camera_node.door.readers.panel import PanelLink
+
+            return PanelLink(wiring, folder / PANEL_KEY_FILE)
     return SimulatedRelay()
 
 

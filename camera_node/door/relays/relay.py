@@ -3,7 +3,8 @@
 import math
 import re
 import threading
-from typing import Protocol
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
 from shared.relays import Preset, filled
 
@@ -26,6 +27,15 @@ class Relay(Protocol):
         """Raises RelayFault unless the relay answers and is off."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class CardTaker(Protocol):
+    """A panel, which is unlocked by a card number and not by a switch."""
+
+    def refusal(self, card: str) -> str: ...
+
+    def send(self, cards: Sequence[str], cancel: threading.Event) -> None: ...
 
 
 def command_for(preset: Preset, seconds: float) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 
 import pytest
 from gpiozero import Device
@@ -12,6 +13,7 @@ from sites import wait_for
 
 from camera_node.door import lock
 from camera_node.door.loop import DoorLoop
+from camera_node.door.readers.running import RunningReaders
 from camera_node.door.relays import http
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState
@@ -25,7 +27,8 @@ WIRING = Wiring(lock="gpio", address="GPIO17", pulse=60, contact="GPIO27", exit_
 class Door:
     def __init__(self, folder):
         self.notices = []
-        self.door_loop = DoorLoop(Bus(Broker()), folder, self.notices.append, lambda: None)
+        readers = RunningReaders(print, self.notices.append, time.time)
+        self.door_loop = DoorLoop(Bus(Broker()), folder, readers, self.notices.append, lambda: None)
         self.thread = threading.Thread(target=self.door_loop.run)
         self.thread.start()
         self.post = self.door_loop.post

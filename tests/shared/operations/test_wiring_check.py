@@ -54,7 +54,26 @@ def test_wrong_wiring_is_refused_with_its_cause(fields, cause):
 
 def test_mqtt_devices_need_a_broker_that_they_can_reach_and_name_their_topics():
     wiring = Wiring(lock="zigbee2mqtt", address="z/lock", contact="z/contact", exit_request="GPIO22")
-    assert (wiring.topics_written, wiring.topics_read) == (["z/lock/set"], ["z/lock", "z/contact"])
+    assert (wiring.topics_written, wiring.topics_read) == (
+        ["z/lock/set", "z/lock/get"],
+        ["z/lock", "z/contact"],
+    )
     assert checked_wiring(wiring, SHARED_BROKER) == wiring
     with pytest.raises(Refusal, match="own broker"):
         checked_wiring(wiring, Broker())
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"fire_contact": "fire/alarm"}, "fire contact is a pin"),
+        ({"fire_contact": "27", "contact": "GPIO27"}, "two things"),
+        ({"lock": "osdp-panel", "address": "ttyUSB0"}, "serial port is a path"),
+        ({"lock": "osdp-panel", "address": "com3", "password": "secret"}, "32 hex digits"),
+        ({"lock": "osdp-panel", "address": "com3", "channel": "127"}, "0 to 126"),
+        ({"lock": "osdp-panel", "address": "com3", "exit_request": "GPIO4"}, "to the panel"),
+    ],
+)
+def test_a_fire_contact_or_a_panel_that_cannot_work_is_refused(fields, cause):
+    with pytest.raises(Refusal, match=cause):
+        checked_wiring(Wiring(**fields), Broker())
