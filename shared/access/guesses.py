@@ -42,6 +42,14 @@ def limit_reached(guess: Guess, wrong: Sequence[Guess]) -> Limit | None:
     return reached[-1] if reached else None
 
 
+def any_limit_reached(wrong: Sequence[Guess], now: float) -> bool:
+    counts = {(guess.kind, guess.person, guess.reader) for guess in wrong}
+    return any(
+        limit_reached(Guess(at=now, kind=kind, person=person, reader=reader), wrong)
+        for kind, person, reader in counts
+    )
+
+
 def may_try(guess: Guess, wrong: Sequence[Guess]) -> bool:
     limit = limit_reached(guess, wrong)
     if limit is None:

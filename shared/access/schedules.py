@@ -57,8 +57,20 @@ class Schedule(msgspec.Struct, frozen=True, kw_only=True):
 
     def covers(self, moment: datetime, holidays: Container[date] = ()) -> bool:
         """A night belongs to the day it starts on, so a holiday closes the night that follows it."""
-        openings = (window.opening_day(moment) for window in self.windows)
+        openings = (window.opening_day(_never_going_back(moment)) for window in self.windows)
         return any(day and (self.on_holidays or day not in holidays) for day in openings)
+
+
+def _never_going_back(moment: datetime) -> datetime:
+    """While an autumn hour repeats, the wall clock counts as standing still at that hour's last minute.
+
+    Otherwise a window that ended at 02:30 would open again, and one that began at 02:30 would close.
+    """
+    while moment.fold:
+        later = (moment + timedelta(minutes=1)).replace(fold=1)
+        is_repeated = later.utcoffset() != later.replace(fold=0).utcoffset()
+        moment = later if is_repeated else moment.replace(fold=0)
+    return moment
 
 
 def parse_hours(text: str) -> tuple[Window, ...]:

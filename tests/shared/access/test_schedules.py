@@ -34,6 +34,20 @@ def test_a_night_follows_the_wall_clock_across_both_clock_changes(saturday, hour
     assert len(minutes) == hours * 60
 
 
+@pytest.mark.parametrize(
+    ("hours", "first", "last", "count"),
+    [
+        ("sat 22:00-02:30", "22:00 CEST", "02:29 CEST", 270),
+        ("sat 22:00-03:00", "22:00 CEST", "02:59 CET", 360),
+        ("sun 02:10-02:20", "02:10 CEST", "02:19 CEST", 10),
+        ("sun 02:30-06:00", "02:30 CEST", "05:59 CET", 270),
+    ],
+)
+def test_the_repeated_autumn_hour_neither_opens_a_window_again_nor_closes_it(hours, first, last, count):
+    minutes = open_minutes(schedule(hours), (2027, 10, 30), days=1)
+    assert (f"{minutes[0]:%H:%M %Z}", f"{minutes[-1]:%H:%M %Z}", len(minutes)) == (first, last, count)
+
+
 def test_a_weekday_that_is_left_out_has_no_night_but_keeps_the_morning_of_the_night_before():
     minutes = open_minutes(schedule("mon tue thu 22:00-06:00"), (2027, 1, 4), days=4)
     assert {(f"{moment:%a}", moment.hour >= 22) for moment in minutes} == {
