@@ -6,7 +6,7 @@ import { audio, ring } from "./sound.js";
 const SILENT_MS = 4000;
 const title = document.title;
 const sources = new WeakMap(); // each element's HTML as the server sent it
-let stamp, heardAt = Date.now(), clockGap = 0, busy = false, waiting = {};
+let stamp, heardAt = Date.now(), clockGap = 0, busy = false, leaving = false, waiting = {};
 
 // Tokens hold the time. If they counted, each refresh would replace every button, and lose the click on it.
 const sourceOf = (element) => element.outerHTML.replaceAll(/name="csrf_token" value="[^"]*"/g, "");
@@ -75,7 +75,7 @@ async function poll() {
     heardAt = Date.now();
   } catch (error) {
     // Someone has removed what this page shows. For any other failure, the banner goes up once it has lasted.
-    if (error.cause === 404) location.reload();
+    if (error.cause === 404 && !leaving && !document.querySelector("form[aria-busy]")) location.reload();
   }
   document.getElementById("cut-off").hidden = Date.now() - heardAt < SILENT_MS;
   busy = false;
@@ -112,6 +112,7 @@ function beat() {
 beat();
 new Worker(new URL("metronome.js", import.meta.url)).onmessage = beat;
 addEventListener("changed", poll);
+addEventListener("beforeunload", () => (leaving = true));
 
 addEventListener("click", ({ target }) => {
   if (!target.closest("#wall")) return;
