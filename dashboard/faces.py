@@ -4,7 +4,6 @@ import base64
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 from typing import BinaryIO, cast
 
@@ -13,12 +12,17 @@ from werkzeug.datastructures import FileStorage
 from recognizer.describe.describer import surroundings_of
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
-from recognizer.people.enrol import Enroller, Enrolment
-from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, RefusedPhoto, read_for_enrolment
+from recognizer.people.photos import (
+    MOST_PHOTOS,
+    TOO_MANY_PHOTOS,
+    Album,
+    Photo,
+    RefusedPhoto,
+    read_for_enrolment,
+)
 from recognizer.site import site_models
 from shared.errors import Refusal
 from shared.store.database import Store
-from shared.store.people.people import Person
 from shared.vision.crop import FaceCrop, region_inside
 from shared.vision.read import Picture, encode_jpeg
 from shared.vision.scaling import Box, cut_square
@@ -50,24 +54,17 @@ def read_upload(store: Store, file: FileStorage, face: int | None = None) -> Pho
         return read_for_enrolment(reader, file.filename or "photo", cast(BinaryIO, file.stream), face)
 
 
-def enrol_uploads(
-    store: Store,
-    actor: str,
-    person: Person,
-    files: Sequence[tuple[FileStorage, int | None]],
-    groups: list[int] | None = None,
-) -> Enrolment:
+def read_uploads(store: Store, files: Sequence[tuple[FileStorage, int | None]]) -> Album:
     """Keeps the good photos, and names the others among the refused."""
     if len(files) > MOST_PHOTOS:
         raise Refusal(TOO_MANY_PHOTOS)
-    photos, unread = [], []
+    album = Album()
     for file, face in files:
         try:
-            photos.append(read_upload(store, file, face))
+            album.photos.append(read_upload(store, file, face))
         except Refusal as refusal:
-            unread.append(RefusedPhoto(file.filename or "photo", str(refusal)))
-    enrolment = Enroller(store, actor).enrol(person, photos, groups)
-    return replace(enrolment, refused=[*unread, *enrolment.refused])
+            album.refused.append(RefusedPhoto(file.filename or "photo", str(refusal)))
+    return album
 
 
 def portrait(crop: FaceCrop) -> bytes:

@@ -15,6 +15,7 @@ from recognizer.describe.photo import PhotoReader
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import read_for_enrolment
 from recognizer.site import site_models
+from shared.access.validity import end_of
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages.recognizer_client import RecognizerClient
@@ -92,7 +93,7 @@ def _enrol(store: Store, everyone: int, engineers: int) -> None:
         ]
         person = people.Person(name=f"Sample person {number:02}", staff_id=f"S{number:03}", consent=CONSENT)
         if number == LEFT:
-            person = replace(person, ends=date.today() - timedelta(days=3))  # noqa: DTZ011
+            person = replace(person, ends=end_of(date.today() - timedelta(days=3)))  # noqa: DTZ011
         groups = [everyone] if number % 3 else [everyone, engineers]
         enroller.enrol(replace(person, suspended=number == SUSPENDED), photos, groups)
 

@@ -42,8 +42,10 @@ def site_model(store: Store) -> Model:
     return _model_of(store, read_site(store))
 
 
-def site_samples(store: Store, features: FeatureSet, person: int | None = None) -> Iterator[Sample]:
-    for stored in samples.described_samples(store, features, person):
+def site_samples(
+    store: Store, features: FeatureSet, person: int | None = None, *, stopped_too: bool = False
+) -> Iterator[Sample]:
+    for stored in samples.described_samples(store, features, person, stopped_too=stopped_too):
         description = Description.from_bytes(stored.description or b"")
         yield Sample(stored.id, stored.person, description, stored.origin, stored.taken_at)
 

@@ -1,6 +1,6 @@
 """People, their photos and their groups."""
 
-from datetime import date, datetime
+from datetime import datetime
 from typing import Annotated, Any
 
 import msgspec
@@ -9,16 +9,31 @@ from msgspec import UNSET, Meta, UnsetType
 from werkzeug.datastructures import FileStorage
 
 from dashboard.api.endpoints import Id, Jpeg, Rows, Sent, endpoint, existing, token_actor
-from dashboard.context import current_store
-from dashboard.faces import enrol_uploads
+from dashboard.context import current_site, current_store
+from dashboard.faces import read_uploads
 from dashboard.integrations.records import utc
+from recognizer.people.enrol import Enroller
 from recognizer.people.erase import Erased, erase_person
 from recognizer.people.photos import RefusedPhoto, picture_of
+from shared.access.validity import end_text, start_text
+from shared.dates import parse_end, parse_start
 from shared.errors import Refusal
+from shared.operations import people as operations
+from shared.operations.edits import Edit
 from shared.store.people import people, samples
+from shared.store.people.credentials import active_credentials
 from shared.store.people.directory import search_people
 from shared.store.people.people import Person
 from shared.store.site.access import Group, all_groups
+
+Bound = Annotated[
+    str,
+    Meta(
+        pattern=r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+)?(Z|[+-]\d\d:?\d\d)?)?$",
+        description="A whole day, or a time such as 2030-01-07 14:00. It is on the site's clock.",
+    ),
+]
+MOST_CHANGED = 10_000
 
 
 class PersonRecord(msgspec.Struct):
@@ -29,8 +44,8 @@ class PersonRecord(msgspec.Struct):
     consent_at: datetime
     declines_face: bool
     suspended: bool
-    starts: date | None
-    ends: Annotated[date | None, Meta(description="The last day with access.")]
+    starts: Bound | None
+    ends: Bound | None
     has_pin: bool
     has_badge: bool
     groups: list[int]
@@ -49,23 +64,40 @@ class PeopleQuery(Sent, kw_only=True):
     limit: Rows = 50
 
 
-class PersonChange(Sent, kw_only=True):
-    """What is left out stays as it is. Null clears a field."""
+class AccessChange(Sent, kw_only=True):
+    suspended: bool | UnsetType = UNSET
+    starts: Bound | UnsetType | None = UNSET
+    ends: Bound | UnsetType | None = UNSET
+    groups: list[Id] | UnsetType = UNSET
+
+
+class PersonChange(AccessChange, kw_only=True):
+    """What is left out stays as it is. Null clears a field. `badge` replaces all their badges."""
 
     name: str | UnsetType = UNSET
     staff_id: str | UnsetType | None = UNSET
     consent: str | UnsetType = UNSET
     declines_face: bool | UnsetType = UNSET
-    suspended: bool | UnsetType = UNSET
-    starts: date | UnsetType | None = UNSET
-    ends: date | UnsetType | None = UNSET
     pin: str | UnsetType | None = UNSET
     badge: str | UnsetType | None = UNSET
-    groups: list[Id] | UnsetType = UNSET
+
+
+class PeopleChange(AccessChange, kw_only=True):
+    people: Annotated[list[Id], Meta(min_length=1, max_length=MOST_CHANGED)]
+    join: Annotated[list[Id], Meta(description="Groups to add to those that they have.")] | UnsetType = UNSET
+    leave: Annotated[list[Id], Meta(description="Groups to remove.")] | UnsetType = UNSET
+
+
+class PeopleChanged(msgspec.Struct):
+    changed: int
+
+
+class PhotosQuery(Sent, kw_only=True):
+    same_person: Annotated[bool, Meta(description="Someone has confirmed the photos that were held.")] = False
 
 
 class NewPerson(PersonChange, kw_only=True):
-    """Needs a note of consent, unless they decline the face. Without `groups` they join the default one."""
+    """Photos need a note of consent. Without `groups` they join the default one."""
 
     name: str
 
@@ -92,8 +124,21 @@ def list_people(query: PeopleQuery) -> PeopleFound:
 @endpoint("POST", "/people", "people:write", status=201)
 def add_person(body: NewPerson) -> PersonRecord:
     """Add a person, whose photos can follow."""
-    groups = None if body.groups is UNSET else body.groups
-    return _record(people.add_person(current_store(), Person(**_fields(body)), groups, token_actor()))
+    values = with_bounds(body.fields())
+    groups, pin, badge = (values.pop(key, None) for key in ("groups", "pin", "badge"))
+    added = operations.add_person(
+        current_store(), Person(**values), groups, token_actor(), pin=pin, badge=badge
+    )
+    return _record(added)
+
+
+@endpoint("PATCH", "/people", "people:write")
+def change_people(body: PeopleChange) -> PeopleChanged:
+    """Change many people at once. If one is refused, nobody is changed."""
+    values = with_bounds(body.fields())
+    return PeopleChanged(
+        operations.change_people(current_store(), values.pop("people"), values, token_actor())
+    )
 
 
 @endpoint("GET", "/people/<int:person>", "people:read")
@@ -105,12 +150,19 @@ def get_person(person: int) -> PersonRecord:
 @endpoint("PATCH", "/people/<int:person>", "people:write")
 def change_person(person: int, body: PersonChange) -> PersonRecord:
     """Change a person. A suspension holds from the next decision on."""
-    store, changes = current_store(), _fields(body)  # hashing a PIN is too slow for inside the transaction
-    with store.write():
-        saved = people.save_person(store, msgspec.structs.replace(_person(person), **changes), token_actor())
-        if body.groups is not UNSET:
-            people.set_groups(store, person, body.groups, token_actor())
-    return _record(saved)
+    return _change(person, with_bounds(body.fields()))
+
+
+@endpoint("PUT", "/people/<int:person>/groups/<int:group>", "people:write")
+def join_group(person: int, group: int) -> PersonRecord:
+    """Add a person to one group, and keep their others."""
+    return _change(person, {"join": [group]})
+
+
+@endpoint("DELETE", "/people/<int:person>/groups/<int:group>", "people:write")
+def leave_group(person: int, group: int) -> PersonRecord:
+    """Remove a person from one group."""
+    return _change(person, {"leave": [group]})
 
 
 @endpoint("DELETE", "/people/<int:person>", "people:write")
@@ -126,13 +178,18 @@ def erase_face(person: int) -> Erased:
 
 
 @endpoint("POST", "/people/<int:person>/photos", "people:write")
-def add_photos(person: int, photos: list[FileStorage]) -> PhotosAdded:
+def add_photos(person: int, photos: list[FileStorage], query: PhotosQuery) -> PhotosAdded:
     """Enrol photos. The good ones are kept and the others named; if none is good, the answer is 422."""
-    files = [(file, None) for file in photos]
-    enrolment = enrol_uploads(current_store(), token_actor(), _person(person), files)
-    refused = enrolment.refused
+    store, owner = current_store(), _person(person)
+    album, enroller = read_uploads(store, [(file, None) for file in photos]), Enroller(store, token_actor())
+    confirmed = [photo.digest for photo in album.photos if query.same_person]
+    enrolment = enroller.save(owner, enroller.vet(owner, album.photos, confirmed))
+    refused = album.refused + enrolment.refused
     if enrolment.person is None:
-        raise Refusal("no photo was added. " + "; ".join(f"{one.label}: {one.cause}" for one in refused))
+        causes = "; ".join(f"{one.label}: {one.cause}" for one in refused)
+        if any(one.held for one in refused):
+            causes += ". Once someone has confirmed that it is them, send it again with ?same_person=true"
+        raise Refusal(f"no photo was added. {causes}")
     return PhotosAdded(enrolment.added, enrolment.already, refused)
 
 
@@ -147,7 +204,18 @@ def get_photo(person: int, photo: int) -> Jpeg:
 def remove_photo(person: int, photo: int) -> None:
     """Remove an enrolment photo."""
     _require_photo(person, photo)
-    samples.remove_sample(current_store(), photo, token_actor())
+    operations.remove_photo(current_store(), person, photo, token_actor())
+
+
+def with_bounds(values: dict[str, Any]) -> dict[str, Any]:
+    """Returns the values with their start and end read as times on the site's clock."""
+    readers = {"starts": parse_start, "ends": parse_end}
+    zone = current_site().zone
+    return values | {name: read(values[name], zone) for name, read in readers.items() if values.get(name)}
+
+
+def _change(person: int, values: dict[str, Any]) -> PersonRecord:
+    return _record(operations.change_person(current_store(), person, Edit(values), token_actor()))
 
 
 def _person(person: int) -> Person:
@@ -163,15 +231,6 @@ def _require_photo(person: int, photo: int) -> None:
         abort(404)
 
 
-def _fields(change: PersonChange) -> dict[str, Any]:
-    sent = msgspec.structs.asdict(change)
-    fields = {name: value for name, value in sent.items() if value is not UNSET and name != "groups"}
-    for kind in ("pin", "badge"):
-        if fields.get(kind) is not None:
-            fields[kind] = people.new_code(current_store().home, kind, fields[kind])
-    return fields
-
-
 def _record(person: Person) -> PersonRecord:
     return PersonRecord(
         id=person.id,
@@ -181,10 +240,10 @@ def _record(person: Person) -> PersonRecord:
         consent_at=utc(person.consent_at),
         declines_face=person.declines_face,
         suspended=person.suspended,
-        starts=person.starts,
-        ends=person.ends,
-        has_pin=person.pin is not None,
-        has_badge=person.badge is not None,
+        starts=start_text(person.starts),
+        ends=end_text(person.ends),
+        has_pin=bool(active_credentials(current_store(), person.id, "pin")),
+        has_badge=bool(active_credentials(current_store(), person.id, "badge")),
         groups=people.groups_of(current_store(), person.id),
         photos=_photos_of(person.id),
     )

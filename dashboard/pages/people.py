@@ -5,41 +5,58 @@ from typing import Any
 
 from flask import Blueprint, abort, render_template, url_for
 from flask.typing import ResponseReturnValue
-from msgspec.structs import replace
 
 from dashboard import forms
 from dashboard.auth import allow
-from dashboard.context import actor, current_site, current_store, parts
+from dashboard.context import actor, current_site, current_store
 from dashboard.event_rows import lines_of
 from dashboard.replies import done
-from shared.access.credentials import CodeKind
+from shared.access.validity import end_text, has_ended, has_started, start_text
+from shared.dates import parse_end, parse_start
+from shared.errors import Refusal
+from shared.operations import people as operations
+from shared.operations.edits import Edit
 from shared.operations.rulings import explain_access
 from shared.store.log.event_search import EventFilter, search_events
 from shared.store.people import people, samples
+from shared.store.people.credentials import credentials_of
 from shared.store.people.directory import listed, search_people
 from shared.store.site.access import all_groups
 from shared.store.site.doors import all_doors
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
+for function in (start_text, end_text, has_started, has_ended):
+    blueprint.add_app_template_filter(function)
 
 PAGE_LENGTH = 30
-CODES: tuple[CodeKind, ...] = ("pin", "badge")
+
+
+def typed_period() -> dict[str, Any]:
+    """Reads the fields of `fields.period`: a day, and a time of day that may be empty."""
+    period: dict[str, Any] = {}
+    for name, read in (("starts", parse_start), ("ends", parse_end)):
+        day, clock = forms.text(name), forms.text(f"{name}_at")
+        if clock and not day:
+            raise Refusal(f"the time {clock} needs a day beside it")
+        period[name] = read(f"{day} {clock}".strip(), current_site().zone) if day else None
+    return period
 
 
 def typed_details() -> dict[str, Any]:
-    """Fields of Person. An empty PIN or badge is left out, which keeps the one that is there."""
-    codes: dict[str, bytes | None] = {kind: None for kind in CODES if forms.ticked(f"no_{kind}")}
-    for kind in filter(forms.text, CODES):
-        codes[kind] = people.new_code(parts().home, kind, forms.text(kind))
+    """Reads the fields of `Person`."""
     return {
         "name": forms.text("name"),
         "staff_id": forms.text("staff_id") or None,
-        "consent": forms.text("consent"),
+        "consent": forms.text("consent").replace("\r\n", "\n"),
         "declines_face": forms.ticked("declines_face"),
-        "starts": forms.day("starts"),
-        "ends": forms.day("ends"),
-        **codes,
+        **typed_period(),
     }
+
+
+def typed_codes() -> dict[str, Any]:
+    """An empty PIN or badge is left out, which keeps the one that is there."""
+    removed = {"pin": None} if forms.ticked("no_pin") else {}
+    return removed | {kind: forms.text(kind) for kind in ("pin", "badge") if forms.text(kind)}
 
 
 @blueprint.get("")
@@ -53,7 +70,7 @@ def search() -> str:
         q=forms.text("q"),
         group=group,
         page=page,
-        today=current_site().local(time.time()).date(),
+        now=current_site().local(time.time()),
     )
 
 
@@ -75,7 +92,8 @@ def show(person: int) -> str:
         photos=[one for one in samples.samples_of(store, person) if one.origin != "rejected"],
         rulings=[(door, explain_access(store, found, door, now)) for door in all_doors(store)],
         visits=lines_of(store, search_events(store, EventFilter(person=person), limit=6)),
-        today=current_site().local(now).date(),
+        credentials=credentials_of(store, person),
+        now=current_site().local(now),
     )
 
 
@@ -83,30 +101,29 @@ def show(person: int) -> str:
 @allow("administrator")
 def edit(person: int) -> str:
     store = current_store()
+    found = people.get_person(store, person)
     return render_template(
         "people/edit.html",
-        person=people.find_person(store, person) or abort(404),
+        person=found,
+        shown=operations.person_fields(store, found),
         groups=all_groups(store),
-        joined=people.groups_of(store, person),
+        has_pin=bool(credentials_of(store, person, "pin")),
     )
 
 
 @blueprint.post("/<int:person>/edit")
 @allow("administrator")
 def save(person: int) -> ResponseReturnValue:
-    store, details = current_store(), typed_details()
-    with store.write():
-        people.save_person(store, replace(people.get_person(store, person), **details), actor())
-        people.set_groups(store, person, forms.numbers("group"), actor())
+    edit = forms.edit(**typed_details(), **typed_codes(), groups=forms.numbers("group"))
+    operations.change_person(current_store(), person, edit, actor())
     return done("Saved.", url_for(".show", person=person))
 
 
 @blueprint.post("/<int:person>/suspension")
 @allow("administrator")
 def suspend(person: int) -> ResponseReturnValue:
-    store, suspended = current_store(), forms.ticked("suspended")
-    with store.write():
-        people.save_person(store, replace(people.get_person(store, person), suspended=suspended), actor())
+    suspended = forms.ticked("suspended")
+    operations.change_person(current_store(), person, Edit({"suspended": suspended}), actor())
     return done(
         "Suspended, as of now." if suspended else "The suspension is lifted.", url_for(".show", person=person)
     )
@@ -115,8 +132,5 @@ def suspend(person: int) -> ResponseReturnValue:
 @blueprint.post("/<int:person>/photos/<int:sample>/remove")
 @allow("administrator")
 def remove_photo(person: int, sample: int) -> ResponseReturnValue:
-    store = current_store()
-    if sample not in [one.id for one in samples.samples_of(store, person)]:
-        abort(404)
-    samples.remove_sample(store, sample, actor())
+    operations.remove_photo(current_store(), person, sample, actor())
     return done("The photo is removed.", url_for(".show", person=person))

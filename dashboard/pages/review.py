@@ -7,7 +7,7 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
 from dashboard.event_rows import lines_of
-from dashboard.pages.people import typed_details
+from dashboard.pages.people import typed_codes, typed_details
 from dashboard.replies import done, from_script
 from dashboard.wording import sentence
 from recognizer.people import review
@@ -126,7 +126,9 @@ def enrol_form(event: int) -> str:
 @allow("administrator")
 def enrol(event: int) -> ResponseReturnValue:
     person, groups = Person(**typed_details()), forms.numbers("group")
-    enrolled = review.enrol_from_capture(current_store(), event, person, groups, actor()).person
+    enrolled = review.enrol_from_capture(
+        current_store(), event, person, groups, actor(), **typed_codes()
+    ).person
     assert enrolled
     return done(f"{enrolled.name} is enrolled.", url_for("people.show", person=enrolled.id))
 

@@ -22,13 +22,14 @@ from werkzeug.wrappers import Response
 from dashboard.auth import allow
 from dashboard.context import current_site, current_store, parts
 from dashboard.screen.prompt import Prompt, prompt_at, refusal_prompt
+from shared.access.cards import CARD_LENGTHS
 from shared.access.credentials import CodeKind
 from shared.errors import Refusal
 from shared.messages.sealing import site_name
 from shared.messages.staff import Call, Decided, EnterCode
 from shared.reasons import Result
 from shared.store.integrations.screens import pair_screen, screen_for
-from shared.store.people.people import BADGE_LENGTHS, code_digest
+from shared.store.people.credentials import digests_for
 from shared.store.site.doors import Door, get_door
 from shared.store.staff.sessions import end_session, resume_session
 
@@ -42,7 +43,7 @@ blueprint = Blueprint(
 
 class Code(msgspec.Struct):
     kind: CodeKind
-    code: Annotated[str, msgspec.Meta(min_length=1, max_length=BADGE_LENGTHS[-1])]
+    code: Annotated[str, msgspec.Meta(min_length=1, max_length=CARD_LENGTHS[-1])]
 
 
 @blueprint.get("/")
@@ -89,7 +90,7 @@ def enter_code() -> Response:
         entered = msgspec.json.decode(request.get_data(), type=Code)
     except (msgspec.DecodeError, UnicodeError):
         return _show("refused")
-    digests = (code_digest(parts().home, entered.kind, entered.code),)
+    digests = digests_for(parts().home, entered.kind, entered.code)
     return _ask(door, EnterCode(door.id, entered.kind, digests, reader=f"screen {g.screen.id}"))
 
 

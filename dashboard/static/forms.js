@@ -47,6 +47,12 @@ async function send(form, button) {
   const { stay, into } = form.dataset;
   const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const answer = await ask(url, { body: new FormData(form, button), stay: stay !== undefined });
+  const question = form.querySelector("[data-question]");
+  if (answer.question) {
+    // Nothing was saved: the server needs one more answer in this form.
+    question.innerHTML = answer.question;
+    return question.scrollIntoView({ block: "nearest" });
+  }
   markSaved(form);
   if (answer.location) return go(answer.location);
   if (answer.html !== undefined) {

@@ -24,9 +24,10 @@ from recognizer.people.photos import Photo, RefusedPhoto, read_albums
 from recognizer.people.sheet import MOST_BYTES
 from shared.counting import counted
 from shared.errors import Refusal
+from shared.operations.people import check_person, require_consent
 from shared.store.database import Store
 from shared.store.names import pick
-from shared.store.people.people import Person, check_person, people_named, pick_person
+from shared.store.people.people import Person, people_named, pick_person
 from shared.store.site.access import all_groups
 from shared.vision.read import files_under, is_system_file
 
@@ -45,6 +46,9 @@ def chosen_groups(store: Store, typed: Sequence[str]) -> list[int] | None:
 @click.option("--consent", required=True, metavar="NOTE", help="How they agreed, such as 'signed form'.")
 @click.option("--staff-id", help="With --name. Tells people of one name apart.")
 @group_option
+@click.option(
+    "--same-person", is_flag=True, help="With --name: the photos that were held do show this person."
+)
 @json_option
 def enroll(
     paths: Sequence[Path],
@@ -52,6 +56,7 @@ def enroll(
     consent: str,
     staff_id: str | None,
     groups: Sequence[str],
+    same_person: bool,
     as_json: bool,
 ) -> None:
     """Enrol people from photos.
@@ -61,10 +66,12 @@ def enroll(
     """
     if staff_id and name is None:
         raise Refusal("--staff-id needs --name; for many people with staff ids, use `facegate import`")
+    if same_person and name is None:
+        raise Refusal("--same-person needs --name: confirm the photos of one person at a time")
     folders, loose = ([], []) if name is not None else _folders_of_people(paths)
     albums = [(folder.name, [folder]) for folder in folders] or [(name or "", list(paths))]
     store = current_store()
-    check_person(store, Person(name="anyone" if name is None else name, consent=consent))
+    require_consent(check_person(store, Person(name="anyone" if name is None else name, consent=consent)))
     numbered = pick_person(store, name) if name and re.fullmatch(r"#\d+", name) else None
     joining = chosen_groups(store, groups)
     give_way_to_doors(store.home)
@@ -86,7 +93,7 @@ def enroll(
                     " or with --name if they are one person"
                 )
             check_person(store, Person(name=called, consent=consent))
-            enrolment = enroller.enrol_by_name(given, album.photos, joining)
+            enrolment = enroller.enrol_by_name(given, album.photos, joining, same_person)
         except Refusal as refusal:
             enrolment = Enrolment(None, refused=[RefusedPhoto(str(sources[0]), str(refusal))])
         for refused in album.refused + enrolment.refused:
@@ -125,8 +132,12 @@ def _holds_several_people(folder: Path, photos: Sequence["Photo"]) -> bool:
 
 
 def _report_refusal(as_json: bool, name: str | None, refused: RefusedPhoto) -> None:
-    record = {"name": name, "file": refused.label, "refused": refused.cause}
-    emit(as_json, record, f"Refused {refused.label}: {refused.cause}")
+    record: dict[str, object] = {"name": name, "file": refused.label, "refused": refused.cause}
+    if refused.held:
+        hint = "Look at them, and if it is them, enrol it with --name and --same-person"
+        emit(as_json, record | {"held": True}, f"Held {refused.label}: {refused.cause}. {hint}")
+    else:
+        emit(as_json, record, f"Refused {refused.label}: {refused.cause}")
 
 
 def _report_person(as_json: bool, name: str, enrolment: Enrolment, namesakes: int) -> None:

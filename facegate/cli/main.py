@@ -30,6 +30,7 @@ SECTIONS = {
         "enroll": ("enroll", "Enrol people from photos."),
         "import": ("enroll", "Add and update people from a spreadsheet's CSV."),
         "person": ("people", "List, show, add, change and export people."),
+        "badge": ("badges", "Give out badges, and mark them as lost or returned."),
         "erase": ("people", "Erase a person for good, from the nightly backups too."),
     },
     "Recognition": {

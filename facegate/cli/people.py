@@ -8,49 +8,80 @@ from pathlib import Path
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from facegate.cli.enroll import chosen_groups
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option, printable
 from shared.counting import counted
-from shared.dates import parse_day
+from shared.dates import parse_end, parse_start
 from shared.errors import Refusal
 from shared.home import write_private
+from shared.operations.edits import Edit
+from shared.operations.people import add_person, change_people, change_person
 from shared.store.database import Store
-from shared.store.people.directory import count_people, listed, person_record, search_people
-from shared.store.people.people import (
-    Person,
-    add_person,
-    get_person,
-    new_code,
-    people_named,
-    pick_person,
-    save_person,
-    set_groups,
-)
+from shared.store.people.directory import count_people, listed, matching_people, person_record, search_people
+from shared.store.people.people import Person, pick_person
 from shared.store.site.settings import read_site
 
 _LISTED = ("id", "name", "staff_id", "groups", "photos", "suspended", "ends")
-_DETAILS = [
-    click.option("--staff-id", metavar="ID|none"),
-    click.option("--consent", metavar="NOTE", help="How they agreed to face recognition."),
+_Command = Callable[..., None]
+
+
+def with_options(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+period_options = with_options(
+    click.option(
+        "--starts", metavar="WHEN|none", help='The first day, or a time such as "2030-01-07 14:00".'
+    ),
+    click.option("--ends", metavar="WHEN|none", help="The last day, or a day and a time."),
+)
+_access_options = with_options(
     click.option(
         "--group", "groups", multiple=True, metavar="NAME|none", help="All their groups; repeat it."
     ),
-    click.option("--starts", metavar="DATE|none", help="The first day with access."),
-    click.option("--ends", metavar="DATE|none", help="The last day with access."),
+    period_options,
     click.option("--suspend/--resume", "suspended", default=None),
-    click.option("--badge", metavar="NUMBER|none"),
+    json_option,
+)
+_membership_options = with_options(
+    click.option("--add-group", "join", multiple=True, metavar="NAME", help="Keeps their other groups."),
+    click.option("--remove-group", "leave", multiple=True, metavar="NAME"),
+)
+_own_options = with_options(
+    click.option("--staff-id", metavar="ID|none"),
+    click.option("--consent", metavar="NOTE", help="How they agreed to face recognition."),
+    click.option(
+        "--badge", metavar="NUMBER|none", help="Their one badge. For several, see `facegate badge`."
+    ),
     click.option("--pin/--no-pin", default=None, help="Ask for a PIN, or read it from standard input."),
     click.option("--declines-face/--accepts-face", default=None, help="Gets in by badge or PIN alone."),
-    json_option,
-]
+)
 
 
-def _with_details(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_DETAILS):
-        command = option(command)
-    return command
+def given_values(store: Store, options: dict[str, Any]) -> dict[str, Any]:
+    """Reads the options that were given, as operations take them. "none" clears a value."""
+    zone = read_site(store).zone
+    readers: dict[str, Callable[[Any], object]] = {
+        "starts": lambda typed: parse_start(typed, zone),
+        "ends": lambda typed: parse_end(typed, zone),
+        "staff_id": str,
+        "badge": str,
+        "pin": lambda _: _ask_for_pin(),
+    }
+    values = {name: value for name, value in options.items() if value not in (None, ())}
+    for name in readers.keys() & values.keys():
+        cleared = values[name] is False or str(values[name]).lower() == "none"
+        values[name] = None if cleared else readers[name](values[name])
+    for name in values.keys() & {"groups", "join", "leave"}:
+        cleared = [group.lower() for group in values[name]] == ["none"]
+        values[name] = [] if cleared else chosen_groups(store, values[name])
+    return values
 
 
 @click.group()
@@ -73,7 +104,7 @@ def list_people(words: Sequence[str], group: str | None, as_json: bool) -> None:
         store, " ".join(words), members_of[0] if members_of else None, per_page=count_people(store)
     ).people
     site = read_site(store)
-    records = [person_record(shown, site) for shown in found]
+    records = [person_record(store, shown, site) for shown in found]
     emit_table(
         as_json, records if as_json else [{key: one[key] for key in _LISTED} for one in records], "Nobody."
     )
@@ -85,37 +116,51 @@ def list_people(words: Sequence[str], group: str | None, as_json: bool) -> None:
 def show(typed: str, as_json: bool) -> None:
     """One person's details."""
     store = current_store()
-    _show(store, pick_person(store, typed), as_json)
+    _show(store, pick_person(store, typed, partly=True), as_json)
 
 
 @person.command()
 @click.argument("name")
-@_with_details
-def add(name: str, groups: Sequence[str], as_json: bool, **details: Any) -> None:
+@_own_options
+@_access_options
+def add(name: str, as_json: bool, **options: Any) -> None:
     """Add someone without photos."""
     store = current_store()
-    new = Person(name=name, **_changes(store, details))
-    if people_named(store, name) and not new.staff_id:
-        raise Refusal(f'someone is named "{name}" already: if this is another person, give a --staff-id')
-    _show(store, add_person(store, new, _groups(store, groups), COMMAND_LINE), as_json)
+    values = given_values(store, options)
+    groups, pin, badge = (values.pop(key, None) for key in ("groups", "pin", "badge"))
+    added = add_person(store, Person(name=name, **values), groups, COMMAND_LINE, pin=pin, badge=badge)
+    _show(store, added, as_json)
 
 
 @person.command("set")
 @click.argument("typed", metavar="PERSON")
 @click.option("--name")
-@_with_details
-def change(typed: str, groups: Sequence[str], as_json: bool, **details: Any) -> None:
+@_own_options
+@_membership_options
+@_access_options
+def change(typed: str, as_json: bool, **options: Any) -> None:
     """Change groups, dates, PIN or badge, or suspend someone."""
     store = current_store()
     chosen = pick_person(store, typed).id
-    changes, joining = _changes(store, details), _groups(store, groups)
-    if not changes and joining is None:
-        raise Refusal("say what to change: see `facegate person set --help`")
-    with store.write():
-        changed = save_person(store, replace(get_person(store, chosen), **changes), COMMAND_LINE)
-        if joining is not None:
-            set_groups(store, chosen, joining, COMMAND_LINE)
-    _show(store, changed, as_json)
+    _show(store, change_person(store, chosen, Edit(_changes(store, options)), COMMAND_LINE), as_json)
+
+
+@person.command("set-many")
+@click.argument("typed", metavar="[PERSON]...", nargs=-1)
+@click.option("--in-group", metavar="NAME", help="Change all its members.")
+@_membership_options
+@_access_options
+def change_many(typed: Sequence[str], in_group: str | None, as_json: bool, **options: Any) -> None:
+    """Change the groups or dates of many people, or suspend them. If one is refused, nobody is changed."""
+    store = current_store()
+    chosen = {pick_person(store, name).id for name in typed}
+    for group in chosen_groups(store, [in_group] if in_group else []) or ():
+        chosen.update(matching_people(store, "", group))
+    if not typed and not in_group:
+        raise Refusal("name the people to change, or give --in-group")
+    changed = change_people(store, sorted(chosen), _changes(store, options), COMMAND_LINE)
+    text = f"Changed {changed:,} of {counted(len(chosen), 'person', 'people')}."
+    emit(as_json, {"chosen": len(chosen), "changed": changed}, text)
 
 
 @person.command()
@@ -163,22 +208,9 @@ def erase(name: str, yes: bool, face_only: bool, as_json: bool) -> None:
     emit(as_json, {"name": chosen.name, "face_only": face_only, **asdict(erased)}, "\n".join(lines))
 
 
-def _groups(store: Store, typed: Sequence[str]) -> list[int] | None:
-    return [] if [name.lower() for name in typed] == ["none"] else chosen_groups(store, typed)
-
-
 def _changes(store: Store, options: dict[str, Any]) -> dict[str, Any]:
-    readers: dict[str, Callable[[Any], object]] = {
-        "starts": parse_day,
-        "ends": parse_day,
-        "staff_id": str,
-        "badge": lambda typed: new_code(store.home, "badge", typed),
-        "pin": lambda _: new_code(store.home, "pin", _ask_for_pin()),
-    }
-    changes = {name: value for name, value in options.items() if value is not None}
-    for name in readers.keys() & changes.keys():
-        cleared = changes[name] is False or str(changes[name]).lower() == "none"
-        changes[name] = None if cleared else readers[name](changes[name])
+    if not (changes := given_values(store, options)):
+        raise Refusal(f"say what to change: see `{click.get_current_context().command_path} --help`")
     return changes
 
 
@@ -196,6 +228,9 @@ def _ask_for_pin() -> str:
 
 
 def _show(store: Store, chosen: Person, as_json: bool) -> None:
-    record = person_record(listed(store, chosen), read_site(store))
+    record = person_record(store, listed(store, chosen), read_site(store))
     rows = [{"detail": name.replace("_", " "), "value": value} for name, value in record.items()]
     emit_table(as_json, [record] if as_json else rows)
+    if chosen.declines_face and record["photos"]:
+        erase = f"facegate erase '#{chosen.id}' --face-only"
+        click.echo(f"Their face is stored, but no longer used. To erase it: {erase}", err=True)

@@ -8,11 +8,12 @@ from shared.access.rules import Ruling
 from shared.access.steps import ShownCode, Situation, resolve_answer, resolve_code
 from shared.errors import Refusal
 from shared.messages.staff import Answer, Call, EnterCode, UnlockDoor
-from shared.operations.rulings import find_credentials, ruling_for_staff
+from shared.operations.rulings import ruling_for_staff
 from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.log import entries, events
 from shared.store.log.events import Event
+from shared.store.people.credentials import find_credentials
 from shared.store.site.doors import Door
 
 

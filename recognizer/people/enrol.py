@@ -10,18 +10,24 @@ import msgspec
 from msgspec.structs import replace
 
 from recognizer.describe.description import Description
-from recognizer.match.likeness import DuplicateFinder, is_unlike, odd_ones_out
+from recognizer.match.likeness import DuplicateFinder, is_unlike, likeness_to, odd_ones_out
 from recognizer.match.matcher import Matcher
 from recognizer.match.model import shipped_model
 from recognizer.match.sample import Sample
-from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, RefusedPhoto
+from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, RefusedPhoto, unpacked
+from recognizer.people.same_person import unmatched
 from recognizer.site import site_model, site_models, site_samples
 from shared.errors import Refusal
+from shared.operations.edits import Edit
+from shared.operations.people import add_person, change_person, check_person, require_consent
 from shared.store.database import Store
 from shared.store.names import folded
 from shared.store.people import people, samples
 from shared.store.people.people import Person
+from shared.store.site.settings import read_site
 from shared.vision.model_files import FeatureSet, feature_set_of
+
+_HELD = "a door would not take this photo and the others for one person"
 
 
 @dataclass(frozen=True)
@@ -38,16 +44,18 @@ class Vetting:
     kept: list[Photo]
     already: int = 0
     refused: list[RefusedPhoto] = field(default_factory=list)
+    held: list[tuple[Photo, Photo]] = field(default_factory=list)  # each beside a photo to compare it with
 
     def refuse(self, photos: Sequence[Photo], cause: str) -> None:
-        self.refused += [RefusedPhoto(photo.label, cause) for photo in photos]
+        self.refused += [RefusedPhoto(photo.label, cause, cause == _HELD) for photo in photos]
         gone = {photo.digest for photo in photos}
         self.kept = [photo for photo in self.kept if photo.digest not in gone]
 
 
 def enrolled_samples(store: Store, features: FeatureSet, person: int) -> list[Sample]:
     """Enrolment photos alone: were reviewed captures to count, small errors could add up to another face."""
-    return [sample for sample in site_samples(store, features, person) if sample.origin == "enrolment"]
+    stored = site_samples(store, features, person, stopped_too=True)
+    return [sample for sample in stored if sample.origin == "enrolment"]
 
 
 def enrolled_faces(store: Store, features: FeatureSet, person: int) -> list[Description]:
@@ -75,45 +83,61 @@ class Enroller:
         self.store, self.actor = store, actor
         self.models = site_models(store)
         self.features = feature_set_of(self.models)
+        self._false_grant_rate = read_site(store).false_grant_rate
         self._previewed: dict[int, str] = {}
 
     def enrol(
         self, person: Person, photos: Sequence[Photo], groups: Collection[int] | None = None
     ) -> Enrolment:
         """Adds a person who has no id, and adds photos to one who has."""
-        if not person.id:
-            people.check_person(self.store, person)
-        vetting = self.vet(person, photos)
+        return self.save(person, self.vet(person, photos), groups)
+
+    def save(
+        self,
+        person: Person,
+        vetting: Vetting,
+        groups: Collection[int] | None = None,
+        *,
+        pin: str | None = None,
+        badge: str | None = None,
+    ) -> Enrolment:
+        """Saves nothing unless a photo is good. The groups, PIN and badge are for a new person."""
+        is_new = not person.id
+        if is_new:
+            require_consent(check_person(self.store, person))
         if not vetting.kept and not vetting.already:
             return Enrolment(None, refused=vetting.refused)
-        is_new = not person.id
         with self.store.write():
             if is_new:
-                person = people.add_person(self.store, person, groups, self.actor)
+                person = add_person(
+                    self.store, person, groups, self.actor, pin=pin, badge=badge, namesake=True
+                )
             self.add_photos(person.id, vetting.kept)
         return Enrolment(person, is_new, len(vetting.kept), vetting.already, vetting.refused)
 
     def enrol_by_name(
-        self, given: Person, photos: Sequence[Photo], groups: Collection[int] | None = None
+        self,
+        given: Person,
+        photos: Sequence[Photo],
+        groups: Collection[int] | None = None,
+        same_person: bool = False,
     ) -> Enrolment:
         """Adds to the person whom the name and photos mean, who joins any groups given, or adds a new one."""
-        known = self.known_as(given, photos)
+        confirmed = [photo.digest for photo in photos if same_person]
+        known = self.known_as(given, photos, same_person)
         if known is None:
-            return self.enrol(given, photos, groups)
+            return self.save(given, self.vet(given, photos, confirmed), groups)
         if folded(given.name) != folded(known.name):
             raise Refusal(f'the staff id "{known.staff_id}" belongs to {known.name}')
-        enrolment = self.enrol(known, photos)
-        if enrolment.person is None:
-            return enrolment
+        blanks = {name: getattr(given, name) for name in ("staff_id", "consent") if not getattr(known, name)}
+        vetting = self.vet(replace(known, **blanks), photos, confirmed)
+        if not vetting.kept and not vetting.already:
+            return Enrolment(None, refused=vetting.refused)
         with self.store.write():
-            known = people.get_person(self.store, known.id)
-            known = replace(known, staff_id=known.staff_id or given.staff_id)
-            known = people.save_person(self.store, known, self.actor)
-            joined = {*people.groups_of(self.store, known.id), *(groups or ())}
-            people.set_groups(self.store, known.id, joined, self.actor)
-        return Enrolment(known, False, enrolment.added, enrolment.already, enrolment.refused)
+            known = change_person(self.store, known.id, Edit(blanks | {"join": groups or ()}), self.actor)
+            return self.save(known, vetting)
 
-    def known_as(self, given: Person, photos: Sequence[Photo]) -> Person | None:
+    def known_as(self, given: Person, photos: Sequence[Photo], same_person: bool = False) -> Person | None:
         """Who has this id or staff id, or else this name and this face."""
         if given.id:
             return people.get_person(self.store, given.id)
@@ -127,10 +151,12 @@ class Enroller:
             shown = {person: self._is_shown(person, photos) for person in namesakes}
             meant = [person for person in namesakes if shown[person] == "yes"]
             doubted = [person for person in namesakes if shown[person] == "perhaps"]
+            if same_person:
+                meant = meant or doubted
             if not meant and doubted and not given.staff_id:
                 raise Refusal(
                     f'the photos may or may not show the "{given.name}" who is enrolled: if they do, use'
-                    f" --name '#{doubted[0].id}'; if this is someone else, add a --staff-id"
+                    f" --name '#{doubted[0].id}' or --same-person; if this is someone else, add a --staff-id"
                 )
             meant = meant or [person for person in namesakes if shown[person] == "no faces to compare"]
         if len(meant) > 1:
@@ -138,11 +164,16 @@ class Enroller:
             raise Refusal(f'{len(meant)} people are named "{given.name}": give a staff id, or {numbers}')
         return meant[0] if meant else None
 
-    def vet(self, person: Person, photos: Sequence[Photo]) -> Vetting:
-        """Sorts the photos by what enrolling would do with them, and changes nothing."""
+    def vet(self, person: Person, photos: Sequence[Photo], confirmed: Collection[bytes] = ()) -> Vetting:
+        """Sorts the photos by what enrolling would do with them, and changes nothing.
+
+        `confirmed` has the digests of the photos that someone said do show this person.
+        """
         vetting = Vetting(list({photo.digest: photo for photo in reversed(photos)}.values())[::-1])
-        if person.declines_face:
-            vetting.refuse(vetting.kept, "this person has declined face recognition")
+        try:
+            require_consent(person)
+        except Refusal as refusal:
+            vetting.refuse(vetting.kept, str(refusal))
         self._drop_known_files(vetting, person)
         faces = enrolled_faces(self.store, self.features, person.id) if person.id and vetting.kept else []
         vetting.refuse(vetting.kept[max(0, MOST_PHOTOS - len(faces)) :], TOO_MANY_PHOTOS)
@@ -153,6 +184,7 @@ class Enroller:
             odd = odd_ones_out(faces + _faces_in(vetting.kept))
             others = [vetting.kept[index - len(faces)] for index in odd if index >= len(faces)]
             vetting.refuse(others, "the photos do not all show one person: keep only this person's")
+        self._hold_unmatched(vetting, person, faces, confirmed)
         if vetting.kept:
             holder = self._duplicates.duplicate_of(_faces_in(vetting.kept))
             if holder not in (None, person.id):
@@ -160,6 +192,8 @@ class Enroller:
         return vetting
 
     def add_photos(self, person: int, vetted: Sequence[Photo]) -> None:
+        if vetted:
+            require_consent(people.get_person(self.store, person))  # it may have gone since the vetting
         for photo in vetted:
             sample = samples.StoredSample(
                 person=person,
@@ -195,6 +229,25 @@ class Enroller:
             return "yes"
         faces = [sample.description for sample in enrolled]
         return "no" if all(is_unlike(face, faces) for face in _faces_in(photos)) else "perhaps"
+
+    def _hold_unmatched(
+        self, vetting: Vetting, person: Person, faces: Sequence[Description], confirmed: Collection[bytes]
+    ) -> None:
+        """Two people under one name would both get in, and look-alikes pass the checks before this one."""
+        doubtful = [
+            vetting.kept[place] for place in unmatched(_faces_in(vetting.kept), faces, self._false_grant_rate)
+        ]
+        held = [photo for photo in doubtful if photo.digest not in confirmed]
+        vetting.refuse(held, _HELD)
+        others = (self._enrolled_photo(person) if held and faces else vetting.kept) or held
+        for photo in held:
+            least_alike = min(others, key=lambda other: likeness_to(other.description, [photo.description]))
+            vetting.held.append((photo, least_alike))
+
+    def _enrolled_photo(self, person: Person) -> list[Photo]:
+        first = enrolled_samples(self.store, self.features, person.id)[0]
+        crop = samples.crop_of(self.store, first.id)
+        return [Photo("Enrolled already", unpacked(crop), first.description, b"")] if crop else []
 
     def _drop_known_files(self, vetting: Vetting, person: Person) -> None:
         for photo in list(vetting.kept):

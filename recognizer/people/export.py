@@ -10,7 +10,8 @@ from shared.store.database import Store
 from shared.store.log import audit, holdings
 from shared.store.log.events import find_capture
 from shared.store.people import samples
-from shared.store.people.directory import listed, person_record
+from shared.store.people.credentials import credentials_of
+from shared.store.people.directory import credential_record, listed, person_record
 from shared.store.people.people import get_person
 from shared.store.site.doors import door_names
 from shared.store.site.settings import Site, read_site
@@ -23,7 +24,8 @@ def export_person(store: Store, person: int, target: BinaryIO, actor: str) -> No
     with store.db.atomic(), zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         site = read_site(store)
         held = {
-            "person": person_record(listed(store, get_person(store, person)), site),
+            "person": person_record(store, listed(store, get_person(store, person)), site),
+            "credentials": [credential_record(one) for one in credentials_of(store, person)],
             "photos": _photos(store, site, person, archive),
             "visits": _visits(store, site, person, archive),
             "changes": [

@@ -12,14 +12,20 @@ from msgspec.structs import replace
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import Album, Photo, read_albums
 from recognizer.people.sheet import Row, Sheet, read_sheet
-from shared.dates import parse_day, puts_day_first
+from shared.access.validity import end_text, start_text
+from shared.dates import parse_end, parse_start, puts_day_first
 from shared.errors import Refusal
+from shared.operations.credentials import check_badge
+from shared.operations.edits import Edit
+from shared.operations.groups import add_group
+from shared.operations.people import add_person, change_person, check_person
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.names import clean_name, folded
-from shared.store.people import people
+from shared.store.people import credentials, people
 from shared.store.people.people import Person
 from shared.store.site import access
+from shared.store.site.settings import read_site
 from shared.vision.read import files_under
 
 _NOTHING = ("none", "-")  # clears a value; an empty cell changes nothing
@@ -128,11 +134,17 @@ class _Import:
         try:
             values, groups = self._values_in(row), self._groups_in(row)
             known = self._known(Person(name=values["name"], staff_id=values["staff_id"]), album.photos)
-            person = people.check_person(self.store, replace(known or self._newcomer, **values))
+            details = {name: value for name, value in values.items() if name != "badge"}
+            person = check_person(self.store, replace(known or self._newcomer, **details))
             vetting = self.enroller.vet(person, album.photos)
             changes = self._changes(known, person, groups) + [f"photos: +{len(vetting.kept)}"] * bool(
                 vetting.kept
             )
+            if "badge" in values:
+                kept = [check_badge(self.store, person.id, values["badge"])] if values["badge"] else []
+                changes += ["badge"] * (
+                    kept != credentials.active_credentials(self.store, person.id, "badge")
+                )
             if not self.commit:
                 self.enroller.preview_photos(person, vetting.kept)
             elif changes:
@@ -164,13 +176,16 @@ class _Import:
                 values[column] = None
             else:
                 text = cells[column]
-                values[column] = self._badge(text) if column == "badge" else parse_day(text, self._day_first)
+                parse, zone = parse_start if column == "starts" else parse_end, read_site(self.store).zone
+                values[column] = (
+                    self._badge(text) if column == "badge" else parse(text, zone, self._day_first)
+                )
         return values
 
-    def _badge(self, typed: str) -> bytes:
+    def _badge(self, typed: str) -> str:
         if self._badges[folded(typed).replace(" ", "")] > 1:
             raise Refusal("another row has the same badge")
-        return people.new_code(self.store.home, "badge", _code(typed))
+        return _code(typed)
 
     def _groups_in(self, row: Row) -> list[str] | None:
         if "groups" not in row.cells:
@@ -195,9 +210,7 @@ class _Import:
     def _changes(self, known: Person | None, person: Person, groups: list[str] | None) -> list[str]:
         before = known or Person(name=person.name, staff_id=person.staff_id, consent=person.consent)
         changes = [
-            name
-            if name in ("badge", "consent")
-            else f"{name.replace('_', ' ')}: {_shown(getattr(person, name))}"
+            name if name == "consent" else f"{name.replace('_', ' ')}: {_shown(person, name)}"
             for name in person.__struct_fields__
             if getattr(before, name) != getattr(person, name)
         ]
@@ -213,21 +226,22 @@ class _Import:
     ) -> None:
         for name in groups or ():
             if folded(name) not in self._groups:
-                self._groups[folded(name)] = access.save_group(
-                    self.store, access.Group(name=name), self.actor
-                ).id
+                self._groups[folded(name)] = add_group(self.store, name, self.actor).id
                 self.new_groups[folded(name)] = name
         joined = None if groups is None else [self._groups[folded(name)] for name in groups]
         with self.store.write():
             if known:
-                people.save_person(
-                    self.store, replace(people.get_person(self.store, known), **values), self.actor
+                change_person(
+                    self.store,
+                    known,
+                    Edit(values | ({} if joined is None else {"groups": joined})),
+                    self.actor,
                 )
-                if joined is not None:
-                    people.set_groups(self.store, known, joined, self.actor)
             else:
-                person = replace(self._newcomer, **values)
-                known = people.add_person(self.store, person, joined, self.actor).id
+                badge = values.pop("badge", None)
+                known = add_person(
+                    self.store, replace(self._newcomer, **values), joined, self.actor, badge=badge
+                ).id
             self.enroller.add_photos(known, photos)
 
 
@@ -256,5 +270,8 @@ def _answer(column: str, typed: str) -> bool:
     return _ANSWERS[folded(typed)]
 
 
-def _shown(value: object) -> object:
+def _shown(person: Person, name: str) -> object:
+    value = {"starts": start_text(person.starts), "ends": end_text(person.ends)}.get(
+        name, getattr(person, name)
+    )
     return "none" if value is None else "yes" if value is True else "no" if value is False else value

@@ -33,6 +33,7 @@ class Photo:
 class RefusedPhoto:
     label: str
     cause: str
+    held: bool = False  # it can be enrolled once someone confirms that it shows this person
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ def undo(store: Store, event: int, actor: str) -> None:
 
 
 def enrol_from_capture(
-    store: Store, event: int, person: Person, groups: Collection[int], actor: str
+    store: Store, event: int, person: Person, groups: Collection[int], actor: str, **codes: str
 ) -> Enrolment:
     """For administrators only. A new person gets no default group here: access has to be chosen."""
     if not person.id and not groups:
@@ -147,7 +147,7 @@ def enrol_from_capture(
     check_for_enrolment(sighting.face)
     crop = sighting.capture.crop
     photo = Photo(f"event {event}", unpacked(crop), sighting.face, hashlib.sha256(crop).digest())
-    enrolment = enroller.enrol(person, [photo], groups)
+    enrolment = enroller.save(person, enroller.vet(person, [photo]), groups, **codes)
     if enrolment.person is None:
         raise Refusal(enrolment.refused[0].cause)
     reviews.save_review(store, event, "enrolled", enrolment.person.id, actor)

@@ -2,17 +2,16 @@
 
 from functools import cache
 
-from shared.access.credentials import CodeKind, Credential
 from shared.access.modes import Proof, best_ruling, face_proof, rule_on_staff
 from shared.access.rules import AccessContext, DoorPolicy, Ruling, Standing
 from shared.access.steps import Situation
-from shared.access.validity import end_of, start_of
 from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log.entries import unfinished_entries
 from shared.store.maintenance.clock import doubted_since
+from shared.store.people.credentials import credentials_of
 from shared.store.people.people import Person, find_person
-from shared.store.people.samples import samples_of
+from shared.store.people.samples import has_photos
 from shared.store.site import access
 from shared.store.site.doors import Door
 from shared.store.site.holidays import holiday_days
@@ -27,9 +26,9 @@ def policy_of(door: Door) -> DoorPolicy:
 def standing_of(store: Store, person: Person) -> Standing:
     return Standing(
         suspended=person.suspended,
-        starts=person.starts and start_of(person.starts),
-        ends=person.ends and end_of(person.ends),
-        has_face=not person.declines_face and bool(samples_of(store, person.id)),
+        starts=person.starts,
+        ends=person.ends,
+        has_face=not person.declines_face and has_photos(store, person.id),
         declines_face=person.declines_face,
     )
 
@@ -69,16 +68,3 @@ def explain_access(store: Store, person: Person, door: Door, at: float) -> Rulin
         if credential.is_valid_at(context.moment):
             able |= Proof.PIN if credential.kind == "pin" else Proof.BADGE
     return best_ruling(able, context)
-
-
-def credentials_of(store: Store, person: int) -> list[Credential]:
-    return [*_stored(store, "pin", "id", person), *_stored(store, "badge", "id", person)]
-
-
-def find_credentials(store: Store, kind: CodeKind, digests: tuple[bytes, ...]) -> list[Credential]:
-    return _stored(store, kind, kind, digests[0])
-
-
-def _stored(store: Store, kind: CodeKind, column: str, value: object) -> list[Credential]:
-    rows = store.execute(f"SELECT id, {kind} FROM people WHERE {column} = ? AND {kind} NOT NULL", [value])
-    return [Credential(person=person, kind=kind, digest=digest) for person, digest in rows]

@@ -10,6 +10,7 @@ from shared.errors import Refusal
 from shared.home import Home
 from shared.store.database import Store
 from shared.store.log import audit, chain
+from shared.store.names import unaccented
 from shared.store.site import doors, settings
 
 FIRST_START = "first start"
@@ -50,10 +51,14 @@ def _migrate(store: Store) -> None:
     if applied == known:
         return
     store.db.enable_wal()
+    store.db.register_function(unaccented, deterministic=True)
+    # A migration may replace a table, and dropping the old one must not delete the rows that refer to it.
+    store.execute("PRAGMA foreign_keys = OFF")
     with store.write():
         migrations.apply(store.db)
         if not applied:
             _furnish(store)
+    store.execute("PRAGMA foreign_keys = ON")
 
 
 def _furnish(store: Store) -> None:

@@ -1,7 +1,7 @@
-import msgspec
 import pytest
 import requests
 from browser import browser_page
+from enrolled import change
 from other_systems import Receiver
 from playwright.sync_api import expect
 from sites import KNOWN, STRANGER, RunningSite, wait_for
@@ -11,7 +11,6 @@ from shared.messages.node import Unlock
 from shared.messages.staff import Answer, Decided
 from shared.reasons import Reason
 from shared.store.integrations import screens, tokens, webhooks
-from shared.store.people import people
 from shared.store.site.lockdown import begin_lockdown
 
 
@@ -41,11 +40,7 @@ def tap(tablet, *keys):
 
 
 def test_pin_badge_and_call_at_a_running_site(site, tablet):
-    codes = {
-        "pin": people.new_code(site.home, "pin", "481516"),
-        "badge": people.new_code(site.home, "badge", "04A1B2"),
-    }
-    people.save_person(site.store, msgspec.structs.replace(site.enrol(KNOWN), **codes), "test")
+    change(site.store, site.enrol(KNOWN), pin="481516", badge="04A1B2")
     screen, code = screens.add_screen(site.store, site.door.id, "", "test")
 
     with serving(site.home, 0, None) as address:

@@ -9,6 +9,7 @@ from sites import RunningSite, mosquitto, orl_face, wait_for
 from dashboard.integrations.workers import running_integrations
 from shared.messages.node import Unlock
 from shared.operations.doors import remove_door, save_door
+from shared.operations.people import add_person
 from shared.reasons import Reason
 from shared.settings import Broker
 from shared.store.integrations.home_assistant import HomeAssistant, link_state, save_home_assistant
@@ -84,7 +85,7 @@ def test_a_starting_home_assistant_finds_each_door_and_its_state(store, port):
 
 @pytest.mark.parametrize("pictures", [False, True])
 def test_events_arrive_and_no_name_or_picture_stays_on_the_broker(store, port, pictures):
-    person = people.save_person(store, people.Person(name="Mary Ann", consent="yes"), "test")
+    person = add_person(store, people.Person(name="Mary Ann", consent="yes"), [], "test")
     switch_on(store, port, pictures=pictures)
     with running(store), Subscriber(port) as listener:
         announced(port)

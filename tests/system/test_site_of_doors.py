@@ -1,5 +1,6 @@
 from contextlib import ExitStack
 
+from enrolled import change
 from msgspec.structs import replace
 from sites import ALSO_KNOWN, KNOWN, STRANGER, Service, enrol_orl, facegate, wait_for, write_video
 from timed_relay import TimedRelay
@@ -10,7 +11,6 @@ from shared.operations.doors import save_door
 from shared.reasons import Reason
 from shared.store.log import events
 from shared.store.opening import open_store
-from shared.store.people import people
 from shared.store.site import doors
 from shared.wiring import Camera
 
@@ -33,7 +33,7 @@ def test_three_doors_and_a_gate_from_one_run_across_a_restart(tmp_path):
         store = running.enter_context(open_store(Home(home)))
         relays = {name: running.enter_context(TimedRelay()) for name in plan}
         enrol_orl(store, KNOWN[0])
-        people.set_groups(store, enrol_orl(store, ALSO_KNOWN[0]).id, [], "test")
+        change(store, enrol_orl(store, ALSO_KNOWN[0]), groups=[])
 
         def equip(name):
             door = next((one for one in doors.all_doors(store) if one.name == name), None)

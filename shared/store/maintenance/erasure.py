@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.maintenance import expiry
-from shared.store.people import people
+from shared.store.people import credentials, people
 from shared.store.site import models
 
 IN_PLACE_OF_A_NAME = "[erased]"
@@ -156,9 +156,11 @@ def _remove_samples(store: Store, person: int | None, shown: Collection[int], ac
 
 def _decline_face(store: Store, person: int, actor: str) -> None:
     """Their PIN now has to identify them by itself, so it goes if it is someone else's too."""
-    kept = people.get_person(store, person)
-    shared = kept.pin and any(other.id != person for other in people.holders_of(store, "pin", kept.pin))
-    people.save_person(store, replace(kept, declines_face=True, pin=None if shared else kept.pin), actor)
+    people.write_person(store, replace(people.get_person(store, person), declines_face=True))
+    audit.record(store, actor, "changed", "person", person, "declines face: yes")
+    for pin in credentials.credentials_of(store, person, "pin"):
+        if credentials.pin_is_taken(store, pin):
+            store.delete("credentials", pin.id)
 
 
 def _remove_name(store: Store, person: people.Person, own_events: Collection[int]) -> None:

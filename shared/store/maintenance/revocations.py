@@ -7,6 +7,7 @@ from shared.store.integrations.home_assistant import read_home_assistant, save_h
 from shared.store.log import audit
 from shared.store.maintenance.erasure import marked_person
 from shared.store.people import people
+from shared.store.people.credentials import credentials_of
 from shared.store.site.doors import delete_node, find_node
 
 
@@ -51,8 +52,8 @@ def _carry_person(restored: Store, present: Store, number: str, actor: str) -> N
     if then := people.find_person(restored, marked_person(restored, mark or "")):
         now = people.get_person(present, int(number))
         # A code that was replaced may be in the wrong hands. The new one may clash here, so neither stays.
-        pin, badge = (
-            old if old == new else None for old, new in ((then.pin, now.pin), (then.badge, now.badge))
-        )
-        suspended = then.suspended or now.suspended
-        people.save_person(restored, replace(then, suspended=suspended, pin=pin, badge=badge), actor)
+        in_use = [one.digest for one in credentials_of(present, now.id) if one.state == "active"]
+        for old in credentials_of(restored, then.id):
+            if old.digest not in in_use:
+                restored.delete("credentials", old.id)
+        people.write_person(restored, replace(then, suspended=then.suspended or now.suspended))

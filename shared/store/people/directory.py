@@ -5,9 +5,12 @@ from typing import Any
 
 import msgspec
 
+from shared.access.credentials import Credential
+from shared.access.validity import end_text, start_text
 from shared.store.database import Store, columns_of
-from shared.store.names import LONGEST_NAME, folded
-from shared.store.people.people import Person
+from shared.store.names import LONGEST_NAME, unaccented
+from shared.store.people.credentials import active_credentials
+from shared.store.people.people import Person, group_names_of
 from shared.store.site.settings import Site
 
 _SMALL_GROUP = 200
@@ -34,22 +37,8 @@ def count_people(store: Store) -> int:
 def search_people(
     store: Store, text: str = "", group: int | None = None, page: int = 1, per_page: int = 50
 ) -> PeoplePage:
-    """In order of name: those whose name holds every word typed, and whoever has that staff id."""
-    words = folded(text[:LONGEST_NAME]).split()[:_MOST_WORDS]
-    holds_all = " AND ".join(["instr(folded_name, ?)"] * len(words)) or "1"
-    # The name index alone answers this, so people who are not shown are never read. A small group is
-    # quicker read whole than looked for among all names.
-    members = "SELECT person FROM memberships WHERE group_id = ? LIMIT ?"
-    small = group is not None and len(store.column(members, [group, _SMALL_GROUP])) < _SMALL_GROUP
     skipped = (min(max(page, 1), _LAST_PAGE) - 1) * per_page
-    among = "(SELECT person AS id FROM memberships WHERE group_id = ?) CROSS JOIN people USING (id)"
-    found = store.column(
-        f"SELECT id FROM {among if small else 'people INDEXED BY people_by_name'}"
-        f" WHERE ({holds_all} OR id = (SELECT id FROM people WHERE staff_id = ?))"
-        " AND (? IS NULL OR EXISTS (SELECT 1 FROM memberships WHERE person = id AND group_id = ?))"
-        " ORDER BY folded_name, id LIMIT ? OFFSET ?",
-        [*[group] * small, *words, text.strip(), group, group, per_page + 1, skipped],
-    )
+    found = matching_people(store, text, group, per_page + 1, skipped)
     shown = store.all(
         Person,
         "SELECT * FROM people WHERE id IN (SELECT value FROM json_each(?)) ORDER BY folded_name, id",
@@ -58,13 +47,29 @@ def search_people(
     return PeoplePage([listed(store, person) for person in shown], len(found) > per_page)
 
 
-def listed(store: Store, person: Person) -> ListedPerson:
-    groups = store.column(
-        "SELECT name FROM memberships JOIN groups ON id = group_id WHERE person = ? ORDER BY name",
-        [person.id],
+def matching_people(
+    store: Store, text: str, group: int | None, limit: int = -1, skipped: int = 0
+) -> list[int]:
+    """Returns in order of name those whose name holds every word typed, and whoever has that staff id."""
+    words = unaccented(text[:LONGEST_NAME]).replace(",", " ").split()[:_MOST_WORDS]
+    holds_all = " AND ".join(["instr(folded_name, ?)"] * len(words)) or "1"
+    # The name index alone answers this, so people who are not shown are never read. A small group is
+    # quicker read whole than looked for among all names.
+    members = "SELECT person FROM memberships WHERE group_id = ? LIMIT ?"
+    small = group is not None and len(store.column(members, [group, _SMALL_GROUP])) < _SMALL_GROUP
+    among = "(SELECT person AS id FROM memberships WHERE group_id = ?) CROSS JOIN people USING (id)"
+    return store.column(
+        f"SELECT id FROM {among if small else 'people INDEXED BY people_by_name'}"
+        f" WHERE ({holds_all} OR id = (SELECT id FROM people WHERE staff_id = ?))"
+        " AND (? IS NULL OR EXISTS (SELECT 1 FROM memberships WHERE person = id AND group_id = ?))"
+        " ORDER BY folded_name, id LIMIT ? OFFSET ?",
+        [*[group] * small, *words, text.strip(), group, group, limit, skipped],
     )
+
+
+def listed(store: Store, person: Person) -> ListedPerson:
     photos = store.column("SELECT id FROM samples WHERE person = ? AND origin = 'enrolment'", [person.id])
-    return ListedPerson(person, groups, len(photos), min(photos, default=None))
+    return ListedPerson(person, group_names_of(store, person.id), len(photos), min(photos, default=None))
 
 
 def portraits_of(store: Store, people: Iterable[int | None]) -> dict[int, int]:
@@ -76,13 +81,20 @@ def portraits_of(store: Store, people: Iterable[int | None]) -> dict[int, int]:
     return dict(store.execute(sql, [str(list(filter(None, people)))]))
 
 
-def person_record(shown: ListedPerson, site: Site) -> dict[str, Any]:
+def person_record(store: Store, shown: ListedPerson, site: Site) -> dict[str, Any]:
     """Of a PIN or badge it says only whether there is one."""
     person = shown.person
     return columns_of(person) | {
         "consent_at": site.local(person.consent_at).isoformat(timespec="seconds"),
-        "pin": person.pin is not None,
-        "badge": person.badge is not None,
+        "starts": start_text(person.starts),
+        "ends": end_text(person.ends),
+        "pin": bool(active_credentials(store, person.id, "pin")),
+        "badge": bool(active_credentials(store, person.id, "badge")),
         "groups": shown.groups,
         "photos": shown.photos,
     }
+
+
+def credential_record(credential: Credential) -> dict[str, Any]:
+    dates = {"starts": start_text(credential.starts), "ends": end_text(credential.ends)}
+    return columns_of(credential, "person", "digest") | dates

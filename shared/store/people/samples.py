@@ -44,15 +44,16 @@ def remove_sample(store: Store, sample: int, actor: str) -> None:
 
 
 def described_samples(
-    store: Store, features: FeatureSet, person: int | None = None
+    store: Store, features: FeatureSet, person: int | None = None, *, stopped_too: bool = False
 ) -> Iterator[StoredSample]:
-    """Everyone's, or one person's, in order of person."""
+    """Returns everyone's, or one person's, in order of person. A face whose consent is gone is left out."""
     return store.each(
         StoredSample,
         "SELECT id, person, origin, event, taken_at, features, description FROM samples"
         " INDEXED BY samples_by_person WHERE features = :features AND description IS NOT NULL"
+        " AND (:stopped_too OR NOT (SELECT declines_face FROM people WHERE people.id = person))"
         f" {'AND person = :person' if person else ''} ORDER BY person",
-        {"features": features, "person": person},
+        {"features": features, "person": person, "stopped_too": stopped_too},
     )
 
 
@@ -63,6 +64,12 @@ def samples_of(store: Store, person: int) -> list[StoredSample]:
         "SELECT id, person, origin, event, taken_at, features, description, digest FROM samples"
         " WHERE person = ? ORDER BY id",
         [person],
+    )
+
+
+def has_photos(store: Store, person: int) -> bool:
+    return bool(
+        store.value("SELECT 1 FROM samples WHERE person = ? AND origin = 'enrolment' LIMIT 1", [person])
     )
 
 

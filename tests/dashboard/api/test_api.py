@@ -2,6 +2,7 @@ import io
 from datetime import UTC, datetime
 
 import pytest
+from enrolled import holders
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 from other_systems import api_client, app_for, files_holding, log_alarm, log_event, status_of
@@ -12,7 +13,6 @@ from shared.operations.doors import save_door
 from shared.operations.settings import change_site
 from shared.reasons import Reason, Result
 from shared.store.log import audit
-from shared.store.people import people
 from shared.store.site import doors
 
 API = "/api/v1"
@@ -57,7 +57,7 @@ def test_the_description_is_valid_and_real_answers_fit_it(app, api, store):
 def test_a_person_is_enrolled_changed_and_erased(api, store):
     person = add(api, "Zebulon O'Neil", staff_id="A7", pin="481516", badge="04A1B2").json
     assert (person["groups"], person["has_pin"], person["has_badge"]) == ([1], True, True)
-    assert people.get_person(store, person["id"]).pin == people.code_digest(store.home, "pin", "481516")
+    assert [holder.id for holder in holders(store, "pin", "481516")] == [person["id"]]
     at = f"{API}/people/{person['id']}"
 
     outcome = upload(api, person["id"], one=orl_jpeg(2, 1), two=orl_jpeg(2, 2), notes=b"not a photo").json

@@ -11,6 +11,7 @@ from dashboard.integrations.webhooks import Courier, EndpointDown, Rejected, sen
 from dashboard.integrations.workers import running_integrations
 from recognizer.people.erase import erase_person
 from shared.errors import Refusal
+from shared.operations.people import add_person
 from shared.reasons import Reason, Result
 from shared.store.integrations import webhooks
 from shared.store.integrations.webhooks import Webhook
@@ -46,7 +47,7 @@ def receiver():
 
 def test_a_message_is_signed_as_the_standard_says(store, receiver):
     webhook = add(store, receiver.url)
-    person = people.save_person(store, people.Person(name='김민수 "O\'Neil" <b>', consent="yes"), "test")
+    person = add_person(store, people.Person(name='김민수 "O\'Neil" <b>', consent="yes"), [], "test")
     log_event(store, person=person.id, assured=True)
     deliver(store, webhook)
 
@@ -185,7 +186,7 @@ def test_a_hanging_endpoint_holds_up_neither_another_nor_the_log(store, receiver
 
 def test_someone_erased_while_a_message_waits_is_not_named(store, receiver):
     webhook = add(store, receiver.url, pictures=True)
-    person = people.save_person(store, people.Person(name="Mary Ann", consent="yes"), "test")
+    person = add_person(store, people.Person(name="Mary Ann", consent="yes"), [], "test")
     log_event(store, person=person.id, candidate=person.id, picture=True)
     webhooks.queue_new_events(store, time.time())
     erase_person(store, person.id, "test")

@@ -4,7 +4,7 @@ import re
 import zipfile
 
 from dashboards import group_photo, upload, words
-from enrolled import enrol, visit
+from enrolled import enrol, holders, visit
 from other_systems import files_holding
 from sites import orl_face, orl_jpeg
 
@@ -76,13 +76,13 @@ def test_editing_keeps_the_codes_and_never_shows_them(store, admin):
     before = people.get_person(store, 1)
     assert not re.search("493817|99887766", admin.page("/people/1/edit"))
     admin.do("/people/1/edit", **details, pin="", badge="")
-    assert people.get_person(store, 1) == before
+    assert holders(store, "pin", "493817") == [before]
 
-    assert "before the start" in admin.refusal(
+    assert "not after the start" in admin.refusal(
         "/people/1/edit", **details, starts="2030-01-02", ends="2030-01-01"
     )
     admin.do("/people/1/edit", **details, no_pin="yes")
-    assert (people.get_person(store, 1).pin, people.get_person(store, 1).badge) == (None, before.badge)
+    assert (holders(store, "pin", "493817"), holders(store, "badge", "B-99887766")) == ([], [before])
     assert "Denied" in admin.do("/people/1/suspension", suspended="yes")
 
 
@@ -110,7 +110,7 @@ def test_erasing_the_face_keeps_the_badge(store, admin):
     admin.do("/people/new", name="Ann", consent="form", group=1, badge="12345678", photo=upload(2, 1))
     admin.do("/people/1/erase", extent="face")
     assert samples.samples_of(store, 1) == []
-    assert people.get_person(store, 1).badge
+    assert holders(store, "badge", "12345678")
 
 
 def test_not_this_person_is_one_click_that_recognition_learns_from_and_can_be_undone(store, guard):

@@ -39,7 +39,7 @@ NEEDS = {
         guarding.test_lock review.enrol_form review.enrol
         people.edit people.save people.suspend people.remove_photo privacy.export privacy.erase
         enrolment.form enrolment.photos_form enrolment.check_photo enrolment.add enrolment.add_photos
-        importing.form importing.run
+        badges.add badges.save badges.mark importing.form importing.run
         doors.overview doors.add doors.edit doors.save doors.save_wiring doors.remove
         cameras.add cameras.edit cameras.save cameras.join_file cameras.revoke
         access.preview_week

@@ -6,12 +6,11 @@ from contextlib import closing
 
 import pytest
 from commands import Commands
-from enrolled import visit
+from enrolled import holders, visit
 from sites import orl_jpeg
 
 from shared.home import Home
 from shared.store.opening import open_store
-from shared.store.people import people
 from shared.store.people.directory import search_people
 
 NAMES = ["Mary Ann", "O'Neil", "김민수", "A/B+#", "<b>x</b>", "=1+1", "100%_"]
@@ -62,7 +61,7 @@ def test_a_department_is_not_taken_for_a_person_but_a_persons_albums_are(site, t
 
 
 def test_why_with_no_door_answers_for_each(site):
-    site.text("person", "add", "Ann", "--consent", "form")
+    site.text("person", "add", "Ann", "--badge", "7001")
     site.text("door", "add", "Vault")
     answers = [(one["door"], one["result"]) for one in site.records("why", "ann")]
     assert answers == [("Front door", "granted"), ("Vault", "denied")]
@@ -106,7 +105,7 @@ def test_awkward_names_are_kept_found_and_exported_as_they_are(site, tmp_path):
 
 def test_two_people_with_one_name_are_told_apart(site):
     site.text("person", "add", "Ann", "--consent", "form")
-    assert "--staff-id" in site.refusal("person", "add", "ann", "--consent", "form")
+    assert "give a staff id" in site.refusal("person", "add", "ann", "--consent", "form")
     site.text("person", "add", "Ann", "--consent", "form", "--staff-id", "007")
     assert "'#1' or '#2'" in site.refusal("erase", "Ann", "--yes")
     site.text("erase", "#1", "--yes")
@@ -119,7 +118,7 @@ def test_details_are_set_and_cleared_and_codes_are_never_shown(site):
     )
     assert "804417" not in shown
     with open_store(Home(site.home)) as store:
-        assert len(people.holders_of(store, "pin", people.code_digest(store.home, "pin", "804417"))) == 1
+        assert len(holders(store, "pin", "804417")) == 1
     assert "guess" in site.refusal("person", "set", "Ann", "--pin", "--suspend", typed="123456\n")
     [ann] = site.records("person", "set", "Ann", "--ends", "31.12.2030", "--badge", "none", "--group", "none")
     assert [ann[key] for key in ("ends", "badge", "pin", "groups", "suspended")] == [

@@ -1,6 +1,7 @@
 import sqlite3
 import time
 
+from enrolled import change
 from msgspec.structs import replace
 from sites import KNOWN, STRANGER, orl_face, wait_for
 
@@ -12,7 +13,7 @@ from shared.operations.doors import save_door
 from shared.reasons import Reason, Result
 from shared.store.log import chain, events
 from shared.store.maintenance import erasure
-from shared.store.people import people, samples
+from shared.store.people import samples
 from shared.store.site import doors, lockdown
 
 
@@ -65,7 +66,7 @@ def test_stale_and_unusable_faces_are_counted_and_decide_nothing(site, anne):
 
 def test_a_suspension_takes_effect_in_the_middle_of_a_visit(site, anne):
     track = site.node.show(KNOWN, frames=2, leave=False)
-    people.save_person(site.store, replace(anne, suspended=True), "test")
+    change(site.store, anne, suspended=True)
     site.node.show(KNOWN, track=track)
     assert [event.reason for event in wait_for(site.events)] == [Reason.SUSPENDED]
     assert not site.node.told(Unlock)

@@ -4,6 +4,7 @@ import random
 from datetime import UTC, datetime
 
 import pytest
+from enrolled import change
 from msgspec.structs import replace
 from sites import KNOWN, STRANGER, orl_face
 
@@ -22,6 +23,7 @@ from shared.messages.node import Hold, Unlock
 from shared.messages.staff import Answer, Call, EnterCode, UnlockDoor
 from shared.operations.doors import save_door
 from shared.operations.groups import add_rule, remove_rule
+from shared.operations.people import add_person
 from shared.operations.schedules import add_schedule
 from shared.operations.settings import change_site
 from shared.reasons import Reason, Result
@@ -29,6 +31,7 @@ from shared.store.database import Store
 from shared.store.log import events
 from shared.store.opening import open_store
 from shared.store.people import people
+from shared.store.people.credentials import credentials_of
 from shared.store.site import access, doors, lockdown
 from shared.wiring import Wiring
 
@@ -46,9 +49,10 @@ class World:
 
         change_site(store, "test", time_zone="UTC")
         self.mornings = add_schedule(store, "Mornings", "daily 00:00-12:00", "test").id
-        self.anne = people.add_person(
-            store, people.Person(name="A", consent="yes", pin=b"1", badge=b"2"), None, "test"
+        self.anne = add_person(
+            store, people.Person(name="A", consent="yes"), None, "test", pin="402817", badge="7002"
         )
+        self.digests = [*(one.digest for one in credentials_of(store, self.anne.id)), b"wrong"]
         self.door, self.hours = doors.all_doors(store)[0], "always"
         self.change_door(wiring=Wiring(lock="gpio", address="17"))
         self.lock = LockStates(self.door.wiring)
@@ -85,9 +89,7 @@ class World:
             case 1:
                 self.change_door(unlocked_during=pick([None, None, self.mornings]))
             case 2:
-                self.anne = people.save_person(
-                    self.store, replace(self.anne, suspended=pick([True, False, False])), "test"
-                )
+                self.anne = change(self.store, self.anne, suspended=pick([True, False, False]))
             case 3 if pick([True, False, False]):
                 lockdown.begin_lockdown(self.store.home, pick([None, self.door.id]), "test")
             case 3:
@@ -111,9 +113,7 @@ class World:
             case 0:
                 self.requests.unlock(UnlockDoor(door, "guard"), self.now - pick([0, 0, 10]))
             case 1:
-                self.requests.code(
-                    EnterCode(door, pick(["pin", "badge"]), (pick([b"1", b"2", b"3"]),)), self.now
-                )
+                self.requests.code(EnterCode(door, pick(["pin", "badge"]), (pick(self.digests),)), self.now)
             case 2:
                 self.requests.call(Call(door), self.now)
             case 3:

@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from msgspec.structs import replace
+from enrolled import change
 from sites import KNOWN, wait_for
 
 from recognizer.live import visits
@@ -9,10 +9,12 @@ from shared.access.entries import GUARD_SECONDS
 from shared.errors import Refusal
 from shared.messages.node import Unlock
 from shared.messages.staff import Answer, Call, Decided, EnterCode, Retrain, TrainingStarted, UnlockDoor
+from shared.operations.people import add_person
 from shared.reasons import Reason, Result
 from shared.store.log import events
 from shared.store.log.entries import open_entries
 from shared.store.people import people
+from shared.store.people.credentials import digests_for
 from shared.store.site import lockdown, models
 from shared.wiring import Wiring
 
@@ -20,11 +22,7 @@ PIN, BADGE, OTHER_PIN, OTHER_BADGE = "402817", "00A1B2", "991357", "77FF01"
 
 
 def with_codes(site, person, pin, badge):
-    codes = {
-        "pin": people.new_code(site.home, "pin", pin),
-        "badge": people.new_code(site.home, "badge", badge),
-    }
-    return people.save_person(site.store, replace(person, **codes), "test")
+    return change(site.store, person, pin=pin, badge=badge)
 
 
 @pytest.fixture
@@ -34,14 +32,12 @@ def anne(site, anne):
 
 @pytest.fixture
 def decliner(site):
-    person = people.add_person(site.store, people.Person(name="Dora", declines_face=True), None, "test")
+    person = add_person(site.store, people.Person(name="Dora", declines_face=True), None, "test")
     return with_codes(site, person, OTHER_PIN, OTHER_BADGE)
 
 
 def enter(site, kind, typed):
-    return site.ask(
-        EnterCode(site.door.id, kind, (people.code_digest(site.home, kind, typed),)), Decided
-    ).reason
+    return site.ask(EnterCode(site.door.id, kind, digests_for(site.home, kind, typed)), Decided).reason
 
 
 def unlocks(site):
@@ -114,7 +110,7 @@ def test_a_guards_approval_counts_once_and_the_rules_are_checked_again(site, ann
         site.ask(Answer(wait.id, True, "gina"), Decided)
 
     wait = site.visit(KNOWN)
-    people.save_person(site.store, replace(anne, suspended=True), "test")
+    change(site.store, anne, suspended=True)
     assert site.ask(Answer(wait.id, True, "gina"), Decided).reason is Reason.SUSPENDED
     assert unlocks(site) == 1
 

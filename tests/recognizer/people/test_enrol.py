@@ -11,6 +11,7 @@ from recognizer.people.enrol import Enroller
 from recognizer.people.photos import picture_of, read_for_enrolment
 from shared.errors import Refusal
 from shared.operations.groups import add_group, remove_group
+from shared.operations.people import add_person
 from shared.orl import orl_photo
 from shared.store.people import people, samples
 from shared.store.people.directory import count_people
@@ -69,8 +70,8 @@ def test_one_face_under_a_second_name_is_caught(store, photos):
 
 
 def test_someone_added_without_photos_gets_them_unless_they_decline(store):
-    ann = people.add_person(store, Person(name="Ann", consent="form"), None, "test")
-    people.add_person(store, Person(name="Bea", declines_face=True), None, "test")
+    ann = add_person(store, Person(name="Ann", consent="form"), None, "test")
+    add_person(store, Person(name="Bea", declines_face=True), None, "test")
     assert by_name(store, "Ann", 2, [1]).person.id == ann.id
     assert "declined" in by_name(store, "Bea", 6, [1]).refused[0].cause
     assert count_people(store) == 2

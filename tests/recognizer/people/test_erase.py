@@ -3,7 +3,7 @@ import json
 import zipfile
 
 import pytest
-from enrolled import enrol, visit
+from enrolled import enrol, holders, visit
 from msgspec.structs import replace
 from sites import orl_face
 
@@ -12,6 +12,7 @@ from recognizer.people.erase import erase_person
 from recognizer.people.export import export_person
 from recognizer.people.upkeep import nightly_upkeep
 from recognizer.site import Recognition
+from shared.operations.people import add_person
 from shared.store.database import Store
 from shared.store.log import events
 from shared.store.maintenance import backup, erasure
@@ -30,7 +31,7 @@ def zoe(store):
     visit(store, orl_face(2, 7), candidate=bea.id)  # before she was enrolled
     review.reject(store, visit(store, orl_face(2, 8), person=bea.id), "guard")
     backup.nightly_backup(store)
-    zoe = enrol(store, NAME, 2, staff_id="ZQ-7731", badge=b"her badge")
+    zoe = enrol(store, NAME, 2, staff_id="ZQ-7731", badge="7731")
     review.confirm(store, visit(store, orl_face(2, 9), person=zoe.id), zoe.id, "guard")
     visit(store, orl_face(2, 10), candidate=zoe.id)
     visit(store, orl_face(6, 8), person=bea.id)
@@ -101,15 +102,15 @@ def test_the_log_stays_whole_and_others_lose_nothing(store, zoe):
 
 def test_erasing_only_the_face_keeps_the_badge(store, zoe):
     erase_person(store, zoe.id, "test", face_only=True)
-    assert people.holders_of(store, "badge", b"her badge") == [replace(zoe, declines_face=True)]
+    assert holders(store, "badge", "7731") == [replace(zoe, declines_face=True)]
     assert traces_in(store.home, name=False) == []
 
 
 def test_a_pin_that_would_name_two_people_goes_with_the_face(store):
-    people.add_person(store, people.Person(name="Bea", declines_face=True, pin=b"same"), None, "test")
-    ann = enrol(store, "Ann", 2, pin=b"same")
+    add_person(store, people.Person(name="Bea", declines_face=True), None, "test", pin="402817")
+    ann = enrol(store, "Ann", 2, pin="402817")
     erase_person(store, ann.id, "test", face_only=True)
-    assert people.get_person(store, ann.id).pin is None
+    assert ann.id not in [holder.id for holder in holders(store, "pin", "402817")]
 
 
 def test_what_a_reader_holds_up_is_reported_and_finished_at_night(store, zoe, monkeypatch):

@@ -1,11 +1,12 @@
 from datetime import date
 
 import pytest
-from enrolled import enrol
+from enrolled import enrol, holders
 from sites import orl_jpeg
 
 from recognizer.people import sheet
 from recognizer.people.importing import import_people
+from shared.access.validity import end_of, start_of
 from shared.errors import Refusal
 from shared.store.log import audit
 from shared.store.people import people
@@ -49,8 +50,12 @@ def actions(report):
 def test_a_list_reads_the_same_however_it_was_saved(store, saved):
     assert actions(run(store, saved)) == ["add", "add"]
     jose = people.pick_person(store, "0042")
-    assert (jose.name, jose.starts, jose.ends) == ("José Núñez", date(2030, 1, 25), date(2030, 2, 3))
-    assert jose.badge == people.code_digest(store.home, "badge", "000123")
+    assert (jose.name, jose.starts, jose.ends) == (
+        "José Núñez",
+        start_of(date(2030, 1, 25)),
+        end_of(date(2030, 2, 3)),
+    )
+    assert holders(store, "badge", "000123") == [jose]
     assert listed(store, jose).groups == ["Everyone", "Night shift"]
     assert listed(store, people.pick_person(store, "O'Neil, Mary")).groups == ["Everyone"]
 
@@ -75,7 +80,11 @@ def test_a_second_import_updates_people_and_only_lists_leavers(store):
     report = run(store, "staff id,name,starts,ends,badge,suspended\n0042,José Ruiz,,none,,TRUE")
     assert report.rows[0].changes == ["name: José Ruiz", "suspended: yes", "ends: none"]
     jose = people.pick_person(store, "0042")
-    assert (jose.starts, jose.ends, bool(jose.badge)) == (date(2030, 1, 25), None, True)
+    assert (jose.starts, jose.ends, bool(holders(store, "badge", "123"))) == (
+        start_of(date(2030, 1, 25)),
+        None,
+        True,
+    )
     assert report.leavers == [people.pick_person(store, "7")]
 
 

@@ -6,9 +6,10 @@ from sites import orl_face
 
 from recognizer.people import review
 from shared.errors import Refusal
+from shared.operations.people import add_person
 from shared.reasons import Reason
 from shared.store.log import reviews
-from shared.store.people import people, samples
+from shared.store.people import samples
 from shared.store.people.people import Person
 
 
@@ -95,7 +96,7 @@ def test_a_face_is_compared_with_enrolment_photos_only_so_that_labels_cannot_dri
 
 
 def test_a_guard_cannot_give_a_face_to_someone_who_has_none(store):
-    bea = people.add_person(store, Person(name="Bea", consent="form"), None, "test")
+    bea = add_person(store, Person(name="Bea", consent="form"), None, "test")
     with pytest.raises(Refusal, match="no enrolment photo"):
         review.confirm(store, visit(store, orl_face(38, 1)), bea.id, "guard")
 

@@ -7,6 +7,7 @@ from recognizer.people.upkeep import restore
 from recognizer.site import Recognition
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.people import add_person
 from shared.operations.settings import change_site
 from shared.settings import read_settings
 from shared.store.database import Store
@@ -40,7 +41,7 @@ def test_a_backup_taken_in_mid_write_brings_a_working_site_to_another_machine(st
     home.settings_file.write_text(f'[dashboard]\ncertificate = "{home.path}/tls/door.cert"\n')
     lockdown.begin_lockdown(home, 1, "test")
     with Store(home) as writer, writer.write(), backup.workshop(home) as scratch:
-        people.add_person(writer, people.Person(name="Too late", consent="form"), None, "test")
+        add_person(writer, people.Person(name="Too late", consent="form"), None, "test")
         backup.write_backup(store, saved, scratch)
     assert saved.stat().st_mode & 0o777 == 0o600
 

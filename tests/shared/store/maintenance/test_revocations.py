@@ -1,10 +1,12 @@
 import pytest
+from enrolled import change, holders
 from msgspec.structs import replace
 
 from recognizer.people.upkeep import restore
 from shared.errors import Refusal
 from shared.home import Home
 from shared.operations.cameras import revoke_node, save_node
+from shared.operations.people import add_person
 from shared.store.integrations import screens, tokens
 from shared.store.maintenance.backup import make_backup
 from shared.store.opening import open_store
@@ -23,9 +25,7 @@ def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back
             accounts.add_account(store, name, "administrator", "the old password", "t")
             for name in ("ada", "gil")
         )
-        anne = people.add_person(
-            store, people.Person(name="A", consent="x", badge=b"lost", pin=b"1"), None, "t"
-        )
+        anne = add_person(store, people.Person(name="A", consent="x"), None, "t", badge="7001", pin="402817")
         make_backup(store, file, "t")
 
         for node in (stolen.id, doors.all_nodes(store)[0].id):
@@ -34,7 +34,7 @@ def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back
         screens.revoke_screen(store, screen.id, "t")
         accounts.remove_account(store, guard.id, "t")
         accounts.set_password(store, admin.id, "the new password", "t")
-        people.save_person(store, replace(anne, name="Slip", suspended=True, badge=b"new"), "t")
+        change(store, anne, name="Slip", suspended=True, badge="7002")
 
     restore(home, file, "t")
     with open_store(home) as store:
@@ -45,4 +45,5 @@ def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back
         ]
         with pytest.raises(Refusal):
             accounts.check_password(store, "ada", "the old password", "here")
-        assert people.get_person(store, anne.id) == replace(anne, suspended=True, badge=None)
+        assert people.get_person(store, anne.id) == replace(anne, suspended=True)
+        assert holders(store, "badge", "7001") == []
