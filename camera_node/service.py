@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from camera_node.camera.loop import CameraLoop
+from camera_node.camera.source_override import SourceOverride
 from camera_node.door.actions import Notice
 from camera_node.door.loop import DoorLoop
 from camera_node.door.readers.running import RunningReaders
@@ -53,14 +54,13 @@ class CameraNode:
         self._spool_file = KeptFile(folder / "reports", list[Report])
         self._settings: NodeSettings | None = None
         self._spool = Spool(self._spool_file.read() or ())
+        self._override = SourceOverride(source)
         self._snapshot_requests: deque[int] = deque(maxlen=4)
 
         self.channel = DeviceChannel(identity, ToNode, self._receive)
         readers = RunningReaders(self._show_code, self._report, lambda: self._spool.utc(time.monotonic()))
         self._door = DoorLoop(self.channel.bus, folder, readers, self._report, self._wake_link.set)
-        self._camera_loop = CameraLoop(
-            self.channel, folder, models, source if frames is None else frames, self._wake_link.set
-        )
+        self._camera_loop = CameraLoop(self.channel, folder, models, frames, self._wake_link.set)
         self._door_thread = threading.Thread(target=self._door.run, name="door")
         self._link_thread = threading.Thread(target=self._run_link, name="link")
         self._camera_thread = threading.Thread(
@@ -99,6 +99,7 @@ class CameraNode:
                 self._camera_loop.heed(message)
                 return
             case NodeSettings():
+                self._override.notice(message.camera)
                 self._apply(message)
             case Welcome():
                 self._welcomed_at = time.monotonic()
@@ -111,7 +112,7 @@ class CameraNode:
 
     def _apply(self, settings: NodeSettings) -> None:
         self._door.post(settings)
-        self._camera_loop.camera = settings.camera
+        self._camera_loop.camera = self._override.applied_to(settings.camera)
         self._settings = settings
 
     def _show_code(self, code: CodeShown) -> None:
@@ -143,8 +144,9 @@ class CameraNode:
         beat = Heartbeat(
             self._camera_loop.state,
             self._door.state,
-            self._settings.digest if self._settings else "",
+            self._settings.digest if self._settings and not self._override.needs_settings else "",
             camera_fault=self._camera_loop.fault,
+            source_override=self._override.shown,
         )
         if self._beat and self._beat.settings and self._welcomed_at > self._beat_at:
             self._camera_loop.recognizer_ready.set()

@@ -11,6 +11,7 @@ from dashboard.context import actor, current_store, parts
 from dashboard.notices import camera_state
 from dashboard.replies import done
 from shared.joining import join_file_name
+from shared.messages.health import NodeHealth
 from shared.operations import cameras
 from shared.store.site import doors
 
@@ -38,6 +39,7 @@ def edit(node: str) -> str:
         door=doors.get_door(current_store(), found.door),
         lost=cameras.lost_with_camera(current_store(), found),
         state=camera_state(parts().watch.status, node),
+        health=_health(node),
         edges=list(zip(EDGES, found.camera.region, strict=True)),
     )
 
@@ -53,7 +55,10 @@ def save(node: str) -> ResponseReturnValue:
         region=tuple(round(forms.required(edge, float) / 100, 4) for edge in EDGES),
     )
     cameras.change_camera(current_store(), node, edit, actor())
-    return done("Saved.", url_for(".edit", node=node))
+    return done(
+        "Saved." if _health(node) else "Saved. It takes effect when the camera's node is running.",
+        url_for(".edit", node=node),
+    )
 
 
 @blueprint.post("/<node>/revoke")
@@ -73,3 +78,8 @@ def revoke(node: str) -> ResponseReturnValue:
 def join_file(node: str) -> ResponseReturnValue:
     content = cameras.make_join_file(current_store(), node, actor())
     return send_file(io.BytesIO(content), as_attachment=True, download_name=join_file_name(node))
+
+
+def _health(node: str) -> NodeHealth | None:
+    status = parts().watch.status
+    return status.nodes.get(node) if status else None

@@ -69,6 +69,7 @@ def edit(door: int) -> str:
         door=found,
         state=door_records(store, [found], parts().watch.status)[0],
         nodes=nodes,
+        health=status.nodes if (status := parts().watch.status) else {},
         states={node.id: camera_state(parts().watch.status, node.id) for node in nodes},
         rules=[rule for rule in all_rules(store) if rule.door == door],
         lost=lost_with_door(store, door),
@@ -95,8 +96,13 @@ def save(door: int) -> ResponseReturnValue:
 @allow("administrator")
 def save_wiring(door: int) -> ResponseReturnValue:
     edit = forms.edit(**_typed_wiring(), lock_node=forms.text("lock_node") or None)
-    wire_door(current_store(), door, edit, actor())
-    return done("The wiring is saved.", url_for(".edit", door=door))
+    saved, status = wire_door(current_store(), door, edit, actor()), parts().watch.status
+    later = (
+        ""
+        if status and saved.lock_node in status.nodes
+        else " It takes effect once a running camera drives the lock."
+    )
+    return done(f"The wiring is saved.{later}", url_for(".edit", door=door))
 
 
 @blueprint.post("/<int:door>/remove")

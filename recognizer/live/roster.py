@@ -63,7 +63,7 @@ class Roster:
             self._channel.send(node.id, self._settings[node.id])
         self._heard[node.id], self._health[node.id] = (
             now,
-            NodeHealth(beat.camera, beat.door, beat.camera_fault),
+            NodeHealth(beat.camera, beat.door, beat.camera_fault, beat.source_override),
         )
         if beat.camera != "starting":
             self._note_trouble(node, _CAMERA_TROUBLE.get(beat.camera))

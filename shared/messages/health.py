@@ -22,3 +22,4 @@ class NodeHealth(msgspec.Struct, frozen=True):
     camera: CameraState
     door: DoorState | None
     camera_fault: str = ""
+    source_override: str = ""

@@ -38,6 +38,7 @@ class Heartbeat(Message, frozen=True):
     door: DoorState | None  # None from a node that does not own the lock
     settings: Text  # the digest of the settings in force, so that newer ones can be sent
     camera_fault: Text = ""  # why the camera is offline
+    source_override: Text = ""  # what `--camera` has put in place of the saved source
 
 
 class Report(Message, frozen=True):

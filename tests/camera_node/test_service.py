@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
+from msgspec.structs import replace
 from sites import KNOWN, free_port, wait_for, write_video
 from stand_in_recognizer import StandInRecognizer, linked_node
 
@@ -180,3 +181,15 @@ def test_a_fault_in_the_code_ends_its_thread_loudly(recognizer, tmp_path, monkey
     monkeypatch.setattr(Watcher, "look", lambda *_: 1 / 0)
     with linked_node(recognizer, tmp_path, frames=standing_face()):
         assert wait_for(lambda: ended) == [ZeroDivisionError]
+
+
+def test_a_source_given_for_one_run_is_reported_and_gives_way_to_a_newly_saved_one(recognizer, tmp_path):
+    with linked_node(recognizer, tmp_path):
+        pass
+    # This change was saved before the run began, so it is not one that ends the override.
+    recognizer.settings = replace(recognizer.settings, camera=Camera(str(tmp_path / "old.avi")))
+    with linked_node(recognizer, tmp_path, source=str(tmp_path / "given.avi")):
+        recognizer.change(wiring=Wiring(pulse=1.0))
+        assert recognizer.beat.source_override.endswith("given.avi")
+        recognizer.change(camera=Camera(str(write_video(tmp_path / "saved.avi", [KNOWN]))))
+        wait_for(lambda: recognizer.told(Face) and not recognizer.beat.source_override)
