@@ -4,25 +4,24 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
 from recognizer.match.matcher import Matcher
 from recognizer.match.model import Model, shipped_model
 from recognizer.match.sample import Sample
-from recognizer.people.photos import unpacked
+from recognizer.people.stored_faces import readable, rebuild_samples, reread
 from shared.errors import Refusal
 from shared.methods import Method
-from shared.operations.settings import change_site
+from shared.operations.models import use_features
 from shared.store.database import Store
 from shared.store.log import audit
+from shared.store.log.audit import ITSELF
 from shared.store.people import samples
-from shared.store.site.models import SHIPPED, model_arrays
+from shared.store.site.models import model_arrays
 from shared.store.site.settings import Site, read_site
 from shared.vision.model_files import FeatureSet, ModelFiles, download_models, feature_set_of, find_models
 
 log = logging.getLogger(__name__)
 
-ITSELF = "Facegate"
 REREAD = "read the photos again"
 _REREAD_BATCH = 50
 
@@ -43,11 +42,19 @@ def site_model(store: Store) -> Model:
 
 
 def site_samples(
-    store: Store, features: FeatureSet, person: int | None = None, *, stopped_too: bool = False
+    store: Store,
+    features: FeatureSet,
+    person: int | None = None,
+    *,
+    stopped_too: bool = False,
+    damaged: list[samples.StoredSample] | None = None,
 ) -> Iterator[Sample]:
+    """Leaves out a damaged record, and adds it to `damaged`."""
     for stored in samples.described_samples(store, features, person, stopped_too=stopped_too):
-        description = Description.from_bytes(stored.description or b"")
-        yield Sample(stored.id, stored.person, description, stored.origin, stored.taken_at)
+        if description := readable(stored.description):
+            yield Sample(stored.id, stored.person, description, stored.origin, stored.taken_at)
+        elif damaged is not None:
+            damaged.append(stored)
 
 
 @dataclass(frozen=True)
@@ -64,13 +71,18 @@ class Recognition:
     @classmethod
     def load(cls, store: Store) -> "Recognition":
         models = site_models(store)
+        damaged: list[samples.StoredSample] = []
         with store.db.atomic():
             site = read_site(store)
             model = _model_of(store, site)
             if model.feature_set != feature_set_of(models):
                 raise Refusal("the site's features changed just now: try again")
-            matcher = Matcher(model, site_samples(store, model.feature_set), site.false_grant_rate)
-            return cls(models, matcher, site.model, model.method, audit.revision(store), _basis(site))
+            matcher = Matcher(
+                model, site_samples(store, model.feature_set, damaged=damaged), site.false_grant_rate
+            )
+            loaded = cls(models, matcher, site.model, model.method, audit.revision(store), _basis(site))
+        rebuild_samples(store, models, damaged)
+        return loaded.refreshed(store) if damaged else loaded
 
     def refreshed(self, store: Store) -> "Recognition":
         changes = audit.changes_since(store, self.revision)
@@ -125,22 +137,13 @@ def _adopt(store: Store, models: ModelFiles | None) -> None:
         log.warning("Reading %d stored photos again, with the %s features.", len(outdated), features)
         reader = PhotoReader(models)
         for start in range(0, len(outdated), _REREAD_BATCH):
-            batch = {one: _reread(store, reader, one) for one in outdated[start : start + _REREAD_BATCH]}
+            batch = {one: reread(store, reader, one) for one in outdated[start : start + _REREAD_BATCH]}
             with store.write():
                 for sample, description in batch.items():
                     samples.save_rereading(store, sample, features, description)
         audit.record(store, ITSELF, REREAD, "site", detail=f"{len(outdated)} photos, {features}")
     if read_site(store).features_in_use != features:
-        change_site(store, ITSELF, features_in_use=features, model=SHIPPED)
-
-
-def _reread(store: Store, reader: PhotoReader, sample: int) -> bytes | None:
-    crop = samples.crop_of(store, sample)
-    try:
-        return reader.reread(unpacked(crop))[1].to_bytes() if crop else None
-    except Refusal as refusal:
-        log.warning("Stored photo %d is kept, but cannot be used: %s", sample, refusal)
-        return None
+        use_features(store, features, ITSELF)
 
 
 def _other_than(features: FeatureSet) -> FeatureSet:

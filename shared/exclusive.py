@@ -20,6 +20,15 @@ def exclusively(home: Home, work: str, if_taken: str, wait: float = 0) -> Iterat
         yield
 
 
+@contextmanager
+def services_stopped(home: Home, purpose: str) -> Iterator[None]:
+    with ExitStack() as held:
+        for service in ("recognizer", "dashboard"):
+            if_taken = f"the {service} is running: stop Facegate, then {purpose}"
+            held.enter_context(exclusively(home, service, if_taken))
+        yield
+
+
 def is_running(home: Home, work: str) -> bool:
     try:
         with home.lock(work, wait=0):

@@ -8,9 +8,10 @@ from flask.typing import ResponseReturnValue
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store, parts
-from dashboard.jobs import DAY, due_at, last_night
+from dashboard.jobs import LOG_CHECK, RETRAINING, next_run
 from dashboard.replies import done
 from shared.messages.staff import Retrain, TrainingStarted
+from shared.operations import models as operations
 from shared.store.log.statistics import often_refused
 from shared.store.log.trail import reviews_behind
 from shared.store.maintenance.nightly import task_records
@@ -33,12 +34,12 @@ def overview() -> str:
         status=parts().watch.status,
         runs=runs,
         tested=next((run for run in runs if "histogram" in run.figures), None),
-        models=[model for model in models.all_models(store) if model.features == site.features_in_use],
+        models=models.all_models(store, site.features_in_use),
         refused=[(person, names[person], count) for person, count in refused if person in names],
         doubted=doubted,
         names=names,
-        next_run=due_at(site, last_night(site, time.time()) + DAY),
-        tasks=task_records(store).values(),
+        next_run=next_run(store, RETRAINING, time.time()),
+        tasks=[record for record in task_records(store).values() if record.task != LOG_CHECK],
     )
 
 
@@ -52,5 +53,5 @@ def retrain() -> ResponseReturnValue:
 @blueprint.post("/roll-back")
 @allow("administrator")
 def roll_back() -> ResponseReturnValue:
-    model = models.roll_back(current_store(), actor(), forms.required("model", int))
+    model = operations.roll_back(current_store(), actor(), forms.required("model", int))
     return done(f"{f'Model {model}' if model else 'The shipped model'} is now in use.", url_for(".overview"))

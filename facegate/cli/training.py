@@ -12,7 +12,8 @@ from recognizer.site import Recognition, site_model
 from recognizer.training.job import train_now
 from shared.errors import Refusal
 from shared.methods import Method
-from shared.store.site.models import all_models, roll_back
+from shared.operations.models import roll_back
+from shared.store.site.models import all_models
 from shared.store.site.settings import read_site
 from shared.vision.model_files import download_models, feature_set_of
 
@@ -44,8 +45,12 @@ def train(method: Method | None, as_json: bool) -> None:
 @json_option
 def rollback(model: int | None, as_json: bool) -> None:
     """Go back to the model before this one, or to MODEL (0: shipped)."""
-    model = roll_back(current_store(), COMMAND_LINE, model)
-    emit(as_json, {"model": model}, f"{_name_of(model).capitalize()} is in use.")
+    store = current_store()
+    model = roll_back(store, COMMAND_LINE, model)
+    pause = (
+        " Nightly retraining is paused until `facegate train`." if read_site(store).retraining_paused else ""
+    )
+    emit(as_json, {"model": model}, f"{_name_of(model).capitalize()} is in use.{pause}")
 
 
 @click.command()

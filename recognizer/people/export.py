@@ -4,8 +4,8 @@ import json
 import zipfile
 from typing import Any, BinaryIO
 
-from recognizer.describe.description import Description
 from recognizer.people.photos import picture_of
+from recognizer.people.stored_faces import readable
 from shared.store.database import Store
 from shared.store.log import audit, holdings
 from shared.store.log.events import find_capture
@@ -13,7 +13,9 @@ from shared.store.people import samples
 from shared.store.people.credentials import credentials_of
 from shared.store.people.directory import credential_record, listed, person_record
 from shared.store.people.people import get_person
+from shared.store.people.personal_rows import personal_rows
 from shared.store.site.doors import door_names
+from shared.store.site.models import models_trained_on
 from shared.store.site.settings import Site, read_site
 
 
@@ -37,7 +39,8 @@ def export_person(store: Store, person: int, target: BinaryIO, actor: str) -> No
                 }
                 for change in holdings.changes_to(store, person)
             ],
-            "models_trained_on_them": holdings.models_trained_on(store, person),
+            "models_trained_on_them": models_trained_on(store, person),
+            "other_records": personal_rows(store, person),
         }
         archive.writestr("person.json", json.dumps(held, indent=2, ensure_ascii=False, default=str))
 
@@ -65,10 +68,9 @@ def _visits(store: Store, site: Site, person: int, archive: zipfile.ZipFile) -> 
 
 def _add_face(archive: zipfile.ZipFile, stem: str, crop: bytes, description: bytes | None) -> dict[str, str]:
     archive.writestr(f"{stem}.jpg", picture_of(crop), zipfile.ZIP_STORED)
-    if description is None:
+    if (measured := readable(description)) is None:
         return {"picture": f"{stem}.jpg"}
-    measured = vars(Description.from_bytes(description))
-    archive.writestr(f"{stem}.json", json.dumps(measured, default=lambda array: array.tolist()))
+    archive.writestr(f"{stem}.json", json.dumps(vars(measured), default=lambda array: array.tolist()))
     return {"picture": f"{stem}.jpg", "features": f"{stem}.json"}
 
 

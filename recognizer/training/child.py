@@ -6,9 +6,9 @@ import sys
 from filelock import Timeout
 
 from shared.errors import Refusal
+from shared.operations.models import start_training
 from shared.store.database import Store
 from shared.store.site import models
-from shared.store.site.settings import read_site
 
 ALREADY_RUNNING = "training is already running"
 
@@ -22,7 +22,7 @@ class TrainingChild:
         self.look_after()
         if self._is_running():
             raise Refusal(ALREADY_RUNNING)
-        run = models.start_run(self._store, read_site(self._store).method, actor)
+        run = start_training(self._store, None, actor)
         job = [sys.executable, "-P", "-m", "recognizer.training.job", str(self._store.home.path), str(run.id)]
         try:
             # In a session of its own, Ctrl-C reaches it only through `stop`.

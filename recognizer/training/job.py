@@ -16,6 +16,7 @@ from recognizer.training.retrain import retrain
 from shared.exclusive import exclusively
 from shared.home import Home
 from shared.methods import Method
+from shared.operations.models import promote_model, start_training
 from shared.store.database import Store
 from shared.store.opening import open_store
 from shared.store.site import models
@@ -30,7 +31,7 @@ OVERTAKEN = "A face was removed or the model changed during training, so the res
 def train_now(store: Store, method: Method | None, actor: str, progress: Progress) -> TrainingRun:
     with _alone(store.home):
         models.fail_unfinished_runs(store)
-        return _carry_out(store, models.start_run(store, method or read_site(store).method, actor), progress)
+        return _carry_out(store, start_training(store, method, actor), progress)
 
 
 def _alone(home: Home) -> AbstractContextManager[None]:
@@ -70,12 +71,16 @@ def _train(store: Store, run: TrainingRun, report: Progress) -> TrainingRun:
         unchanged = (now.model, now.features_in_use) == (site.model, site.features_in_use)
         if arrays and not (unchanged and models.all_samples_remain(store, owners)):
             run = replace(run, verdict=OVERTAKEN)
+        elif arrays and (twin := models.rolled_back_twin(store, arrays)):
+            run = replace(
+                run, verdict=f"Kept the model in use: the result is model {twin}, which was rolled back."
+            )
         elif arrays:
             people = set(owners.values())
             # A change of method keeps the old projection, and with it people whose photos have gone since.
             if outcome.model and outcome.model.space is current.space:
                 people.update(models.people_behind(store, site.model))
-            model = models.promote_model(store, arrays, current.feature_set, run.method, people, run.actor)
+            model = promote_model(store, arrays, current.feature_set, run.method, people, run.actor)
             run = replace(run, state="promoted", model=model)
         run = replace(run, finished=time.time())
         models.save_run(store, run)

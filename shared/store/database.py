@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -12,12 +12,15 @@ import sqlite_utils
 
 from shared.errors import Refusal
 from shared.home import Home
+from shared.store.journal.file import save_new_entries
 
 Row = TypeVar("Row")
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
 _POLL_SECONDS = 0.001
+_GAP_SECONDS = 0.03
+_CHECKPOINT_BYTES = 4_000_000
 
 sqlite3.register_converter("JSON", json.loads)
 sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
@@ -27,9 +30,10 @@ class Store:
     """For one thread at a time. A process's first one comes from `open_store`, which migrates."""
 
     def __init__(self, home: Home, wait: float = 15.0) -> None:
-        self.home = home
+        self.home, self._uri = home, f"{home.database_file.as_uri()}?mode=rw"
+        self.write_ahead_log = home.database_file.with_name(f"{home.database_file.name}-wal")
         connection = sqlite3.connect(
-            f"{home.database_file.as_uri()}?mode=rw",
+            self._uri,
             uri=True,
             timeout=wait,
             isolation_level=None,
@@ -37,10 +41,11 @@ class Store:
             check_same_thread=False,
         )
         self.db = sqlite_utils.Database(connection, execute_plugins=False)
-        # A grant's row must outlive a power cut, and an erased face must not linger in a free page.
+        # A grant's row must outlive a power cut, and an erased face must not linger in a free page
+        # or in the write-ahead log. `checkpoint` says why SQLite does not start its own.
         connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            "PRAGMA journal_size_limit = 8000000;"
+            "PRAGMA journal_size_limit = 0; PRAGMA wal_autocheckpoint = 0;"
         )
 
     def __enter__(self) -> Self:
@@ -62,14 +67,41 @@ class Store:
         self._begin()
         try:
             yield
+            save_new_entries(self.db.conn, self.home)
             self.db.commit()
         finally:
             self.db.rollback()
+        with suppress(OSError, sqlite3.OperationalError):  # the commit stands, and a later one tries again
+            if self.write_ahead_log.stat().st_size > _CHECKPOINT_BYTES:
+                self.checkpoint(wait=False)
 
-    def _begin(self) -> None:
+    def checkpoint(self, wait: bool = True) -> None:
+        """Copies the write-ahead log into the database, while holding the write lock.
+
+        SQLite before 3.51.3 can corrupt a database when a commit restarts that log just as a checkpoint
+        begins (the "WAL-reset bug"). With the lock held, no commit can.
+        """
+        self._begin(wait)
+        try:
+            with closing(sqlite3.connect(self._uri, uri=True)) as second:
+                second.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        finally:
+            self.db.rollback()
+
+    def give_way(self) -> None:
+        """Call it between the steps of long work. SQLite does not queue writers, so they need a gap."""
+        if not self.db.conn.in_transaction:
+            time.sleep(_GAP_SECONDS)
+
+    @property
+    def used_bytes(self) -> int:
+        pages = self.value("PRAGMA page_count") - self.value("PRAGMA freelist_count")
+        return int(pages * self.value("PRAGMA page_size"))
+
+    def _begin(self, wait: bool = True) -> None:
         """SQLite's own wait soon looks only every 100 ms, and so misses the gaps in a bulk enrolment."""
         patience = self.value("PRAGMA busy_timeout")
-        deadline = time.monotonic() + patience / 1000
+        deadline = time.monotonic() + (patience / 1000 if wait else 0)
         self.execute("PRAGMA busy_timeout = 0")
         try:
             while not self.db.conn.in_transaction:

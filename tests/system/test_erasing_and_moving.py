@@ -4,8 +4,8 @@ from sites import KNOWN, Service, enrol_orl, facegate, orl_face, wait_for, write
 
 from recognizer.people.photos import picture_of
 from shared.home import Home
+from shared.operations.backups import nightly_backup
 from shared.store.log import events
-from shared.store.maintenance.backup import nightly_backup
 from shared.store.opening import open_store
 
 

@@ -16,6 +16,8 @@ Subject = Literal[
     "account", "token", "screen", "integration", "backup",
 ]  # fmt: skip
 
+ITSELF = "Facegate"  # the actor of what nobody asked for
+
 
 class Change(msgspec.Struct, frozen=True):
     id: int

@@ -27,7 +27,3 @@ def note_on(store: Store, event: int) -> str | None:
 def changes_to(store: Store, person: int) -> list[Change]:
     sql = "SELECT * FROM audit WHERE subject IN ('person', 'face') AND subject_id = ? ORDER BY id"
     return store.all(Change, sql, [str(person)])
-
-
-def models_trained_on(store: Store, person: int) -> list[int]:
-    return store.column("SELECT model FROM model_people WHERE person = ?", [person])

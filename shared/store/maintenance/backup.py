@@ -1,34 +1,40 @@
-"""A backup is one zip file: the database, the key, and the small files that a site needs besides."""
+"""A backup is one zip file: the database, the keys, and the small files that a site needs besides.
 
-import os
+An encrypted backup is a zip file too. It holds a plain backup and the key to it, both in the age format.
+"""
+
 import shutil
-import sqlite3
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 import msgspec
+from msgspec.structs import replace
 
 from shared.errors import Refusal
-from shared.home import Home
+from shared.home import Home, site_name_of
 from shared.settings import read_settings
 from shared.store.database import Store
-from shared.store.log import audit, chain
+from shared.store.maintenance import encryption
+from shared.store.maintenance.backup_folder import backups_folder, drafted, files_in, require_room
+from shared.store.maintenance.encryption import BackupKey
 from shared.store.maintenance.erasure import Erasure, all_erasures
-from shared.store.maintenance.expiry import expired_faults
-from shared.store.opening import open_store
-from shared.store.site.settings import read_site
+from shared.store.maintenance.verification import file_faults
+from shared.store.opening import DamagedSite, open_store
 
 MANIFEST = "facegate-backup.json"
-NIGHTLY = "nightly"
-_FORMAT = 1
+_PLAIN, _ENCRYPTED = 1, 2
+_LOCKED_KEY, _LOCKED_BACKUP = "key.age", "backup.zip.age"
 _MOST_MANIFEST_BYTES = 50_000_000
-_TLS_SUFFIXES = (".pem", ".crt", ".cer", ".key")
+TLS_SUFFIXES = (".pem", ".crt", ".cer", ".key")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, msgspec.DecodeError)
+
+
+class DamagedBackup(Refusal):
+    """Nothing can be restored from this file."""
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -37,101 +43,103 @@ class Manifest(msgspec.Struct, frozen=True):
     home: str
     files: list[str]
     erasures: list[Erasure]  # those that were carried out on it
+    site: str = ""  # empty in a backup of version 0.1.0, and for a site that lost its key
 
-
-def backups_folder(home: Home) -> Path:
-    folder = home.path / "backups"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
-
-
-def dated_file(home: Home, kind: str) -> Path:
-    return backups_folder(home) / f"{kind}-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.zip"
-
-
-@contextmanager
-def workshop(home: Home) -> Iterator[Path]:
-    """An empty folder, for one process at a time. What a killed process left in it goes first."""
-    with home.lock("backup"):
-        folder = backups_folder(home) / ".work"
-        shutil.rmtree(folder, ignore_errors=True)
-        for draft in backups_folder(home).glob(".*.draft"):
-            draft.unlink()
-        folder.mkdir(mode=0o700)
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def make_backup(store: Store, file: Path, actor: str) -> None:
-    """Of one moment, while the site runs. It replaces an earlier backup, but no other file."""
-    if file.is_dir() or not file.parent.is_dir():
-        raise Refusal(f"cannot write {file}: name a file in a folder that exists")
-    if file.exists() and (_is_live(store.home, file) or (file.stat().st_size and not is_backup(file))):
-        raise Refusal(f"{file} exists and is not a backup: choose another name")
-    with workshop(store.home) as folder:
-        write_backup(store, file, folder)
-    audit.record(store, actor, "made", "backup")
+    @property
+    def encrypted(self) -> bool:
+        return self.format == _ENCRYPTED
 
 
 def write_backup(store: Store, file: Path, scratch: Path, made: Manifest | None = None) -> None:
     """With `made`, this is that backup written anew."""
-    home = store.home
-    erasures = all_erasures(store)
-    copy = scratch / "copy.db"
+    home, erasures, copy = store.home, all_erasures(store), scratch / "copy.db"
     store.execute("VACUUM INTO ?", [str(copy)])
-    names = made.files if made else [home.database_file.name, *site_files(home)]
-    sources = {name: home.path / name for name in names} | {home.database_file.name: copy}
-    made = made or Manifest(_FORMAT, time.time(), str(home.path), names, [])
-    pack(file, sources, msgspec.structs.replace(made, erasures=erasures))
+    made = made or _new_manifest(home, [home.database_file.name], home.site_name)
+    sources = {name: home.path / name for name in made.files} | {home.database_file.name: copy}
+    _pack(file, scratch, sources, replace(made, erasures=erasures))
     copy.unlink()
 
 
-def keep_as_it_is(home: Home, file: Path, erasures: list[Erasure]) -> None:
-    """For a site whose database does not open."""
-    names = [part.name for part in home.path.glob(f"{home.database_file.name}*")] + site_files(home)
-    pack(
-        file,
-        {name: home.path / name for name in names},
-        Manifest(_FORMAT, time.time(), str(home.path), names, erasures),
-    )
+def keep_as_it_is(home: Home, file: Path, scratch: Path, erasures: list[Erasure]) -> None:
+    """Saves a site whose database does not open."""
+    made = _new_manifest(home, [part.name for part in home.path.glob(f"{home.database_file.name}*")], "")
+    _pack(file, scratch, {name: home.path / name for name in made.files}, replace(made, erasures=erasures))
 
 
-def pack(file: Path, sources: dict[str, Path], manifest: Manifest) -> None:
-    # Stored as they are: the bulk is JPEG, and erasure has to write every nightly backup again.
-    draft = file.with_name(f".{file.name}.draft")
+def encrypt_backup(plain: Path, file: Path, scratch: Path, key: BackupKey) -> None:
+    manifest = replace(read_manifest(plain), format=_ENCRYPTED, home="", files=[])
+    with _archive(file, scratch, manifest) as archive, plain.open("rb") as source:
+        archive.writestr(_LOCKED_KEY, key.locked_identity)
+        with archive.open(_LOCKED_BACKUP, "w", force_zip64=True) as target:
+            encryption.encrypt(source, target, key)
+
+
+def decrypted(file: Path, scratch: Path, ask_passphrase: Callable[[], str]) -> Path:
+    """Returns a plain backup: the file itself, or what it holds."""
+    if not read_manifest(file).encrypted:
+        return file
+    passphrase, plain = ask_passphrase(), scratch / "plain.zip"
+    with _opened(file) as archive, archive.open(_LOCKED_BACKUP) as source, plain.open("wb") as target:
+        encryption.decrypt(source, target, archive.read(_LOCKED_KEY), passphrase)
+    return plain
+
+
+def read_manifest(file: Path) -> Manifest:
+    with _opened(file) as archive, archive.open(MANIFEST) as member:
+        manifest = msgspec.json.decode(member.read(_MOST_MANIFEST_BYTES), type=Manifest)
+        if manifest.site or "site.key" not in manifest.files:
+            return manifest
+        return replace(manifest, site=site_name_of(archive.read("site.key")))
+
+
+def find_manifest(file: Path) -> Manifest | None:
     try:
-        draft.touch(mode=0o600)
-        with draft.open("wb") as stream:
-            with zipfile.ZipFile(stream, "w", strict_timestamps=False) as archive:
-                archive.writestr(MANIFEST, msgspec.json.encode(manifest))
-                for name, source in sources.items():
-                    archive.write(source, name)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
+        return read_manifest(file)
+    except Refusal:
+        return None
+
+
+def backups_in(home: Home) -> list[Path]:
+    """Returns all in the backups folder, sound or not, and any that were saved elsewhere in the home."""
+    folder = backups_folder(home)
+    return [
+        file
+        for file in files_in(home)
+        if (file.parent, file.suffix) == (folder, ".zip") or find_manifest(file)
+    ]
+
+
+@contextmanager
+def unpacked(file: Path, scratch: Path) -> Iterator[tuple[Store, Manifest]]:
+    """Opens a plain backup as a site of its own, with every byte checked and its database migrated."""
+    manifest = read_manifest(file)
+    if manifest.format > _PLAIN:
+        cause = "is encrypted" if manifest.encrypted else "was written by a newer Facegate: upgrade this one"
+        raise Refusal(f"{file} {cause}")
+    home = Home(scratch / "site")
+    try:
+        _extract(file, manifest.files, home)
+        try:
+            store = open_store(home)
+        except Refusal as refusal:
+            kind = DamagedBackup if isinstance(refusal, DamagedSite) else Refusal
+            raise kind(str(refusal).replace(str(home.database_file), str(file))) from refusal
+        with store:
+            if faults := file_faults(store):
+                raise DamagedBackup(f"the database in {file} is damaged: {faults[0]}")
+            yield store, manifest
     finally:
-        draft.unlink(missing_ok=True)
+        shutil.rmtree(home.path)
 
 
-def nightly_backup(store: Store) -> Path | None:
-    """The oldest go only once the new one is whole."""
-    keep = read_site(store).keep_backups
-    file = dated_file(store.home, NIGHTLY) if keep else None
-    if file:
-        make_backup(store, file, "nightly job")
-    with store.home.lock("backup"):
-        others = sorted(set(backups_folder(store.home).glob(f"{NIGHTLY}-*.zip")) - {file}, reverse=True)
-        for old in others[max(0, keep - 1) :]:
-            old.unlink()
-    return file
+def _new_manifest(home: Home, database: list[str], site: str) -> Manifest:
+    return Manifest(_PLAIN, time.time(), str(home.path), database + _site_files(home), [], site)
 
 
-def site_files(home: Home) -> list[str]:
-    """The key, the settings, the lockdown markers, and the TLS files that are kept in the home."""
+def _site_files(home: Home) -> list[str]:
+    """Returns the keys, the settings, the lockdown markers, and the TLS files that are kept in the home."""
     files = {home.key_file, home.settings_file, *home.lockdown_folder.iterdir()}
-    files |= {file for file in _files_in(home) if file.suffix.lower() in _TLS_SUFFIXES}
+    files |= {file for file in files_in(home) if file.suffix.lower() in TLS_SUFFIXES}
     with suppress(Refusal):  # a slip in the settings must not cost a night's backup
         settings = read_settings(home)
         named = (settings.broker.ca_file, settings.dashboard.certificate, settings.dashboard.private_key)
@@ -140,61 +148,18 @@ def site_files(home: Home) -> list[str]:
     return sorted(file.relative_to(home.path).as_posix() for file in inside)
 
 
-def backups_in(home: Home) -> list[Path]:
-    """All in the backups folder, sound or not, and any that were saved elsewhere in the home."""
-    folder = backups_folder(home)
-    return [
-        file
-        for file in _files_in(home)
-        if (file.parent == folder and file.suffix == ".zip") or is_backup(file)
-    ]
-
-
-def is_backup(file: Path) -> bool:
-    try:
-        read_manifest(file)
-    except Refusal:
-        return False
-    return True
-
-
-def read_manifest(file: Path) -> Manifest:
-    with _opened(file) as archive, archive.open(MANIFEST) as member:
-        return msgspec.json.decode(member.read(_MOST_MANIFEST_BYTES), type=Manifest)
+def _pack(file: Path, scratch: Path, sources: dict[str, Path], manifest: Manifest) -> None:
+    with _archive(file, scratch, manifest) as archive:
+        for name, source in sources.items():
+            archive.write(source, name)
 
 
 @contextmanager
-def unpacked(file: Path, scratch: Path) -> Iterator[tuple[Store, Manifest]]:
-    """The backup as a site of its own: every byte checked, and its database brought up to date."""
-    manifest = read_manifest(file)
-    if manifest.format > _FORMAT:
-        raise Refusal(f"{file} was written by a newer Facegate: upgrade this one")
-    home = Home(scratch / "site")
-    try:
-        _extract(file, manifest.files, home)
-        try:
-            store = open_store(home)
-        except Refusal as refusal:
-            raise Refusal(str(refusal).replace(str(home.database_file), str(file))) from refusal
-        with store:
-            if faults := file_faults(store):
-                raise Refusal(f"the database in {file} is damaged: {faults[0]}")
-            yield store, manifest
-    finally:
-        shutil.rmtree(home.path)
-
-
-def file_faults(store: Store) -> list[str]:
-    try:
-        return [fault for fault in store.column("PRAGMA integrity_check") if fault != "ok"]
-    except sqlite3.DatabaseError as error:
-        return [str(error)]
-
-
-def log_faults(store: Store) -> Iterator[str]:
-    for table in chain.TABLES:
-        yield from chain.breaks(store, table)
-    yield from expired_faults(store)
+def _archive(file: Path, scratch: Path, manifest: Manifest) -> Iterator[zipfile.ZipFile]:
+    # Nothing is compressed: the bulk is JPEG, and erasure has to write every nightly backup again.
+    with drafted(file, scratch) as stream, zipfile.ZipFile(stream, "w", strict_timestamps=False) as archive:
+        archive.writestr(MANIFEST, msgspec.json.encode(manifest))
+        yield archive
 
 
 def _extract(file: Path, names: Sequence[str], home: Home) -> None:
@@ -203,8 +168,7 @@ def _extract(file: Path, names: Sequence[str], home: Home) -> None:
         sizes = {name: archive.getinfo(name).file_size for name in names}
         if outside or not sizes.get(home.key_file.name) or not sizes.get(home.database_file.name):
             raise zipfile.BadZipFile
-        if (needed := sum(sizes.values())) > shutil.disk_usage(home.path).free:
-            raise Refusal(f"there is no room to unpack {file}: {needed // 10**6 + 1} MB are needed")
+        require_room(home.path, sum(sizes.values()), f"unpack {file}")
         for name in names:
             Path(archive.extract(name, home.path)).chmod(0o600)
 
@@ -217,16 +181,4 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(file) as archive:
             yield archive
     except _DAMAGE as error:
-        raise Refusal(f"{file} is damaged, or is not a Facegate backup") from error
-
-
-def _is_live(home: Home, file: Path) -> bool:
-    """Opening and closing the database's files would drop the locks that SQLite holds on them."""
-    return str(file.resolve()).startswith(str(home.database_file))
-
-
-def _files_in(home: Home) -> list[Path]:
-    files = (file for file in home.path.rglob("*") if file.is_file() and not _is_live(home, file))
-    return sorted(
-        file for file in files if not any(part[0] == "." for part in file.relative_to(home.path).parts)
-    )
+        raise DamagedBackup(f"{file} is damaged, or is not a Facegate backup") from error

@@ -8,6 +8,7 @@ import msgspec
 
 from shared.store.database import Store
 from shared.store.log import audit, chain
+from shared.store.maintenance import clock
 from shared.store.people import samples
 from shared.store.site.settings import read_site
 
@@ -20,28 +21,37 @@ _EXPIRED_ALTERED = "expired altered rows"
 _DAY = 86_400
 _PICTURES_AT_ONCE = 50
 _ROWS_AT_ONCE = 500
-# SQLite does not queue writers: they poll, and need a gap to get in.
-_GAP_SECONDS = 0.03
 
 
 class Expired(msgspec.Struct, frozen=True):
-    pictures: int
-    labels: int
-    events: int
-    audit_rows: int
+    pictures: int = 0
+    labels: int = 0
+    events: int = 0
+    audit_rows: int = 0
 
 
 def expire(store: Store, now: float | None = None) -> Expired:
+    """Removes nothing while the clock is in doubt."""
+    if clock.doubted_since(store) is not None:
+        return Expired()
     now = time.time() if now is None else now
     site = read_site(store)
-    pictures_from = now - site.keep_pictures_days * _DAY
-    rows_from = now - site.keep_events_days * _DAY
+    strangers_from, known_from, events_from, audit_from = (
+        now - days * _DAY
+        for days in (
+            site.keep_stranger_pictures_days,
+            site.keep_pictures_days,
+            site.keep_events_days,
+            site.keep_audit_days,
+        )
+    )
     expired = Expired(
-        pictures=_expire_pictures(store, now - site.keep_stranger_pictures_days * _DAY, unknown=True)
-        + _expire_pictures(store, pictures_from, unknown=False),
-        labels=_expire_labels(store, pictures_from),
-        events=_in_steps(lambda: _expire_oldest_rows(store, "events", rows_from, now)),
-        audit_rows=_in_steps(lambda: _expire_oldest_rows(store, "audit", rows_from, now)),
+        pictures=_expire_pictures(store, strangers_from, now, unknown=True)
+        + _expire_pictures(store, known_from, now, unknown=False)
+        + _expire_named_pictures(store, known_from),
+        labels=_expire_labels(store, known_from if site.keep_pictures_days else strangers_from),
+        events=_in_steps(store, lambda: _expire_oldest_rows(store, "events", events_from, now)),
+        audit_rows=_in_steps(store, lambda: _expire_oldest_rows(store, "audit", audit_from, now)),
     )
     # An expired audit row alone is not recorded, or each such record would one day cause the next.
     if expired.labels or expired.events:
@@ -51,16 +61,20 @@ def expire(store: Store, now: float | None = None) -> Expired:
     return expired
 
 
-def _in_steps(step: Callable[[], int]) -> int:
+def _in_steps(store: Store, step: Callable[[], int]) -> int:
     total = 0
     while removed := step():
         total += removed
-        time.sleep(_GAP_SECONDS)
+        store.give_way()
     return total
 
 
-def _expire_pictures(store: Store, keep_from: float, unknown: bool) -> int:
+def _expire_pictures(store: Store, keep_from: float, now: float, unknown: bool) -> int:
     of_kind = "FROM captures INDEXED BY captures_by_age WHERE (person IS NULL) = ?"
+    # A picture that was dated by a clock that ran ahead starts its period now.
+    for event in store.column(f"SELECT event {of_kind} AND at > ?", [unknown, now + _DAY]):
+        with store.write():
+            store.execute("UPDATE captures SET at = ? WHERE event = ?", [now, event])
     over_cap = store.column(
         f"SELECT event {of_kind} ORDER BY at DESC LIMIT -1 OFFSET ?", [unknown, MOST_PICTURES]
     )
@@ -68,11 +82,21 @@ def _expire_pictures(store: Store, keep_from: float, unknown: bool) -> int:
     return remove_pictures(store, sorted({*over_cap, *too_old}))
 
 
+def _expire_named_pictures(store: Store, keep_from: float) -> int:
+    """The door named nobody, but staff have since said that these show an enrolled person."""
+    sql = (
+        "SELECT event FROM captures INDEXED BY captures_by_age CROSS JOIN reviews USING (event)"
+        " WHERE (captures.person IS NULL) = 1 AND captures.at < ? AND verdict IN ('confirmed', 'enrolled')"
+    )
+    return remove_pictures(store, store.column(sql, [keep_from]))
+
+
 def remove_pictures(store: Store, events: list[int]) -> int:
     for start in range(0, len(events), _PICTURES_AT_ONCE):
         batch = str(events[start : start + _PICTURES_AT_ONCE])
-        store.execute("DELETE FROM captures WHERE event IN (SELECT value FROM json_each(?))", [batch])
-        time.sleep(_GAP_SECONDS)
+        with store.write():
+            store.execute("DELETE FROM captures WHERE event IN (SELECT value FROM json_each(?))", [batch])
+        store.give_way()
     return len(events)
 
 
@@ -89,7 +113,7 @@ def _expire_labels(store: Store, keep_from: float) -> int:
         with store.write():
             if samples.crop_of(store, sample):
                 samples.remove_sample(store, sample, EXPIRY)
-        time.sleep(_GAP_SECONDS)
+        store.give_way()
     return len(expired)
 
 

@@ -6,6 +6,8 @@ import msgspec
 
 from shared.store.database import Store, storable
 
+NIGHTLY_JOB = "nightly job"  # who the audit trail says did it
+
 
 class TaskRecord(msgspec.Struct, frozen=True):
     task: str

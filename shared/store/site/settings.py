@@ -22,14 +22,18 @@ class Site(msgspec.Struct, frozen=True):
     method: Method = "anfis"
     nightly_at: time = time(3, 30)
     keep_stranger_pictures_days: Days = 7
-    keep_pictures_days: Days = 30
+    keep_pictures_days: Annotated[int, Meta(ge=0, le=36_500)] = 30
     keep_events_days: Days = 365
+    keep_audit_days: Days = 365
     keep_backups: Annotated[int, Meta(ge=0, le=365)] = 7
 
     # Kept by Facegate, not set by staff.
     features_in_use: FeatureSet | None = None  # None until the first start
     model: int = 0  # 0 is the shipped one
     default_group: int | None = None
+    retraining_paused: bool = False  # since a rollback
+    clock_alarm: bool = False  # whether the present doubt about the clock has had its alarm
+    unreviewed_backup: float | None = None  # when the backup was made that a new machine took on trust
 
     @property
     def zone(self) -> ZoneInfo:
@@ -50,8 +54,9 @@ SETTINGS = {
     "features": "learned (wherever the models can be had) or built-in",
     "nightly_at": "When retraining, expiry and the backup run",
     "keep_stranger_pictures_days": "How long pictures and features of unknown faces are kept",
-    "keep_pictures_days": "How long pictures of enrolled people's visits are kept",
-    "keep_events_days": "How long events and audit rows are kept",
+    "keep_pictures_days": "How long pictures of enrolled people's visits are kept; 0 keeps none",
+    "keep_events_days": "How long events are kept, which show people's movements",
+    "keep_audit_days": "How long the audit trail of staff's changes is kept",
     "keep_backups": "How many nightly backups are kept; 0 makes none",
 }
 

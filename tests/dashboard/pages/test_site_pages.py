@@ -8,6 +8,7 @@ from dashboard.pages.access import week_bars
 from shared.access.schedules import Schedule, parse_hours
 from shared.operations.cameras import save_node
 from shared.operations.doors import save_door
+from shared.operations.models import promote_model
 from shared.operations.settings import change_site
 from shared.store.log import audit
 from shared.store.site import access, doors, models
@@ -119,10 +120,10 @@ def test_settings_change_together_or_not_at_all(store, admin):
 
 def test_the_models_page_gives_the_last_test_in_words_and_rolls_back(store, admin):
     change_site(store, "test", features_in_use="built-in")
-    model = models.promote_model(store, b"arrays", "built-in", "prbf", [], "test")
+    model = promote_model(store, b"arrays", "built-in", "prbf", [], "test")
     new = {"misses": 3, "probes": 60, "false_grants": 0, "strangers": 150}
     figures = {"new": new, "omega": 0.7, "histogram": {"genuine": [3, 57], "stranger": [150, 0]}}
-    run = models.start_run(store, "prbf", "test")
+    run = models.add_run(store, "prbf", "test")
     page = admin.page("/models")
     assert page.index("<progress") < page.index("Scores of held-back faces")  # in sight without scrolling
     models.save_run(

@@ -155,5 +155,5 @@ def test_training_that_cannot_start_is_refused_and_stops_no_door(site, monkeypat
 
 
 def test_a_run_whose_process_died_is_marked_failed(site):
-    models.start_run(site.store, "anfis", "test")
+    models.add_run(site.store, "anfis", "test")
     wait_for(lambda: models.training_runs(site.store)[0].state == "failed")

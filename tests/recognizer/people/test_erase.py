@@ -1,5 +1,7 @@
+import errno
 import io
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -10,12 +12,17 @@ from sites import orl_face
 from recognizer.people import erase, review
 from recognizer.people.erase import erase_person
 from recognizer.people.export import export_person
-from recognizer.people.upkeep import nightly_upkeep
 from recognizer.site import Recognition
+from shared.errors import Refusal
+from shared.operations.backups import make_backup, nightly_backup
+from shared.operations.erasure import finish_erasures
+from shared.operations.models import promote_model
 from shared.operations.people import add_person
 from shared.store.database import Store
 from shared.store.log import events
-from shared.store.maintenance import backup, erasure
+from shared.store.maintenance import backup, compaction
+from shared.store.maintenance.backup_folder import backups_folder
+from shared.store.maintenance.verification import log_faults
 from shared.store.people import people, samples
 from shared.store.site import models
 from shared.store.site.settings import read_site
@@ -30,21 +37,21 @@ def zoe(store):
     bea = enrol(store, "Bea", 6)
     visit(store, orl_face(2, 7), candidate=bea.id)  # before she was enrolled
     review.reject(store, visit(store, orl_face(2, 8), person=bea.id), "guard")
-    backup.nightly_backup(store)
+    nightly_backup(store)
     zoe = enrol(store, NAME, 2, staff_id="ZQ-7731", badge="7731")
     review.confirm(store, visit(store, orl_face(2, 9), person=zoe.id), zoe.id, "guard")
     visit(store, orl_face(2, 10), candidate=zoe.id)
     visit(store, orl_face(6, 8), person=bea.id)
     for who, note in [
         (zoe.id, "Quillfeather forgot her badge"),
-        (bea.id, "came with QUILLFEATHER, ZOË (zq-7731)"),
+        (None, "forced by QUILLFEATHER, ZOË"),
     ]:
         store.execute(
             "UPDATE alarms SET note = ? WHERE event = ?", [note, visit(store, person=who, alarm=True)]
         )
-    models.promote_model(store, TRAINED, "learned", "anfis", [zoe.id, bea.id], "test")
-    backup.nightly_backup(store)
-    backup.make_backup(store, store.home.path / "by hand.bak", "test")
+    promote_model(store, TRAINED, "learned", "anfis", [zoe.id, bea.id], "test")
+    nightly_backup(store)
+    make_backup(store, store.home.path / "by hand.bak", "test")
     return zoe
 
 
@@ -88,10 +95,10 @@ def test_the_log_stays_whole_and_others_lose_nothing(store, zoe):
     before = events.events_after(store, 0)
     erase_person(store, zoe.id, "test")
     assert events.events_after(store, 0) == before
-    assert list(backup.log_faults(store)) == []
+    assert list(log_faults(store)) == []
     assert store.column("SELECT note FROM alarms") == [
         "[erased] forgot her badge",
-        "came with [erased] ([erased])",
+        "forced by [erased]",
     ]
     bea = people.pick_person(store, "Bea")
     assert (len(samples.samples_of(store, bea.id)), store.column("SELECT person FROM captures")) == (
@@ -114,30 +121,39 @@ def test_a_pin_that_would_name_two_people_goes_with_the_face(store):
 
 
 def test_what_a_reader_holds_up_is_reported_and_finished_at_night(store, zoe, monkeypatch):
-    monkeypatch.setattr(erasure, "_WAIT_FOR_READERS_SECONDS", 0.1)
+    monkeypatch.setattr(compaction, "_WAIT_FOR_READERS_SECONDS", 0.1)
     with Store(store.home) as reader, reader.db.atomic():
         people.get_person(reader, zoe.id)
         assert "another program is reading" in erase_person(store, zoe.id, "test").warnings[0]
-    nightly_upkeep(store)
-    assert (erasure.needs_compacting(store), traces_in(store.home)) == (False, [])
+    finish_erasures(store, erase.face_search, "nightly job")
+    assert (compaction.needs_compacting(store), traces_in(store.home)) == (False, [])
 
 
-def test_a_large_database_is_rewritten_at_night(store, zoe, monkeypatch):
-    monkeypatch.setattr(erase, "COMPACTED_AT_ONCE_BYTES", 0)
-    assert "too large" in erase_person(store, zoe.id, "test").warnings[0]
-    nightly_upkeep(store)
-    assert (erasure.needs_compacting(store), traces_in(store.home)) == (False, [])
+def test_a_backup_that_cannot_be_rewritten_now_is_kept_and_is_rewritten_at_night(store, zoe, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-
-def test_an_erasure_cut_short_reaches_the_backups_at_night(store, zoe):
-    erasure.carry_out(store, erasure.new_erasure(store, zoe.id, False), zoe.id, [], "test")
+    with monkeypatch.context() as failing:
+        failing.setattr(backup, "write_backup", fail)
+        warnings = erase_person(store, zoe.id, "test").warnings
+    assert ["still holds what was erased" in warning for warning in warnings] == [True] * 3
     assert "name" in traces_in(store.home)
-    nightly_upkeep(store)
+    assert finish_erasures(store, erase.face_search, "nightly job") == (3, [])
     assert not {"name", "photo 1 at 0", "model"} & set(traces_in(store.home))
 
 
+def test_on_a_nearly_full_disk_nothing_is_erased_and_no_backup_is_lost(store, zoe, monkeypatch):
+    before = {file: file.read_bytes() for file in backup.backups_in(store.home)}
+    usage = shutil.disk_usage(store.home.path)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=max(map(len, before.values()))))
+    with pytest.raises(Refusal, match="nothing was erased, because there is no room"):
+        erase_person(store, zoe.id, "test")
+    assert len(samples.samples_of(store, zoe.id)) == 4
+    assert {file: file.read_bytes() for file in backup.backups_in(store.home)} == before
+
+
 def test_a_damaged_nightly_backup_is_deleted_and_named(store, zoe):
-    damaged = sorted(backup.backups_folder(store.home).iterdir())[-1]
+    damaged = sorted(backups_folder(store.home).iterdir())[-1]
     damaged.write_bytes(damaged.read_bytes()[:-500])
     assert damaged.name in erase_person(store, zoe.id, "test").warnings[0]
     assert traces_in(store.home) == []

@@ -6,6 +6,7 @@ from recognizer.site import site_models
 from recognizer.training import job
 from recognizer.training.retrain import TrainingResult
 from shared.home import Home
+from shared.operations.models import promote_model
 from shared.store.opening import open_store
 from shared.store.people import samples
 from shared.store.site import models
@@ -19,9 +20,7 @@ def test_a_model_that_took_over_anothers_projection_goes_with_the_people_of_that
     with open_store(Home(tmp_path)) as store:
         site_models(store)
         anne = enrol_orl(store, KNOWN[0])
-        models.promote_model(
-            store, shipped_model("built-in").to_bytes(), "built-in", "anfis", [anne.id], "test"
-        )
+        promote_model(store, shipped_model("built-in").to_bytes(), "built-in", "anfis", [anne.id], "test")
         for sample in samples.samples_of(store, anne.id):
             samples.remove_sample(store, sample.id, "test")
         assert job.train_now(store, "prbf", "test", lambda *_: None).state == "promoted"

@@ -5,8 +5,8 @@ from sites import orl_face
 
 from recognizer.people import review
 from shared.store.maintenance import expiry
-from shared.store.maintenance.backup import log_faults
 from shared.store.maintenance.expiry import expire
+from shared.store.maintenance.verification import log_faults
 from shared.store.people import samples
 
 

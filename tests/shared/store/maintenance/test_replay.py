@@ -1,14 +1,14 @@
 import pytest
 from enrolled import change, holders
 from msgspec.structs import replace
+from restoring import restore
 
-from recognizer.people.upkeep import restore
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.backups import make_backup
 from shared.operations.cameras import revoke_node, save_node
 from shared.operations.people import add_person
 from shared.store.integrations import screens, tokens
-from shared.store.maintenance.backup import make_backup
 from shared.store.opening import open_store
 from shared.store.people import people
 from shared.store.site import doors
@@ -36,9 +36,9 @@ def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back
         accounts.set_password(store, admin.id, "the new password", "t")
         change(store, anne, name="Slip", suspended=True, badge="7002")
 
-    restore(home, file, "t")
+    restore(home, file)
     with open_store(home) as store:
-        assert [node.name for node in doors.all_nodes(store)] == ["Front door camera", kept.name]
+        assert [node.name for node in doors.all_nodes(store)] == [kept.name]
         assert (tokens.token_for(store, secret), screens.all_screens(store)) == (None, [])
         assert accounts.all_accounts(store) == [
             accounts.check_password(store, "ada", "the new password", "here")

@@ -1,17 +1,20 @@
 import pytest
 from enrolled import enrol, visit
+from restoring import restore
 from sites import orl_face
 
 from recognizer.people.erase import erase_person
-from recognizer.people.upkeep import restore
 from recognizer.site import Recognition
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.backups import make_backup, nightly_backup
 from shared.operations.people import add_person
 from shared.operations.settings import change_site
 from shared.settings import read_settings
 from shared.store.database import Store
 from shared.store.maintenance import backup
+from shared.store.maintenance.backup_folder import scratch_folder
+from shared.store.maintenance.verification import log_faults
 from shared.store.opening import open_store
 from shared.store.people import people
 from shared.store.site import lockdown
@@ -30,7 +33,7 @@ def files_of(home):
 def saved(store, tmp_path):
     visit(store, orl_face(2, 7), person=enrol(store, "Ann", 2).id)
     enrol(store, "Bea", 6)
-    backup.make_backup(store, tmp_path / "site.zip", "test")
+    make_backup(store, tmp_path / "site.zip", "test")
     return tmp_path / "site.zip"
 
 
@@ -40,19 +43,19 @@ def test_a_backup_taken_in_mid_write_brings_a_working_site_to_another_machine(st
     (home.path / "tls" / "door.cert").write_text("certificate")
     home.settings_file.write_text(f'[dashboard]\ncertificate = "{home.path}/tls/door.cert"\n')
     lockdown.begin_lockdown(home, 1, "test")
-    with Store(home) as writer, writer.write(), backup.workshop(home) as scratch:
+    with Store(home) as writer, writer.write(), scratch_folder(home) as scratch:
         add_person(writer, people.Person(name="Too late", consent="form"), None, "test")
         backup.write_backup(store, saved, scratch)
     assert saved.stat().st_mode & 0o777 == 0o600
 
-    assert restore(Home(tmp_path / "new"), saved, "test").former_site is None
+    assert restore(Home(tmp_path / "new"), saved).former_site is None
     new = Home(tmp_path / "new")
     assert (new.secret("broker"), names_in(new)) == (home.secret("broker"), ["Ann", "Bea"])
     assert lockdown.is_locked_down(new, 1)
     assert read_settings(new).dashboard.certificate == str(new.path / "tls" / "door.cert")
     assert (new.path / "tls" / "door.cert").read_text() == "certificate"
     with open_store(new) as restored:
-        assert (list(backup.log_faults(restored)), restored.value("PRAGMA journal_mode")) == ([], "wal")
+        assert (list(log_faults(restored)), restored.value("PRAGMA journal_mode")) == ([], "wal")
         assert Recognition.load(restored).matcher.match(orl_face(2, 7).description).candidate == 1
 
 
@@ -60,27 +63,27 @@ def test_the_erased_stay_erased_and_the_site_that_was_there_can_be_had_back(stor
     enrol(store, "Cy", 38)
     erase_person(store, 1, "test")
     store.close()
-    restored = restore(store.home, saved, "test")
+    restored = restore(store.home, saved)
     assert (restored.erased_again, names_in(store.home)) == (1, ["Bea"])
-    restore(store.home, restored.former_site, "test")
+    restore(store.home, restored.former_site)
     assert names_in(store.home) == ["Bea", "Cy"]
-    restore(store.home, saved, "test")
+    restore(store.home, saved)
     assert names_in(store.home) == ["Bea"]
 
 
 def test_an_erasure_at_one_site_takes_nobody_from_another(saved, tmp_path):
     with open_store(Home(tmp_path / "other")) as other:
         erase_person(other, enrol(other, "Cy", 38).id, "test")
-    restore(other.home, saved, "test")
+    restore(other.home, saved)
     assert names_in(other.home) == ["Ann", "Bea"]
 
 
 def test_over_a_ruined_database_the_nightly_backups_remember_the_erasures(store, saved):
-    backup.nightly_backup(store)
+    nightly_backup(store)
     erase_person(store, 1, "test")
     store.close()
     store.home.database_file.write_bytes(b"ruined" * 1000)
-    assert b"ruined" in restore(store.home, saved, "test").former_site.read_bytes()
+    assert b"ruined" in restore(store.home, saved).former_site.read_bytes()
     assert names_in(store.home) == ["Bea"]
 
 
@@ -98,39 +101,39 @@ def test_a_damaged_backup_is_refused_and_nothing_is_touched(store, saved, spoil)
     before = files_of(store.home)
     saved.write_bytes(spoil(saved.read_bytes()))
     with pytest.raises(Refusal, match="damaged"):
-        restore(store.home, saved, "test")
+        restore(store.home, saved)
     assert files_of(store.home) == before
 
 
 def test_what_a_newer_release_wrote_is_refused_untouched(store, saved, tmp_path):
     store.execute("INSERT INTO _sqlite_migrations (migration_set, name) VALUES ('facegate', '9999_next')")
-    backup.make_backup(store, saved, "test")
+    make_backup(store, saved, "test")
     store.close()
     before = files_of(store.home)
     with pytest.raises(Refusal, match="newer Facegate"):
         open_store(store.home)
     assert files_of(store.home) == before
     with pytest.raises(Refusal, match=r"site\.zip was written by a newer Facegate"):
-        restore(Home(tmp_path / "new"), saved, "test")
+        restore(Home(tmp_path / "new"), saved)
     assert files_of(Home(tmp_path / "new")) == {}
 
 
 @pytest.mark.parametrize("service", ["recognizer", "dashboard"])
 def test_a_running_site_is_not_restored_over(store, saved, service):
     with store.home.lock(service), pytest.raises(Refusal, match=f"the {service} is running"):
-        restore(store.home, saved, "test")
+        restore(store.home, saved)
 
 
 def test_a_backup_replaces_only_a_backup(store, saved):
-    backup.make_backup(store, saved, "test")
+    make_backup(store, saved, "test")
     for precious in (store.home.database_file, store.home.key_file):
         with pytest.raises(Refusal, match="is not a backup"):
-            backup.make_backup(store, precious, "test")
+            make_backup(store, precious, "test")
 
 
 def test_nightly_backups_rotate(store):
     change_site(store, "test", keep_backups=2)
-    made = [backup.nightly_backup(store) for _ in range(4)]
+    made = [nightly_backup(store) for _ in range(4)]
     assert backup.backups_in(store.home) == made[2:]
     change_site(store, "test", keep_backups=0)
-    assert (backup.nightly_backup(store), backup.backups_in(store.home)) == (None, [])
+    assert (nightly_backup(store), backup.backups_in(store.home)) == (None, [])

@@ -1,0 +1,165 @@
+"""Puts a backup in the site's place, without giving back what was taken away since it was made."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from shared.errors import Refusal
+from shared.exclusive import services_stopped
+from shared.home import Home, write_private
+from shared.operations import models
+from shared.operations.backups import BEFORE_RESTORE
+from shared.operations.erasure import FaceSearch, erase_again
+from shared.store.database import Store
+from shared.store.journal import file as journal
+from shared.store.journal.file import JournalEntry
+from shared.store.log import audit
+from shared.store.maintenance import backup, compaction, erasure, replay
+from shared.store.maintenance.backup_folder import dated_file, scratch_folder
+from shared.store.maintenance.erasure import Erasure
+from shared.store.maintenance.verification import log_faults
+from shared.store.opening import open_store
+from shared.store.site.settings import read_site, write_site
+
+
+@dataclass(frozen=True)
+class Restored:
+    made_at: float
+    erased_again: int
+    former_site: Path | None  # a backup of what was here
+    log_faults: list[str]
+    kept: list[str]  # changes since the backup that still hold
+    given_back: list[str]
+    needs_review: bool
+
+
+@dataclass(frozen=True)
+class _Present:
+    """What this machine knows of the backup's site."""
+
+    saved_as: Path | None
+    erasures: set[Erasure]
+    entries: list[JournalEntry]
+
+
+def restore(
+    home: Home,
+    file: Path,
+    face_search: FaceSearch,
+    actor: str,
+    *,
+    ask_passphrase: Callable[[], str] = str,
+    gives_back: Callable[[str], bool] = lambda _: False,
+) -> Restored:
+    """Nothing here changes until the backup is checked and mended, and the present site is saved.
+
+    `gives_back` is asked about each later change, and says whether a person wants it undone.
+    """
+    with (
+        services_stopped(home, "restore"),
+        scratch_folder(home) as scratch,
+        backup.unpacked(backup.decrypted(file, scratch, ask_passphrase), scratch) as (copy, manifest),
+    ):
+        faults = list(islice(log_faults(copy), 10))
+        present = _save_present_site(home, copy.home, scratch)
+        # A machine that never saw the state in the backup cannot know what was taken away after it.
+        newest = max(entry.at for entry in journal.stored_entries(copy.db.conn))
+        is_informed = any(entry.at >= newest for entry in present.entries)
+        try:
+            erased_again = erase_again(copy, present.erasures, face_search, actor)
+            kept, given_back = _replay(copy, present.entries, gives_back, actor)
+        except (sqlite3.Error, msgspec.DecodeError, ValueError) as error:
+            cause = f"what was taken away since the backup could not be applied to it ({error})"
+            raise Refusal(f"nothing was restored, because {cause}") from error
+        if not is_informed:
+            write_site(copy, unreviewed_backup=manifest.made_at)
+        site = read_site(copy)
+        detail = f"made {site.local(manifest.made_at):%Y-%m-%d %H:%M}; later changes kept: {len(kept)}"
+        audit.record(copy, actor, "restored", "backup", detail=detail)
+        compaction.compact(copy)
+        entries = journal.stored_entries(copy.db.conn)
+        copy.close()
+        with home.lock("migration"):
+            journal.write_entries(home.path / journal.journal_file(copy.home).name, entries)
+            _move_in(copy.home, home, manifest)
+    needs_review = site.unreviewed_backup is not None
+    return Restored(manifest.made_at, erased_again, present.saved_as, faults, kept, given_back, needs_review)
+
+
+def confirm_restore(store: Store, actor: str) -> None:
+    """An administrator has looked through what a restore on a new machine brought back."""
+    with store.write():
+        if read_site(store).unreviewed_backup is None:
+            raise Refusal("no restore is waiting for a review")
+        write_site(store, unreviewed_backup=None)
+        audit.record(store, actor, "reviewed what came back from", "backup")
+
+
+def _save_present_site(home: Home, restored: Home, scratch: Path) -> _Present:
+    """The journal's file and the backups here speak for the database, in case it is what was lost."""
+    journal_file = home.path / journal.journal_file(restored).name
+    entries, damaged_lines = journal.read_entries(journal_file)
+    manifests = filter(None, map(backup.find_manifest, backup.backups_in(home)))
+    erasures = {one for manifest in manifests for one in manifest.erasures}
+    file = dated_file(home, BEFORE_RESTORE, time.time()) if home.database_file.exists() else None
+    if file:
+        with suppress(Refusal, sqlite3.DatabaseError), open_store(home) as present:
+            if present.home.site_name == restored.site_name:
+                entries += journal.stored_entries(present.db.conn)
+                damaged_lines = 0
+            erasures.update(erasure.all_erasures(present))
+            backup.write_backup(present, file, scratch)
+    if damaged_lines:
+        raise Refusal(
+            f"nothing was restored: {journal_file}, which says what was taken away since the backup, is"
+            " damaged. Move that file aside to restore without it, and then review what came back"
+        )
+    if file and not file.exists():
+        backup.keep_as_it_is(home, file, scratch, sorted(erasures, key=lambda one: one.at))
+    return _Present(file, erasures | erasure.erasures_in(entries), entries)
+
+
+def _replay(
+    copy: Store, entries: list[JournalEntry], gives_back: Callable[[str], bool], actor: str
+) -> tuple[list[str], list[str]]:
+    kept: list[str] = []
+    given_back: list[str] = []
+
+    def undoes(change: replay.LaterChange) -> bool:
+        described = replay.describe(copy, change)
+        if undone := gives_back(described):
+            detail = replay.describe(copy, change, with_names=False)
+            audit.record(copy, actor, "undid a change made after", "backup", detail=detail)
+        (given_back if undone else kept).append(described)
+        return undone
+
+    replay.replay(copy, journal.latest(entries), undoes)
+    models.leave_rolled_back_model(copy, actor)
+    return kept, given_back
+
+
+def _move_in(source: Home, home: Home, manifest: backup.Manifest) -> None:
+    """A lockdown that is on here stays on, and keys that were replaced here stay replaced."""
+    database, keys = home.database_file.name, home.device_key_file
+    if home.key_file.exists() and home.key_file.read_bytes() != source.key_file.read_bytes():
+        keys.unlink(missing_ok=True)
+    has_newer_keys = home.keys_replaced_at > source.keys_replaced_at
+    for name in manifest.files:
+        if name.startswith(database):
+            continue
+        content = (source.path / name).read_bytes()
+        if name == home.settings_file.name:  # it may name TLS files by the site's former folder
+            content = content.replace(f"{manifest.home}/".encode(), f"{home.path}/".encode())
+        is_key = Path(name).suffix in backup.TLS_SUFFIXES and name != home.key_file.name
+        if not (is_key and (home.path / name).exists() and has_newer_keys):
+            (home.path / name).parent.mkdir(parents=True, exist_ok=True)
+            write_private(home.path / name, content)
+    for suffix in ("-wal", "-shm"):
+        (home.path / f"{database}{suffix}").unlink(missing_ok=True)
+    source.database_file.replace(home.database_file)

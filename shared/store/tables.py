@@ -1,0 +1,120 @@
+"""What a restore, an erasure and a person's export do with each table. A test keeps the lists complete.
+
+A table that decides who gets in or who may sign in belongs in TRACKED. Its changes go to the journal, and a
+restore makes them again. Every column is tracked unless its line says otherwise, so a new one needs no code.
+A table about people has a column `person` that references them, by which erasure and export find its rows.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+# Takes the backup's value and the latest one, and returns the one that gives less.
+Stricter = Callable[[Any, Any], Any]
+
+
+def _earlier(*limits: Any) -> Any:
+    return min((limit for limit in limits if limit is not None), default=None)
+
+
+def _later(*limits: Any) -> Any:
+    return max((limit for limit in limits if limit is not None), default=None)
+
+
+def _both_or_none(in_backup: Any, latest: Any) -> Any:
+    return latest if latest == in_backup else None
+
+
+def _unless(loosest: object) -> Stricter:
+    return lambda in_backup, latest: in_backup if latest == loosest else latest
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """A removed row stays removed, and a column keeps its latest value, unless a field says otherwise."""
+
+    noun: str  # what staff call a row; empty if a change to it can never be undone by a restore
+    key: tuple[str, ...] = ("id",)  # names the same row in every backup
+    restored: tuple[str, ...] = ()  # columns that give no access, and so come back from the backup
+    only: tuple[str, ...] = ()  # the tracked columns, where they are few
+    stricter: Mapping[str, Stricter] = field(default_factory=dict)
+    stays_removed: bool = True
+    carried: bool = False  # a row that was added since limits access, and so is added to the backup
+    restored_keys: tuple[str, ...] = ()  # rows of a table of settings that come back from the backup
+
+
+def _limits(noun: str, key: tuple[str, ...], **more: Any) -> Tracking:
+    return Tracking(noun, key, stays_removed=False, carried=True, **more)
+
+
+_DATES = {"starts": _later, "ends": _earlier}
+
+# A table stands before those that refer to it.
+TRACKED = {
+    "erasures": _limits("", ("mark", "at"), only=("face_only",)),
+    "site": _limits(
+        "setting",
+        ("name",),
+        restored_keys=(
+            "time_zone",
+            "nightly_at",
+            "features",
+            "features_in_use",
+            "method",
+            "model",
+            "default_group",
+            "clock_alarm",
+        ),
+    ),
+    "integrations": _limits("integration", ("name",), restored_keys=("home assistant link", "escalation")),
+    "holidays": _limits("holiday", ("first_day", "last_day", "yearly", "calendar")),
+    "schedules": Tracking("schedule", restored=("name",), stays_removed=False),
+    "groups": Tracking("group", restored=("name",)),
+    "doors": Tracking(
+        "door",
+        restored=("name", "lock_node", "wiring"),
+        stricter={
+            "mode": _unless("normal"),
+            "unlocked_during": _both_or_none,
+            "liveness_waived": min,
+            "evacuation": min,
+        },
+        stays_removed=False,
+    ),
+    "nodes": Tracking("camera", only=("door",)),
+    "rules": Tracking("rule"),
+    "people": Tracking(
+        "person",
+        restored=("name", "folded_name", "staff_id", "mark"),
+        stricter=_DATES | {"suspended": max, "declines_face": max},
+    ),
+    "memberships": Tracking("membership", ("person", "group_id")),
+    "credentials": Tracking(
+        "badge or PIN",
+        ("person", "kind", "digest"),
+        restored=("label", "number"),
+        stricter=_DATES | {"state": _unless("active")},
+    ),
+    "samples": Tracking("photo", only=("origin",)),
+    "models": Tracking("model", only=("rolled_back",), stricter={"rolled_back": max}, stays_removed=False),
+    "accounts": Tracking("account", restored=("name",), stricter={"role": _unless("administrator")}),
+    "tokens": Tracking("token", restored=("name", "made_at")),
+    "screens": Tracking("door screen", restored=("name",)),
+    "webhooks": Tracking("webhook", only=("url", "sends", "pictures")),
+}
+
+# What these hold was true for a moment only, so a restore empties them.
+EMPTIED = ("sessions", "holds")
+
+# These give no access, and come back as they are in the backup.
+RESTORED = (
+    "events", "audit", "chains", "captures", "repeats", "unlocks", "alarms", "reviews", "deliveries",
+    "model_people", "training_runs", "nightly_tasks", "sign_in_tries", "journal", "entries", "guesses",
+)  # fmt: skip
+
+# Staff type notes here, which may name anyone. Each has a way to point at a row without naming a person.
+NOTES = {
+    ("alarms", "note"): "'the note on alarm ' || event",
+    ("people", "consent"): "'the consent note of person #' || id",
+    ("holidays", "name"): "'the name of the holiday on ' || first_day",
+}
