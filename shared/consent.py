@@ -24,11 +24,16 @@ _UNDECIDED = re.compile(
 _NO_WITHIN = re.compile(r"\b(no|nein|non|nao)\b(?![.:]? ?\w*\d)")  # but "form no. 12" gives a number
 
 
-def reading_of(wording: str) -> Reading:
+def plain_answer(wording: str) -> Literal["yes", "no"] | None:
     text = unaccented(wording).strip(" .!")
-    if _YES.fullmatch(text):
-        return "yes"
-    if _NO.fullmatch(text) or _REFUSAL.search(text):
+    return "yes" if _YES.fullmatch(text) else "no" if _NO.fullmatch(text) else None
+
+
+def reading_of(wording: str) -> Reading:
+    text = unaccented(wording)
+    if answer := plain_answer(wording):
+        return answer
+    if _REFUSAL.search(text) or text.startswith("no: "):
         return "no"
     return "undecided" if _UNDECIDED.search(text) or _NO_WITHIN.search(text) else "other"
 

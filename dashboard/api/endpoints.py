@@ -52,7 +52,7 @@ class Problem(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A view takes its path's parts, and any of `query`, `body` and `photos`."""
+    """A view takes its path's parts, and any of `query`, `body`, `photos` and `table`."""
 
     method: str
     rule: str
@@ -86,6 +86,8 @@ class Endpoint:
             sent["body"] = msgspec.json.decode(request.get_data(), type=self.hints["body"])
         if "photos" in self.hints:
             sent["photos"] = _uploaded_photos()
+        if "table" in self.hints:
+            sent["table"] = request.files.get("table")
         return sent
 
 
@@ -97,7 +99,7 @@ def endpoint(method: str, rule: str, scope: str, status: int = 200) -> Callable[
         hints = get_type_hints(view, include_extras=True)
         declared = Endpoint(method, PREFIX + rule, scope, status, view, hints)
 
-        @allow("own key", LARGEST_UPLOAD if "photos" in hints else LARGEST_FORM)
+        @allow("own key", LARGEST_UPLOAD if hints.keys() & {"photos", "table"} else LARGEST_FORM)
         def serve(**arguments: int | str) -> Response:
             return declared.serve(**arguments)
 

@@ -15,10 +15,11 @@ Schema = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{name}"
 _PATH_PART = re.compile(r"<(int:)?(\w+)>")
-_PHOTOS = {
-    "type": "object",
-    "required": ["photos"],
-    "properties": {"photos": {"type": "array", "items": {"type": "string", "format": "binary"}}},
+_FILE = {"type": "string", "format": "binary"}
+_PHOTOS = {"photos": {"type": "array", "items": _FILE}}
+_UPLOADS = {
+    "photos": {"type": "object", "required": ["photos"], "properties": _PHOTOS},
+    "table": {"type": "object", "required": ["table"], "properties": {"table": _FILE, **_PHOTOS}},
 }
 
 
@@ -78,8 +79,11 @@ def _operation(one: Endpoint, schemas: dict[Any, Schema]) -> Schema:
     }
     if "body" in one.hints:
         operation["requestBody"] = {"required": True, "content": as_json(one.hints["body"])}
-    if "photos" in one.hints:
-        operation["requestBody"] = {"required": True, "content": {"multipart/form-data": {"schema": _PHOTOS}}}
+    for part in one.hints.keys() & _UPLOADS.keys():
+        operation["requestBody"] = {
+            "required": True,
+            "content": {"multipart/form-data": {"schema": _UPLOADS[part]}},
+        }
     return operation
 
 

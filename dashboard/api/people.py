@@ -13,18 +13,20 @@ from dashboard.context import current_site, current_store
 from dashboard.faces import read_uploads
 from dashboard.integrations.records import utc
 from recognizer.people.enrol import Enroller
-from recognizer.people.erase import Erased, erase_person
+from recognizer.people.erase import erase_person
 from recognizer.people.photos import RefusedPhoto, picture_of
+from shared.access.rules import Group
 from shared.access.validity import end_text, start_text
 from shared.dates import parse_end, parse_start
 from shared.errors import Refusal
 from shared.operations import people as operations
 from shared.operations.edits import Edit
+from shared.operations.erasure import Erased
 from shared.store.people import people, samples
 from shared.store.people.credentials import active_credentials
 from shared.store.people.directory import search_people
 from shared.store.people.people import Person
-from shared.store.site.access import Group, all_groups
+from shared.store.site.access import all_groups
 
 Bound = Annotated[
     str,

@@ -8,11 +8,25 @@ export function toast(message, tone = "") {
   document.getElementById("toasts").append(line);
 }
 
+// A browser cannot read a chosen file again once it has changed on disk, and sending it fails like a lost network.
+async function refuseChangedFiles(body) {
+  for (const [name, file] of body instanceof FormData ? body : []) {
+    if (!file.name || (await file.slice(0, 1).arrayBuffer().catch(() => null))) continue;
+    const input = document.querySelector(`input[type=file][name="${name}"]`);
+    if (input) {
+      input.value = "";
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+    }
+    throw new Error(`${file.name} has changed since you chose it, so nothing was sent. Choose it again.`);
+  }
+}
+
 // Resolves to the server's JSON, or to { html }. Rejects with a message for people.
 export async function ask(url, { body, stay, wait } = {}) {
   const options = { method: body ? "POST" : "GET", body, headers: { "X-Script": stay ? "stay" : "go" } };
   if (wait) options.signal = AbortSignal.timeout(wait);
-  const response = await fetch(url, options).catch(() => {
+  const response = await fetch(url, options).catch(async () => {
+    await refuseChangedFiles(body);
     throw new Error("Facegate did not answer. Check the connection, and whether this went through.");
   });
   if (response.status === 401 && !hasUnsaved()) location.reload();
@@ -105,7 +119,7 @@ addEventListener("animationend", ({ target, animationName }) => animationName ==
 
 addEventListener("change", ({ target }) => {
   // An answer must not outlive the files that it was about.
-  if (target.form?.matches("[data-into][enctype]")) document.querySelector(target.form.dataset.into).replaceChildren();
+  if (target.closest("form[data-into][enctype]")) document.querySelector(target.form.dataset.into).replaceChildren();
   for (const part of target.form?.querySelectorAll(`[data-depends="${target.name}"]`) ?? []) {
     part.hidden = part.dataset.value !== target.value;
   }

@@ -1,11 +1,9 @@
-"""Enrolling people from photos, and importing them from a spreadsheet."""
+"""Enrolling people from photos."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 from msgspec.structs import replace
@@ -19,9 +17,7 @@ from facegate.cli.output import (
     progress,
 )
 from recognizer.people.enrol import Enroller, Enrolment, mostly_one_person
-from recognizer.people.importing import import_people
 from recognizer.people.photos import Photo, RefusedPhoto, read_albums
-from recognizer.people.sheet import MOST_BYTES
 from shared.counting import counted
 from shared.errors import Refusal
 from shared.operations.people import check_person, require_consent
@@ -93,7 +89,9 @@ def enroll(
                     " or with --name if they are one person"
                 )
             check_person(store, Person(name=called, consent=consent))
-            enrolment = enroller.enrol_by_name(given, album.photos, joining, same_person)
+            enrolment = enroller.enrol_by_name(
+                given, album.photos, joining, same_person=same_person, in_bulk=name is None
+            )
         except Refusal as refusal:
             enrolment = Enrolment(None, refused=[RefusedPhoto(str(sources[0]), str(refusal))])
         for refused in album.refused + enrolment.refused:
@@ -152,46 +150,3 @@ def _report_person(as_json: bool, name: str, enrolment: Enrolment, namesakes: in
     record = {"name": person.name if person else name, "enrolled": bool(person), "id": person and person.id}
     record |= {"new": enrolment.is_new, "added": enrolment.added, "already": enrolment.already}
     emit(as_json, record, f"{name}: {text}")
-
-
-@click.command("import")
-@click.argument("file", type=click.File("rb"))
-@click.option("--photos", type=Path, metavar="FOLDER", help="Named by staff id, or in the photos column.")
-@click.option("--consent", default="", metavar="NOTE", help="For new people whose row has no consent note.")
-@click.option("--commit", is_flag=True, help="Make the changes. Without it they are only shown.")
-@json_option
-def import_list(file: BinaryIO, photos: Path | None, consent: str, commit: bool, as_json: bool) -> None:
-    """Add and update people from a spreadsheet's CSV.
-
-    It needs the columns "staff id" and "name", and may have groups, starts, ends, badge, suspended, declines
-    face, consent and photos. People who are missing from it are listed, and left as they are. Exits 1 if a
-    row has an error.
-    """
-    table = file.read(MOST_BYTES + 1)
-    store = current_store()
-    give_way_to_doors(store.home)
-    report = import_people(
-        store, table, photos, COMMAND_LINE, consent, commit, lambda rows: progress(rows, "Reading")
-    )
-    for row in report.rows:
-        if as_json or row.action != "unchanged" or row.problems:
-            details = "; ".join(row.changes + row.problems)
-            emit(
-                as_json, asdict(row), f"Line {row.line}: {row.action} {row.name} ({row.staff_id}): {details}"
-            )
-    for leaver in report.leavers:
-        record = {"staff_id": leaver.staff_id, "name": leaver.name, "action": "leaver"}
-        emit(as_json, record, f"Not in the list, and left as they are: {leaver.name} ({leaver.staff_id})")
-    for group in report.new_groups:
-        emit(as_json, {"new_group": group}, f"New group, which opens no door until a rule says so: {group}")
-    for column in report.ignored_columns:
-        emit(as_json, {"ignored_column": column}, f"Column ignored: {column}")
-    counts = Counter(row.action for row in report.rows)
-    if not as_json:
-        done = "{} added, {} updated, {} unchanged."
-        planned = "{} to add, {} to update, {} unchanged. Nothing is saved until you add --commit."
-        click.echo((done if commit else planned).format(counts["add"], counts["update"], counts["unchanged"]))
-    if errors := [row for row in report.rows if row.action == "error"]:
-        raise Refusal(
-            f"{counted(len(errors), 'row')} left out, first line {errors[0].line}: {errors[0].problems[0]}"
-        )

@@ -28,7 +28,8 @@ SECTIONS = {
     },
     "People": {
         "enroll": ("enroll", "Enrol people from photos."),
-        "import": ("enroll", "Add and update people from a spreadsheet's CSV."),
+        "import": ("importing", "Add and update people from a staff list, in CSV or .xlsx."),
+        "import-mapping": ("importing", "Show or change what a staff list's headings and values mean."),
         "person": ("people", "List, show, add, change and export people."),
         "badge": ("badges", "Give out badges, and mark them as lost or returned."),
         "erase": ("people", "Erase a person for good, from the nightly backups too."),

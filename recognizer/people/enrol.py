@@ -17,16 +17,18 @@ from recognizer.match.sample import Sample
 from recognizer.people.photos import MOST_PHOTOS, TOO_MANY_PHOTOS, Photo, RefusedPhoto, unpacked
 from recognizer.people.same_person import unmatched
 from recognizer.site import site_model, site_models, site_samples
+from shared.consent import is_consent_note
 from shared.errors import Refusal
 from shared.operations.edits import Edit
 from shared.operations.people import add_person, change_person, check_person, require_consent
 from shared.store.database import Store
 from shared.store.names import folded
-from shared.store.people import people, samples
+from shared.store.people import people, samples, taken_away
 from shared.store.people.people import Person
 from shared.store.site.settings import read_site
 from shared.vision.model_files import FeatureSet, feature_set_of
 
+_ONE_BY_ONE = "to enrol it all the same, use --name"
 _HELD = "a door would not take this photo and the others for one person"
 
 
@@ -120,17 +122,31 @@ class Enroller:
         given: Person,
         photos: Sequence[Photo],
         groups: Collection[int] | None = None,
+        *,
         same_person: bool = False,
+        in_bulk: bool = False,
     ) -> Enrolment:
-        """Adds to the person whom the name and photos mean, who joins any groups given, or adds a new one."""
+        """Adds to the person whom the name and photos mean, who joins any groups given, or adds a new one.
+
+        A folder of people may be an old one, so `in_bulk` gives back nothing that staff took away.
+        """
         confirmed = [photo.digest for photo in photos if same_person]
         known = self.known_as(given, photos, same_person)
         if known is None:
+            if in_bulk and taken_away.was_erased(self.store, given):
+                raise Refusal(f"someone of this name was erased: {_ONE_BY_ONE}")
             return self.save(given, self.vet(given, photos, confirmed), groups)
         if folded(given.name) != folded(known.name):
             raise Refusal(f'the staff id "{known.staff_id}" belongs to {known.name}')
-        blanks = {name: getattr(given, name) for name in ("staff_id", "consent") if not getattr(known, name)}
+        blanks = {"staff_id": known.staff_id or given.staff_id}
+        if not known.consent or not (in_bulk or is_consent_note(known.consent)):
+            blanks["consent"] = given.consent
         vetting = self.vet(replace(known, **blanks), photos, confirmed)
+        if in_bulk:
+            taken = taken_away.taken_from(self.store, known.id)
+            removed = [photo for photo in vetting.kept if taken_away.photo_key(photo.digest) in taken]
+            vetting.refuse(removed, f"this photo was removed: {_ONE_BY_ONE}")
+            groups = [group for group in groups or () if taken_away.group_key(group) not in taken]
         if not vetting.kept and not vetting.already:
             return Enrolment(None, refused=vetting.refused)
         with self.store.write():
@@ -163,6 +179,12 @@ class Enroller:
             numbers = " or ".join(f"'#{person.id}'" for person in meant)
             raise Refusal(f'{len(meant)} people are named "{given.name}": give a staff id, or {numbers}')
         return meant[0] if meant else None
+
+    def shows_someone_else(self, person: Person, photos: Sequence[Photo]) -> bool:
+        """Whether every photo is clearly of another face than the one enrolled."""
+        if any(samples.owner_of_photo(self.store, photo.digest) == person.id for photo in photos):
+            return False
+        return self._is_shown(person, photos) == "no"
 
     def vet(self, person: Person, photos: Sequence[Photo], confirmed: Collection[bytes] = ()) -> Vetting:
         """Sorts the photos by what enrolling would do with them, and changes nothing.

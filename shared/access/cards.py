@@ -19,6 +19,15 @@ _SPOILED = re.compile(r"[0-9]+([.,][0-9]+)?e\+[0-9]+|[0-9]+[.,]00?|[0-9]{1,3}([.
 _DATE = re.compile(r"[0-9]{4}([/.-])[0-9]{1,2}\1[0-9]{1,2}|[0-9]{1,2}([/.-])[0-9]{1,2}\2[0-9]{4}")
 
 
+class NoCardNumber(Refusal):
+    """The text is a placeholder, such as "pending" or "#N/A"."""
+
+
+def check_not_spoiled(code: str) -> None:
+    if _SPOILED.fullmatch(squeezed(code)):
+        raise Refusal(f'a spreadsheet has turned "{code}" into a number: format the column as text')
+
+
 def squeezed(text: str) -> str:
     """The text in lower case, with no spaces."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
@@ -46,15 +55,12 @@ def typed_card_number(typed: str) -> str:
         raise Refusal(f"a card number has at most {CARD_LENGTHS[-1]} characters")
     if len(words) == 2 and words[0].isdecimal() and card_number(words[0]) == card_number(words[1]) != "0":
         return card_number(words[0])  # many cards have both spellings printed side by side
-    if _SPOILED.fullmatch(text):
-        raise Refusal(
-            f'a spreadsheet has turned the card into the number "{typed}": format the column as text'
-        )
+    check_not_spoiled(typed)
     number = card_number(text)
     is_number = number.replace(":", "", 1).isdecimal()
     is_code = is_number or (len(words) == 1 and _OTHER_CODE.fullmatch(text))
     if not is_code or number == "0" or _DATE.fullmatch(text) or re.fullmatch("0xf{6,}", text):
-        raise Refusal(f'"{typed}" is no card number')
+        raise NoCardNumber(f'"{typed}" is no card number')
     _refuse_two_meanings(typed, words)
     return number
 

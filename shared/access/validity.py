@@ -31,6 +31,14 @@ def has_ended(ends: datetime | None, moment: datetime) -> bool:
     return ends is not None and _is_reached(ends, moment)
 
 
+def is_later_start(new: datetime | None, old: datetime | None) -> bool:
+    return new is not None and (old is None or new > old)
+
+
+def is_earlier_end(new: datetime | None, old: datetime | None) -> bool:
+    return new is not None and (old is None or new < old)
+
+
 def start_text(starts: datetime | None) -> str | None:
     """A day, with the time only where access starts within it."""
     return _text(starts, time.min)

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from shared.errors import Refusal
 from shared.operations import models
+from shared.operations.edits import Edit
 from shared.operations.nightly_copy import erase_from_copies
+from shared.operations.people import change_person
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.log.events import newest_event_id
 from shared.store.maintenance import backup, compaction, erasure, expiry
 from shared.store.maintenance.backup_folder import require_room, scratch_folder
 from shared.store.maintenance.erasure import Erasure
-from shared.store.people import credentials, mentions, people
+from shared.store.people import mentions, people, taken_away
 
 # Says whether a stored description shows one person's face.
 FaceTest = Callable[[bytes], bool]
@@ -123,20 +123,12 @@ def _carry_out(
             audit.record(store, actor, "erased" if owner == person else "removed samples", "face", owner)
         if person and is_whole:
             mentions.save_redacted_notes(store, notes)
+            taken_away.remember_erased(store, people.get_person(store, person))
             erasure.remove_person(store, person)
             audit.record(store, actor, "erased", "person", person)
         elif person:
-            _decline_face(store, person, actor)
+            change_person(store, person, Edit({"declines_face": True}), actor)
         erasure.save_erasure(store, wanted)
-
-
-def _decline_face(store: Store, person: int, actor: str) -> None:
-    """Their PIN now has to identify them by itself, so it goes if it is someone else's too."""
-    people.write_person(store, replace(people.get_person(store, person), declines_face=True))
-    audit.record(store, actor, "changed", "person", person, "declines face: yes")
-    for pin in credentials.credentials_of(store, person, "pin"):
-        if credentials.pin_is_taken(store, pin):
-            store.delete("credentials", pin.id)
 
 
 def _compact(store: Store) -> list[str]:

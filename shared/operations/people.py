@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from shared.access.validity import check_period, end_text, start_text
+from shared.access.validity import check_period, end_text, is_earlier_end, is_later_start, start_text
 from shared.consent import is_consent_note
 from shared.errors import NotFound, Refusal
 from shared.operations.credentials import pin_digest, set_only_badge, set_pin
@@ -14,7 +14,7 @@ from shared.operations.edits import Edit
 from shared.store.database import Store, columns_of
 from shared.store.log import audit
 from shared.store.names import clean_name, folded
-from shared.store.people import credentials, people, samples
+from shared.store.people import credentials, people, samples, taken_away
 from shared.store.people.people import Person
 from shared.store.site.access import all_groups
 from shared.store.site.settings import read_site
@@ -26,6 +26,10 @@ _LABELS = {"starts": "first day", "ends": "last day", "declines_face": "declines
 def person_fields(store: Store, person: Person) -> dict[str, Any]:
     """Returns the fields that staff edit. A PIN or badge is never shown."""
     return columns_of(person, "id", "consent_at") | {"groups": people.groups_of(store, person.id)}
+
+
+def default_groups(store: Store) -> list[int]:
+    return [group.id for group in all_groups(store) if group.id == read_site(store).default_group]
 
 
 def add_person(
@@ -48,9 +52,7 @@ def add_person(
         if not namesake:
             _refuse_namesake(store, person)
         person = people.write_person(store, person)
-        if groups is None:
-            groups = [group.id for group in all_groups(store) if group.id == read_site(store).default_group]
-        _write_groups(store, person.id, groups)
+        _write_groups(store, person.id, default_groups(store) if groups is None else groups)
         audit.record(
             store, actor, "added", "person", person.id, audit.differences(None, _audited(store, person))
         )
@@ -67,14 +69,18 @@ def change_person(store: Store, person: int, edit: Edit, actor: str) -> Person:
     """
     values = dict(edit.values)
     codes = {kind: values.pop(kind) for kind in ("pin", "badge") if kind in values}
-    membership = {key: values.pop(key) for key in ("groups", "join", "leave") if key in values}
+    membership: dict[str, Any] = {
+        key: values.pop(key) for key in ("groups", "join", "leave") if key in values
+    }
     digest = None if codes.get("pin") is None else pin_digest(store.home, codes["pin"])
     with store.write():
         before = people.get_person(store, person)
         audited = _audited(store, before)
         changes = Edit(values, edit.shown).changes(person_fields(store, before), _LABELS)
         after = people.write_person(store, changed_person(store, before, changes))
-        _write_groups(store, person, _groups_after(people.groups_of(store, person), membership, edit.shown))
+        groups = people.groups_of(store, person)
+        _write_groups(store, person, _groups_after(groups, membership, edit.shown))
+        _remember_taken(store, before, after, groups)
         audit.record_change(store, actor, "person", person, audited, _audited(store, after))
         if "pin" in codes:
             set_pin(store, person, digest, actor)
@@ -142,9 +148,12 @@ def require_consent(person: Person) -> None:
 
 def remove_photo(store: Store, person: int, photo: int, actor: str) -> None:
     with store.write():
-        if photo not in [sample.id for sample in samples.samples_of(store, person)]:
+        digests = {sample.id: sample.digest for sample in samples.samples_of(store, person)}
+        if photo not in digests:
             raise NotFound("there is no such photo")
         samples.remove_sample(store, photo, actor)
+        if digest := digests[photo]:
+            taken_away.remember_taken(store, person, taken_away.photo_key(digest))
 
 
 def _refuse_namesake(store: Store, person: Person) -> None:
@@ -168,6 +177,16 @@ def _write_groups(store: Store, person: int, groups: Collection[int]) -> None:
     if not set(groups) <= {group.id for group in all_groups(store)}:
         raise Refusal("there is no such group")
     people.write_groups(store, person, groups)
+
+
+def _remember_taken(store: Store, before: Person, after: Person, groups_before: Collection[int]) -> None:
+    taken = [taken_away.group_key(group) for group in {*groups_before} - {*people.groups_of(store, after.id)}]
+    if is_later_start(after.starts, before.starts):
+        taken.append(taken_away.START)
+    if is_earlier_end(after.ends, before.ends):
+        taken.append(taken_away.END)
+    for what in taken:
+        taken_away.remember_taken(store, after.id, what)
 
 
 def _follow_consent(store: Store, person: Person, actor: str) -> None:

@@ -88,6 +88,9 @@ TRACKED = {
         restored=("name", "folded_name", "staff_id", "mark"),
         stricter=_DATES | {"suspended": max, "declines_face": max},
     ),
+    "erased_people": _limits("", ("digest",)),
+    "taken_away": _limits("", ("person", "what")),
+    "list_mapping": Tracking("meaning in staff lists", ("subject", "source")),
     "memberships": Tracking("membership", ("person", "group_id")),
     "credentials": Tracking(
         "badge or PIN",
@@ -110,6 +113,7 @@ EMPTIED = ("sessions", "holds")
 RESTORED = (
     "events", "audit", "chains", "captures", "repeats", "unlocks", "alarms", "reviews", "deliveries",
     "model_people", "training_runs", "nightly_tasks", "sign_in_tries", "journal", "entries", "guesses",
+    "imported_rows",
 )  # fmt: skip
 
 # Staff type notes here, which may name anyone. Each has a way to point at a row without naming a person.

@@ -1,5 +1,6 @@
 """People and the groups that they are in."""
 
+import re
 import secrets
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -24,6 +25,11 @@ class Person(msgspec.Struct, frozen=True, kw_only=True):
     suspended: bool = False
     starts: datetime | None = None  # see shared.access.validity
     ends: datetime | None = None
+
+
+def name_words(name: str) -> str:
+    """Returns the same text for "Núñez, José" and for "Jose Nunez"."""
+    return " ".join(sorted(re.split(r"[\s,.-]+", unaccented(name).replace("'", "")))).strip()
 
 
 def find_person(store: Store, person: int | None) -> Person | None:

@@ -176,7 +176,7 @@ def test_an_import_is_previewed_then_committed_and_lists_leavers(store, admin):
     assert count_people(store) == 0
     run(rows, commit="yes")
     assert len(samples.samples_of(store, people.pick_person(store, "Zoë").id)) == 1
-    assert re.search(r"1 changed.*Not on this list.*Bob \(E2\)", run("E1;Zoë Ruiz;\n"))
+    assert re.search(r"Not on this list.*Bob \(E2\).*1 changed", run("E1;Zoë;2040-01-01\n"))
 
     outside = [(io.BytesIO(b"x"), "photos/../../outside.jpg")]
     assert "rename it" in admin.refusal("/people/import", table=(io.BytesIO(b"x"), "a.csv"), photos=outside)

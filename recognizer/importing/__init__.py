@@ -1,0 +1,1 @@
+"""Brings the site's people in line with a staff list. `run.py` joins the steps."""
