@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -17,14 +18,23 @@ Item = TypeVar("Item")
 
 COMMAND_LINE = "command line"  # who the audit trail says did it
 
+# Only these may start a new site. For any other command, a home without one was most likely mistyped.
+_SETS_A_SITE_UP = re.compile(
+    r"run|recognizer|dashboard|camera|doctor|join|restore|enroll|import|models|evaluate|mosquitto"
+    r"|\S+ add|(door|cameras|schedule) (set|wire)|door secure|home-assistant on"
+)
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON lines.")
 
 
 def current_home() -> "Home":
     from shared.home import Home
 
-    chosen: Path | None = click.get_current_context().meta.get("home")
-    return Home(chosen)
+    context = click.get_current_context()
+    chosen: Path | None = context.meta.get("home")
+    command = context.command_path.removeprefix(context.find_root().command_path).strip()
+    changes_a_setting = command == "set" and context.params["value"] is not None
+    return Home(chosen, create=changes_a_setting or bool(_SETS_A_SITE_UP.fullmatch(command)))
 
 
 def current_store() -> "Store":

@@ -1,10 +1,6 @@
 """Checks of the machine itself: its services, models, disk and clock."""
 
-import ctypes
 import shutil
-import sys
-import time
-from datetime import datetime, tzinfo
 
 from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
@@ -13,8 +9,7 @@ from shared.vision.model_files import find_models
 
 MEGABYTE = 1_000_000
 CLOCK_SLACK_SECONDS = 60
-_NOT_SYNCHRONISED = 5  # TIME_ERROR of adjtimex(2)
-_SET_CLOCK = "Set the clock, and keep it right with `timedatectl set-ntp true`."
+SET_CLOCK = "Set the clock, and keep it right with `timedatectl set-ntp true`."
 
 
 def check_models(home: Home, if_absent: CheckResult) -> CheckResult:
@@ -41,28 +36,10 @@ def check_disk(home: Home, needed_bytes: int) -> CheckResult:
     return CheckResult("disk", "ok", f"{free // MEGABYTE:,} MB are free")
 
 
-def check_site_clock(zone: tzinfo, last_change: float) -> CheckResult:
-    """Schedules, expiry and the log all go by this clock."""
-    now = time.time()
-    shown = f"it is {datetime.fromtimestamp(now, zone):%Y-%m-%d %H:%M} in the site's zone, {zone}"
-    if now < last_change - CLOCK_SLACK_SECONDS:
-        then = f"{datetime.fromtimestamp(last_change, zone):%Y-%m-%d %H:%M}"
-        return CheckResult("clock", "fault", f"{shown}, but the last change is dated {then}", _SET_CLOCK)
-    if _drifts_freely():
-        return CheckResult("clock", "warning", f"{shown}, but no time server keeps the clock", _SET_CLOCK)
-    return CheckResult("clock", "ok", shown)
-
-
 def check_node_clock(seconds_ahead: float) -> CheckResult:
     if abs(seconds_ahead) < CLOCK_SLACK_SECONDS:
         return CheckResult("clock", "ok", "it agrees with the site's")
     side = "ahead of" if seconds_ahead > 0 else "behind"
     detail = f"it is {abs(seconds_ahead) / 60:,.0f} minutes {side} the site's"
-    advice = f"Doors and the log do not go by it, but others' TLS certificates do. {_SET_CLOCK}"
+    advice = f"Doors and the log do not go by it, but others' TLS certificates do. {SET_CLOCK}"
     return CheckResult("clock", "warning", detail, advice)
-
-
-def _drifts_freely() -> bool:
-    # A zeroed request changes nothing. Only Linux can be asked.
-    request = ctypes.create_string_buffer(512)
-    return sys.platform == "linux" and int(ctypes.CDLL(None).adjtimex(request)) == _NOT_SYNCHRONISED

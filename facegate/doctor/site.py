@@ -1,19 +1,21 @@
 """The checks on the machine that holds the site."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from facegate.doctor.devices import CAMERA_FINDINGS, RELAY_ADVICE, check_camera, check_lock, offline_camera
 from facegate.doctor.link import check_broker, check_embedded_broker
-from facegate.doctor.machine import MEGABYTE, check_disk, check_models, check_site_clock
+from facegate.doctor.machine import MEGABYTE, SET_CLOCK, check_disk, check_models
 from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
 from shared.exclusive import is_running
 from shared.home import Home
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
+from shared.operations.site_alarms import clock_doubt
 from shared.settings import Broker, read_settings
-from shared.store.log import audit
+from shared.store.maintenance.clock import is_synchronised
 from shared.store.opening import open_store
 from shared.store.site.doors import Door, Node, all_doors, all_nodes
 from shared.store.site.settings import Site, read_site
@@ -26,8 +28,8 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
     settings = read_settings(home)
     with open_store(home) as store:
         site, doors, nodes = read_site(store), all_doors(store), all_nodes(store)
-        newest = audit.changes_since(store, audit.revision(store) - 1)
-    yield check_site_clock(site.zone, newest[-1].at if newest else 0.0)
+        doubt = clock_doubt(store)
+    yield _check_clock(site, doubt)
     yield _check_features(home, site)
 
     broker, recognizer_runs = settings.broker, is_running(home, "recognizer")
@@ -126,6 +128,16 @@ def _ask_recognizer(home: Home) -> tuple[Status | None, CheckResult]:
     if status.fault:
         return status, CheckResult("recognizer", "fault", status.fault, "No door opens until that is mended.")
     return status, CheckResult("recognizer", "ok", f"it answers, and knows {status.people:,} people")
+
+
+def _check_clock(site: Site, doubt: str | None) -> CheckResult:
+    """Schedules, expiry and the log all go by this clock."""
+    if doubt:
+        return CheckResult("clock", "fault", doubt, f"{SET_CLOCK} If it is right: `facegate confirm clock`.")
+    shown = f"it is {site.local(time.time()):%Y-%m-%d %H:%M} in the site's zone, {site.zone}"
+    if is_synchronised() is False:
+        return CheckResult("clock", "warning", f"{shown}, but no time server keeps the clock", SET_CLOCK)
+    return CheckResult("clock", "ok", shown)
 
 
 def _check_features(home: Home, site: Site) -> CheckResult:

@@ -72,8 +72,8 @@ def test_why_answers_for_any_time_in_the_sites_zone(home):
         (["frobnicate"], "No such command"),
     ],
 )
-def test_an_error_is_one_line_that_names_the_cause(tmp_path, arguments, cause):
-    done = facegate(tmp_path / "unused", *arguments, "--home", tmp_path / "home", check=False)
+def test_an_error_is_one_line_that_names_the_cause(tmp_path, store, arguments, cause):
+    done = facegate(tmp_path / "unused", *arguments, "--home", store.home.path, check=False)
     assert (done.returncode > 0, done.stdout, done.stderr.count("\n")) == (True, "", 1)
     assert cause in done.stderr
     assert not (tmp_path / "unused").exists()

@@ -61,13 +61,16 @@ def read_clock() -> ClockReading:
     # This uptime goes on while the machine sleeps. Only Linux has it, and only Linux names its boots.
     if sys.platform != "linux":
         return ClockReading(time.time())
-    return ClockReading(time.time(), _boot(), time.clock_gettime(time.CLOCK_BOOTTIME), not drifts_freely())
+    return ClockReading(
+        time.time(), _boot(), time.clock_gettime(time.CLOCK_BOOTTIME), is_synchronised() is True
+    )
 
 
-def drifts_freely() -> bool:
-    """Says whether no time server keeps the clock. A zeroed request changes nothing."""
-    request = ctypes.create_string_buffer(512)
-    return sys.platform == "linux" and int(_libc().adjtimex(request)) == _NOT_SYNCHRONISED
+def is_synchronised() -> bool | None:
+    """Says whether a time server keeps the clock, or None where the system will not tell."""
+    request = ctypes.create_string_buffer(512)  # all zeros, which changes nothing
+    state = int(_libc().adjtimex(request)) if sys.platform == "linux" else -1
+    return None if state < 0 else state != _NOT_SYNCHRONISED
 
 
 def _is_plausible(now: ClockReading, last: ClockReading, elapsed: float, same_boot: bool) -> bool:

@@ -49,8 +49,8 @@ def described_samples(
     """Returns everyone's, or one person's, in order of person. A face whose consent is gone is left out."""
     return store.each(
         StoredSample,
-        "SELECT id, person, origin, event, taken_at, features, description FROM samples"
-        " INDEXED BY samples_by_person WHERE features = :features AND description IS NOT NULL"
+        "SELECT id, person, origin, event, taken_at, features, CAST(description AS BLOB) AS description"
+        " FROM samples INDEXED BY samples_by_person WHERE features = :features AND description IS NOT NULL"
         " AND (:stopped_too OR NOT (SELECT declines_face FROM people WHERE people.id = person))"
         f" {'AND person = :person' if person else ''} ORDER BY person",
         {"features": features, "person": person, "stopped_too": stopped_too},

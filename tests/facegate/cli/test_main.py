@@ -29,8 +29,8 @@ def test_a_name_outside_the_locales_alphabet_is_spelled_out(tmp_path):
         (["why", b"Jos\xe9"], 1, b"an argument or a file's name is not UTF-8 text: check the locale"),
     ],
 )
-def test_a_slip_is_one_line_with_its_cause(tmp_path, words, status, error):
-    command = start(tmp_path, *words, PYTHONUTF8="1")
+def test_a_slip_is_one_line_with_its_cause(store, words, status, error):
+    command = start(store.home.path, *words, PYTHONUTF8="1")
     assert (*command.communicate(), command.returncode) == (b"", b"Error: %b\n" % error, status)
 
 

@@ -2,10 +2,10 @@ import resource
 import shutil
 import socket
 import sys
-import time
 
 import numpy as np
 import pytest
+from clocks import MachineClock
 from msgspec.structs import replace
 from relay_stand_ins import HttpRelayStandIn
 from sites import RunningSite, facegate, facegate_json, free_port, use_broker, wait_for
@@ -21,7 +21,6 @@ from shared.operations.doors import save_door
 from shared.operations.settings import change_site
 from shared.operations.wiring_check import checked_wiring
 from shared.settings import read_settings
-from shared.store.log import audit
 from shared.store.site import doors
 from shared.vision.model_files import PUBLISHED
 from shared.wiring import Camera, Wiring
@@ -146,12 +145,9 @@ def test_a_disk_that_is_nearly_full_or_takes_no_more(store):
 
 
 def test_a_clock_that_went_back(store, monkeypatch):
-    tomorrow = time.time() + 86_400
-    with monkeypatch.context() as then:
-        then.setattr(time, "time", lambda: tomorrow)
-        audit.record(store, "test", "changed", "site")
-    assert "the last change is dated" in faults(store.home)["clock"]
-    assert [check_node_clock(ahead).state for ahead in (2, -tomorrow)] == ["ok", "warning"]
+    MachineClock(monkeypatch, store).jump(-86_400)
+    assert "was expected" in faults(store.home)["clock"]
+    assert [check_node_clock(ahead).state for ahead in (2, -86_400)] == ["ok", "warning"]
 
 
 @pytest.mark.parametrize("name", ["facegate.toml", "facegate.db", "site.key"])
