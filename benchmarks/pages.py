@@ -27,15 +27,16 @@ from recognizer.describe.photo import PhotoReader
 from shared.home import Home
 from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
+from shared.operations.accounts import add_account
 from shared.operations.cameras import save_node
 from shared.operations.doors import save_door
 from shared.operations.groups import add_group
 from shared.operations.settings import change_site
+from shared.operations.signing_in import start_session
 from shared.orl import orl_photo
 from shared.store.maintenance.expiry import MOST_PICTURES
 from shared.store.opening import open_store
 from shared.store.site import doors
-from shared.store.staff import accounts, sessions
 from shared.vision.read import encode_jpeg
 
 SMALL, LARGE = (1_000, 100), (1_000_000, 10_000)  # events, people
@@ -131,12 +132,12 @@ def site(folder, size, pictures):
     with store.write():
         empty_group = fill(store, *size, pictures)
     change_site(store, "benchmark", features_in_use="built-in", time_zone="UTC")
-    account = accounts.add_account(store, "ann", "administrator", "benchmark only", "benchmark")
+    account = add_account(store, "ann", "administrator", "benchmark only", "benchmark")
     nodes = {node.id: NodeHealth("working", DoorState()) for node in doors.all_nodes(store)}
     watch = SimpleNamespace(status=Status(nodes, "built-in", "anfis", 0, 0.7, size[1], {}, ""))
     client = create_app(Parts(store.home, None, watch, None, "")).test_client()
     with client.session_transaction() as cookie:
-        cookie["token"] = sessions.start_session(store, account, "127.0.0.1")
+        cookie["token"] = start_session(store, account, "127.0.0.1")
     grant = store.value("SELECT max(event) FROM captures WHERE person")
     # The store stays open, as the server's does.
     return SimpleNamespace(

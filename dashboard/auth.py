@@ -7,11 +7,11 @@ from flask import abort, current_app, g, request, session
 from flask_wtf import CSRFProtect
 
 from dashboard.context import current_store
+from shared.operations import signing_in
 from shared.roles import Right
 from shared.store.names import folded
-from shared.store.staff import accounts
-from shared.store.staff.accounts import Account
-from shared.store.staff.sessions import resume_session, start_session
+from shared.store.staff.accounts import Account, get_account
+from shared.store.staff.sessions import resume_session
 
 # "own key" is for routes that check a token or a pairing themselves, and take no session or CSRF token.
 Access = Right | Literal["anyone", "own key"]
@@ -25,11 +25,11 @@ KNOWN_ACCOUNTS = 8
 csrf = CSRFProtect()
 
 
-def allow(access: Access | Literal["read-only"], largest: int = LARGEST_FORM) -> Callable[[View], View]:
+def allow(access: Access, largest: int = LARGEST_FORM) -> Callable[[View], View]:
     """Declares the right that a view needs, and how many bytes it may be sent."""
 
     def declare(view: View) -> View:
-        vars(view).update(access="watch" if access == "read-only" else access, largest=largest)
+        vars(view).update(access=access, largest=largest)
         return view
 
     return declare
@@ -46,7 +46,7 @@ def may_use(endpoint: str) -> bool:
     access = access_to(endpoint)
     if access is None or access == "anyone" or access == "own key":
         return access is not None
-    return bool(g.get("signed_in") and g.signed_in.owner.may(access))
+    return bool(g.get("account") and g.account.may(access))
 
 
 def check_access() -> None:
@@ -58,6 +58,7 @@ def check_access() -> None:
         g.signed_in = resume_session(current_store(), session.get("token", ""))
         if g.signed_in is None:
             abort(401, "Sign in first.")
+        g.account = get_account(current_store(), g.signed_in.account)
     if not may_use(request.endpoint):
         abort(403, "Your account's role does not allow this.")
     request.max_content_length = getattr(current_app.view_functions[request.endpoint], "largest", 0)
@@ -66,15 +67,14 @@ def check_access() -> None:
 
 
 def check_password(name: str, password: str) -> Account:
-    is_known = folded(name) in session.get("known", [])
-    address = accounts.KNOWN_BROWSER if is_known else request.remote_addr or ""
-    return accounts.check_password(current_store(), name, password, address)
+    attempt = signing_in.SignInTry(name, request.remote_addr or "", folded(name) in session.get("known", []))
+    return signing_in.check_password(current_store(), attempt, password)
 
 
 def sign_in(account: Account) -> None:
     forget_session()
     session["known"] = list(dict.fromkeys([account.name, *session["known"]]))[:KNOWN_ACCOUNTS]
-    session["token"] = start_session(current_store(), account, request.remote_addr or "")
+    session["token"] = signing_in.start_session(current_store(), account, request.remote_addr or "")
 
 
 def forget_session() -> None:

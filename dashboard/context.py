@@ -51,12 +51,12 @@ def current_site() -> Site:
 
 
 def current_session() -> Session:
-    """Only for routes that need a role."""
+    """Only for routes that need a right."""
     return cast(Session, g.signed_in)
 
 
 def current_account() -> Account:
-    return current_session().owner
+    return cast(Account, g.account)
 
 
 def actor() -> str:

@@ -15,7 +15,7 @@ from dashboard.wording import sentence
 from shared.errors import NotFound, Refusal, os_error_in_words
 from shared.messages.recognizer_client import RecognizerDown
 from shared.operations.edits import EditConflict
-from shared.store.staff.accounts import TooManyTries
+from shared.operations.signing_in import TooManyTries
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from benchmarks.speed.rows import alone
 from benchmarks.speed.scale import crowded_site
 from recognizer.describe.photo import PhotoReader
 from shared.home import Home
+from shared.operations.accounts import add_account
 from shared.reasons import Reason, Result
 from shared.store.log import events
 from shared.store.maintenance import expiry
 from shared.store.opening import open_store
-from shared.store.staff import accounts
 from shared.vision.read import encode_jpeg, files_under, read_photo
 from tests.support import sites
 
@@ -70,7 +70,7 @@ def _recognition(bench):
 
 def _serving(bench, home, size):
     with open_store(Home(home)) as store:
-        accounts.add_account(store, "bench", "administrator", PASSWORD, "benchmark")
+        add_account(store, "bench", "administrator", PASSWORD, "benchmark")
     began = time.monotonic()
     with sites.Service(home, "run", "--port", 0) as service, requests.Session() as browser:
         address = service.address.rstrip("/")

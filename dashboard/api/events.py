@@ -9,6 +9,7 @@ from msgspec import Meta
 from dashboard.api.endpoints import Id, Jpeg, Rows, Sent, endpoint, existing, token_actor
 from dashboard.context import current_site, current_store
 from dashboard.integrations.records import EventRecord, event_records, picture_of_event
+from shared.operations.alarms import acknowledge
 from shared.reasons import Result
 from shared.store.log import alarms, events
 from shared.store.log.event_search import EventFilter, events_by_id, search_events
@@ -89,7 +90,7 @@ def list_alarms() -> list[EventRecord]:
 def acknowledge_alarm(event: int, body: Acknowledgement) -> None:
     """Acknowledge an alarm, so that it does not escalate."""
     existing(alarms.find_alarm(current_store(), event))
-    alarms.acknowledge(current_store(), [event], body.note, token_actor())
+    acknowledge(current_store(), [event], body.note, token_actor())
 
 
 def _seconds(moment: datetime | None) -> float | None:

@@ -10,9 +10,15 @@ from dashboard.auth import allow
 from dashboard.context import actor, current_store, parts
 from dashboard.integrations.webhooks import send_test
 from dashboard.replies import done
-from shared.settings import Broker, is_loopback, read_settings
-from shared.store.integrations import home_assistant, screens, tokens, webhooks
-from shared.store.integrations.home_assistant import HomeAssistant
+from shared.operations import screens, tokens
+from shared.operations import webhooks as operations
+from shared.operations.edits import Edit
+from shared.operations.home_assistant import change_home_assistant, home_assistant_fields
+from shared.settings import is_loopback, read_settings
+from shared.store.integrations import webhooks
+from shared.store.integrations.home_assistant import link_state, read_home_assistant
+from shared.store.integrations.screens import all_screens
+from shared.store.integrations.tokens import SCOPES, all_tokens
 from shared.store.names import pick
 from shared.store.site.doors import all_doors
 
@@ -29,17 +35,19 @@ class ShownOnce(NamedTuple):
 @allow("administrator")
 def overview(once: ShownOnce | None = None) -> str:
     store = current_store()
+    home_assistant = read_home_assistant(store)
     return render_template(
         "integrations/overview.html",
         once=once,
         doors={door.id: door.name for door in all_doors(store)},
-        screens=screens.all_screens(store),
+        screens=all_screens(store),
         webhooks=[(one, webhooks.waiting_deliveries(store, one.id)) for one in webhooks.all_webhooks(store)],
         escalation_minutes=webhooks.escalation_minutes(store),
-        home_assistant=home_assistant.read_home_assistant(store),
-        link=home_assistant.link_state(store),
-        tokens=tokens.all_tokens(store),
-        scopes=tokens.SCOPES,
+        home_assistant=home_assistant,
+        home_assistant_fields=home_assistant_fields(home_assistant),
+        link=link_state(store),
+        tokens=all_tokens(store),
+        scopes=SCOPES,
     )
 
 
@@ -73,7 +81,7 @@ def add_webhook() -> str:
         sends=forms.choice("sends", webhooks.SENDS),
         pictures=forms.ticked("pictures"),
     )
-    added = webhooks.add_webhook(current_store(), wanted, actor())
+    added = operations.add_webhook(current_store(), wanted, actor())
     secret = webhooks.signing_secret(parts().home, added)
     advice = "The receiver checks each message with it, by any Standard Webhooks library."
     return overview(ShownOnce(f"The signing secret of {added.name}", secret, advice))
@@ -89,47 +97,38 @@ def test_webhook(webhook: str) -> Response:
 @blueprint.post("/webhooks/<webhook>/remove")
 @allow("administrator")
 def remove_webhook(webhook: str) -> Response:
-    webhooks.remove_webhook(current_store(), webhook, actor())
+    operations.remove_webhook(current_store(), webhook, actor())
     return _back("The webhook is removed.")
 
 
 @blueprint.post("/escalation")
 @allow("administrator")
 def set_escalation() -> Response:
-    webhooks.set_escalation_minutes(current_store(), forms.required("minutes", int), actor())
+    operations.change_escalation(current_store(), forms.edit(minutes=forms.required("minutes", int)), actor())
     return _back("Saved.")
 
 
 @blueprint.post("/home-assistant")
 @allow("administrator")
 def save_home_assistant() -> Response:
-    before = home_assistant.read_home_assistant(current_store()).broker
-    host, username = forms.text("host"), forms.text("username")
-    # The page never holds the password, and it must not follow the login to another broker.
-    kept = before.password if (host, username) == (before.host, before.username) else ""
-    broker = Broker(
-        host=host,
-        port=forms.optional("port", int) or 0,
-        username=username,
-        password=request.form.get("password") or kept,
-        tls=forms.ticked("tls"),
-        ca_file=forms.text("ca_file"),
-    )
-    settings = HomeAssistant(
+    password = request.form.get("password")
+    edit = forms.edit(
         on=True,
-        broker=broker,
-        prefix=forms.text("prefix"),
-        pictures=forms.ticked("pictures"),
-        unlock_doors=tuple(forms.numbers("unlock_doors")),
+        port=forms.optional("port", int) or 0,
+        unlock_doors=sorted(forms.numbers("unlock_doors")),
+        **{name: forms.text(name) for name in ("host", "username", "ca_file", "prefix")},
+        **{name: forms.ticked(name) for name in ("tls", "pictures")},
+        **{"password": password} if password else {},
     )
-    home_assistant.save_home_assistant(current_store(), settings, actor())
-    return _back("Home Assistant is switched on.")
+    if change_home_assistant(current_store(), edit, actor()).on:
+        return _back("Saved. The Home Assistant card shows whether it connects.")
+    return _back("Nothing was saved, because someone else switched Home Assistant off meanwhile.")
 
 
 @blueprint.post("/home-assistant/off")
 @allow("administrator")
 def switch_home_assistant_off() -> Response:
-    home_assistant.save_home_assistant(current_store(), HomeAssistant(), actor())
+    change_home_assistant(current_store(), Edit({"on": False}), actor())
     return _back("Home Assistant is switched off.")
 
 

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from http import HTTPStatus
 
 import msgspec
-import requests
 from standardwebhooks.webhooks import Webhook as Signer
 
 from dashboard.integrations.records import announcement, picture_of_event, utc
 from shared.errors import Refusal
 from shared.home import Home
+from shared.http_client import HttpFailure, http_call
 from shared.messages.sealing import site_name
 from shared.store.database import Store
 from shared.store.integrations import webhooks
@@ -79,33 +79,31 @@ def post(home: Home, webhook: Webhook, message: str, body: bytes) -> None:
     now = datetime.now(UTC)
     headers = {
         "content-type": "application/json",
-        "user-agent": "Facegate",
         "webhook-id": message,
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": Signer(webhooks.signing_secret(home, webhook)).sign(message, now, body.decode()),
     }
-    # The library's own words are not passed on: they repeat the address, which may hold a password.
     try:
-        status = requests.post(
-            webhook.url,
-            body,
-            headers=headers,
-            timeout=ANSWER_SECONDS,
-            allow_redirects=False,
-            hooks={"response": lambda answer, **_: answer.close()},  # its body, of any size, stays unread
-            stream=True,
-        ).status_code
-    except requests.exceptions.SSLError:
-        raise EndpointDown(f"{webhook.host} has no trusted certificate, or does not speak HTTPS") from None
-    except requests.Timeout:
-        raise EndpointDown(f"{webhook.host} did not answer within {ANSWER_SECONDS} seconds") from None
-    except (OSError, ValueError):
-        raise EndpointDown(f"{webhook.host} cannot be reached") from None
+        call = http_call(
+            "POST", webhook.url, seconds=ANSWER_SECONDS, body=body, headers=headers, use_proxy=True
+        )
+    except HttpFailure as failure:
+        raise EndpointDown(f"{webhook.host} {failure_in_words(failure, ANSWER_SECONDS)}") from None
+    status = call.status
     if status in _BUSY:
         raise EndpointDown(f"{webhook.host} answered {status}")
     if not 200 <= status < 300:
         hint = ", a redirect, which is never followed: give the final address" * (300 <= status < 400)
         raise Rejected(f"{webhook.host} answered {status}{hint}")
+
+
+def failure_in_words(failure: HttpFailure, seconds: float) -> str:
+    return {
+        "certificate": "has no trusted certificate, or does not speak HTTPS",
+        "timeout": f"did not answer within {seconds:g} seconds",
+        "broken": "broke off its answer",
+        "too large": "sent too large an answer",
+    }.get(failure.cause, "cannot be reached")
 
 
 def _body(store: Store, webhook: Webhook, kind: Kind, event: Event) -> bytes:

@@ -48,7 +48,7 @@ def coming_days(holiday: Holiday) -> list[tuple[date, str]]:
 
 
 @blueprint.get("")
-@allow("read-only")
+@allow("watch")
 def overview() -> str:
     store = current_store()
     return render_template(

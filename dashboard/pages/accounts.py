@@ -1,6 +1,6 @@
 """Accounts and their sessions."""
 
-from flask import Blueprint, abort, render_template, request, url_for
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
@@ -8,8 +8,10 @@ from dashboard.auth import allow, check_password, sign_in
 from dashboard.context import actor, current_account, current_store
 from dashboard.pages.signing_in import new_password
 from dashboard.replies import done
+from shared.operations import accounts, signing_in
 from shared.roles import ROLES
-from shared.store.staff import accounts, sessions
+from shared.store.staff.accounts import all_accounts
+from shared.store.staff.sessions import all_sessions
 
 blueprint = Blueprint("accounts", __name__)
 
@@ -21,8 +23,8 @@ def overview() -> str:
     return render_template(
         "admin/accounts.html",
         roles=ROLES,
-        accounts=accounts.all_accounts(store),
-        sessions=sessions.all_sessions(store),
+        accounts=[(one, accounts.account_fields(one)) for one in all_accounts(store)],
+        sessions=all_sessions(store),
     )
 
 
@@ -37,9 +39,10 @@ def add() -> ResponseReturnValue:
 @blueprint.post("/accounts/<int:account>/role")
 @allow("administrator")
 def set_role(account: int) -> ResponseReturnValue:
-    accounts.set_role(current_store(), account, forms.choice("role", tuple(ROLES)), actor())
+    edit = forms.edit(role=forms.choice("role", tuple(ROLES)))
+    saved = accounts.change_account(current_store(), account, edit, actor())
     own = account == current_account().id
-    return done("The role applies from now.", url_for("live.page" if own else ".overview"))
+    return done(f"The role of {saved.name} is {saved.role}.", url_for("live.page" if own else ".overview"))
 
 
 @blueprint.post("/accounts/<int:account>/password")
@@ -59,7 +62,7 @@ def remove(account: int) -> ResponseReturnValue:
 @blueprint.get("/account")
 @allow("account")
 def own() -> str:
-    return render_template("admin/account.html", sessions=_own_sessions())
+    return render_template("admin/account.html", sessions=all_sessions(current_store(), current_account().id))
 
 
 @blueprint.post("/account/password")
@@ -75,12 +78,7 @@ def change_password() -> ResponseReturnValue:
 @blueprint.post("/sessions/<int:session>/end")
 @allow("account")
 def end_session(session: int) -> ResponseReturnValue:
-    is_own = session in [one.id for one in _own_sessions()]
-    if not is_own and not current_account().may("administrator"):
-        abort(404)
-    sessions.end_session(current_store(), session, actor())
+    store, me = current_store(), current_account()
+    is_own = session in [one.id for one in all_sessions(store, me.id)]
+    signing_in.end_session(store, session, actor(), None if me.may("administrator") else me.id)
     return done("That session has ended.", url_for(".own" if is_own else ".overview"))
-
-
-def _own_sessions() -> list[sessions.Session]:
-    return [one for one in sessions.all_sessions(current_store()) if one.account == current_account().id]

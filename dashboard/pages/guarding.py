@@ -9,7 +9,7 @@ from dashboard.context import actor, current_store, parts
 from dashboard.replies import done
 from shared.counting import counted
 from shared.messages.staff import Answer, Decided, UnlockDoor
-from shared.store.log import alarms
+from shared.operations import alarms
 from shared.store.site import lockdown
 from shared.store.site.doors import Door, get_door
 from shared.unlocking import expect_grant
@@ -64,8 +64,9 @@ def end_lockdown() -> ResponseReturnValue:
 @allow("guard")
 def acknowledge() -> ResponseReturnValue:
     events = forms.numbers("event")
-    alarms.acknowledge(current_store(), events, forms.text("note"), actor())
-    return _done(f"{counted(len(events), 'alarm')} acknowledged.")
+    closed = alarms.acknowledge(current_store(), events, forms.text("note"), actor())
+    others = " A colleague had already acknowledged the rest." if closed < len(events) else ""
+    return _done(f"{counted(closed, 'alarm')} acknowledged.{others}")
 
 
 def _chosen_door() -> Door | None:

@@ -12,8 +12,9 @@ from dashboard.auth import allow, check_password, forget_session, sign_in
 from dashboard.context import actor, current_session, current_store, parts
 from dashboard.replies import done
 from shared.errors import Refusal
+from shared.operations.accounts import add_account
+from shared.operations.signing_in import end_session
 from shared.store.staff import accounts
-from shared.store.staff.sessions import end_session
 
 blueprint = Blueprint("signing_in", __name__)
 
@@ -60,7 +61,7 @@ def set_up(token: str) -> ResponseReturnValue:
     with store.write():
         if accounts.has_administrator(store):
             abort(403, "This link has been used. Sign in instead.")
-        sign_in(accounts.add_account(store, forms.text("name"), "administrator", new_password(), SET_UP_LINK))
+        sign_in(add_account(store, forms.text("name"), "administrator", new_password(), SET_UP_LINK))
     return done("", url_for("live.page"))
 
 
@@ -73,7 +74,7 @@ def enter_demo(token: str) -> ResponseReturnValue:
     store = current_store()
     with store.write():
         account = accounts.account_named(store, "demo")
-        sign_in(account or accounts.add_account(store, "demo", "administrator", secrets.token_hex(), "demo"))
+        sign_in(account or add_account(store, "demo", "administrator", secrets.token_hex(), "demo"))
     return redirect(url_for("live.page"))
 
 

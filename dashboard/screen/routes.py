@@ -27,11 +27,13 @@ from shared.access.credentials import CodeKind
 from shared.errors import Refusal
 from shared.messages.sealing import site_name
 from shared.messages.staff import Call, Decided, EnterCode
+from shared.operations.screens import pair_screen
+from shared.operations.signing_in import end_session
 from shared.reasons import Result
-from shared.store.integrations.screens import pair_screen, screen_for
+from shared.store.integrations.screens import screen_for
 from shared.store.people.credentials import digests_for
 from shared.store.site.doors import Door, get_door
-from shared.store.staff.sessions import end_session, resume_session
+from shared.store.staff.sessions import resume_session
 
 LARGEST_REQUEST = 2000
 COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow, so each answer renews it

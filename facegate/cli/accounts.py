@@ -1,4 +1,4 @@
-"""The dashboard's accounts, for the first one on a server and for a lost password."""
+"""The dashboard's accounts and their sessions."""
 
 import sys
 
@@ -6,35 +6,51 @@ import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from shared.errors import Refusal
+from shared.operations import accounts
+from shared.operations.edits import Edit
+from shared.operations.signing_in import end_session
 from shared.roles import ROLES, Role
-from shared.store.staff.accounts import account_named, add_account, all_accounts, set_password
+from shared.store.database import Store
+from shared.store.site.settings import read_site
+from shared.store.staff.accounts import Account, account_named, all_accounts
+from shared.store.staff.sessions import all_sessions
+
+_ROLE = click.Choice(list(ROLES), case_sensitive=False)
 
 
 @click.group()
 def account() -> None:
-    """Add or list the dashboard's accounts, or reset a password."""
+    """Keep the dashboard's accounts and their sessions."""
 
 
 @account.command()
 @click.argument("name")
-@click.option(
-    "--role",
-    type=click.Choice(list(ROLES), case_sensitive=False),
-    default="administrator",
-    show_default=True,
-)
+@click.option("--role", type=_ROLE, default="administrator", show_default=True)
 @json_option
 def add(name: str, role: Role, as_json: bool) -> None:
     """Add an account. The password is asked for, or read from standard input."""
-    added = add_account(current_store(), name, role, _new_password(), COMMAND_LINE)
-    emit(as_json, {"name": added.name, "role": added.role}, f"Added {added.name} ({added.role}).")
+    added = accounts.add_account(current_store(), name, role, _new_password(), COMMAND_LINE)
+    emit(as_json, _record(added), f"Added {added.name} ({added.role}).")
 
 
 @account.command("list")
 @json_option
 def list_accounts(as_json: bool) -> None:
     """List the accounts."""
-    emit_table(as_json, [{"name": one.name, "role": one.role} for one in all_accounts(current_store())])
+    emit_table(as_json, [_record(one) for one in all_accounts(current_store())])
+
+
+@account.command("set")
+@click.argument("name")
+@click.option("--role", type=_ROLE)
+@json_option
+def change(name: str, as_json: bool, **options: object) -> None:
+    """Change an account. It applies from the account's next request."""
+    store, given = current_store(), {option: value for option, value in options.items() if value is not None}
+    if not given:
+        raise Refusal("say what to change: see `facegate account set --help`")
+    saved = accounts.change_account(store, _named(store, name).id, Edit(given), COMMAND_LINE)
+    emit_table(as_json, [_record(saved)])
 
 
 @account.command()
@@ -43,15 +59,68 @@ def list_accounts(as_json: bool) -> None:
 def reset(name: str, as_json: bool) -> None:
     """Set a new password, end the account's sessions and lift its limit on tries."""
     store = current_store()
-    found = account_named(store, name)
-    if found is None:
-        raise Refusal(f'there is no account "{name}": see `facegate account list`')
-    set_password(store, found.id, _new_password(), COMMAND_LINE)
+    found = _named(store, name)
+    accounts.set_password(store, found.id, _new_password(), COMMAND_LINE)
     emit(as_json, {"name": found.name}, f"The password of {found.name} is set.")
 
 
+@account.command()
+@click.argument("name")
+@json_option
+def remove(name: str, as_json: bool) -> None:
+    """Remove an account, which is signed out at once."""
+    store = current_store()
+    found = _named(store, name)
+    accounts.remove_account(store, found.id, COMMAND_LINE)
+    emit(as_json, {"name": found.name}, f"Removed {found.name}.")
+
+
+@account.command("sessions")
+@json_option
+def list_sessions(as_json: bool) -> None:
+    """List who is signed in."""
+    store = current_store()
+    site = read_site(store)
+    rows = [
+        {
+            "session": one.id,
+            "name": one.name,
+            "address": one.address,
+            "started": site.local(one.started).isoformat(timespec="seconds"),
+            "seen": site.local(one.seen).isoformat(timespec="seconds"),
+        }
+        for one in all_sessions(store)
+    ]
+    emit_table(as_json, rows, "Nobody is signed in.")
+
+
+@account.command("sign-out")
+@click.argument("name")
+@click.option("--session", type=int, help="Only this one of `facegate account sessions`.")
+@json_option
+def sign_out(name: str, session: int | None, as_json: bool) -> None:
+    """End an account's sessions."""
+    store = current_store()
+    found = _named(store, name)
+    with store.write():
+        ended = [one.id for one in all_sessions(store, found.id)] if session is None else [session]
+        for number in ended:
+            end_session(store, number, COMMAND_LINE, found.id)
+    emit(as_json, {"name": found.name, "ended": ended}, f"Sessions of {found.name} ended: {len(ended)}.")
+
+
+def _record(shown: Account) -> dict[str, object]:
+    return {"name": shown.name, **accounts.account_fields(shown)}
+
+
+def _named(store: Store, name: str) -> Account:
+    if found := account_named(store, name):
+        return found
+    raise Refusal(f'there is no account "{name}": see `facegate account list`')
+
+
 def _new_password() -> str:
-    """Never an argument, which the shell's history and other users would see."""
+    """A password is never an argument, which the shell's history and other users would see."""
     if not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n")
     return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))

@@ -4,15 +4,16 @@ from typing import Any
 
 import click
 
+from dashboard.integrations.webhooks import send_test
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
-from shared.settings import Broker
+from shared.operations import webhooks as operations
+from shared.operations.edits import Edit
+from shared.operations.home_assistant import change_home_assistant
 from shared.store import names
 from shared.store.integrations import webhooks
 from shared.store.integrations.home_assistant import (
-    HomeAssistant,
     link_state,
     read_home_assistant,
-    save_home_assistant,
 )
 from shared.store.site import doors
 
@@ -40,7 +41,7 @@ def add_webhook(name: str, url: str, sends: Any, pictures: bool, as_json: bool) 
     """Add a webhook, and print its signing secret."""
     store = current_store()
     wanted = webhooks.Webhook(name=name, url=url, sends=sends, pictures=pictures)
-    added = webhooks.add_webhook(store, wanted, COMMAND_LINE)
+    added = operations.add_webhook(store, wanted, COMMAND_LINE)
     secret = webhooks.signing_secret(store.home, added)
     emit(as_json, {"name": added.name, "secret": secret}, f"Added. Its signing secret: {secret}")
 
@@ -69,8 +70,6 @@ def list_webhooks(as_json: bool) -> None:
 @click.argument("name")
 def test_webhook(name: str) -> None:
     """Send a signed test message now."""
-    from dashboard.integrations.webhooks import send_test
-
     store = current_store()
     send_test(store.home, names.pick(webhooks.all_webhooks(store), name, "webhook"))
     click.echo("The endpoint took the test message.")
@@ -82,7 +81,7 @@ def remove_webhook(name: str) -> None:
     """Remove a webhook, with whatever it still had to be sent."""
     store = current_store()
     chosen = names.pick(webhooks.all_webhooks(store), name, "webhook")
-    webhooks.remove_webhook(store, chosen.id, COMMAND_LINE)
+    operations.remove_webhook(store, chosen.id, COMMAND_LINE)
     click.echo("Removed.")
 
 
@@ -92,7 +91,7 @@ def escalate_after(minutes: int | None) -> None:
     """Show or set how long an alarm may go unacknowledged."""
     store = current_store()
     if minutes is not None:
-        webhooks.set_escalation_minutes(store, minutes, COMMAND_LINE)
+        operations.change_escalation(store, Edit({"minutes": minutes}), COMMAND_LINE)
     click.echo(f"Alarms that nobody acknowledges escalate after {webhooks.escalation_minutes(store)} min.")
 
 
@@ -119,20 +118,16 @@ def home_assistant() -> None:
     multiple=True,
     help="Add an unlock button. Whoever can read and publish on the broker can then open DOOR.",
 )
-def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **broker: Any) -> None:
+def switch_on(
+    unlock_doors: tuple[str, ...], password: str | None, ca_file: str | None, **options: Any
+) -> None:
     """Switch it on, with exactly these settings."""
-    if broker["username"] and broker["password"] is None:
-        broker["password"] = click.prompt("The broker's password", hide_input=True, err=True)
+    if options["username"] and password is None:
+        password = click.prompt("The broker's password", hide_input=True, err=True)
     store = current_store()
     buttons = [names.pick(doors.all_doors(store), door, "door") for door in unlock_doors]
-    settings = HomeAssistant(
-        on=True,
-        broker=Broker(**{name: value for name, value in broker.items() if value}),
-        prefix=prefix,
-        pictures=pictures,
-        unlock_doors=tuple(door.id for door in buttons),
-    )
-    save_home_assistant(store, settings, COMMAND_LINE)
+    options |= {"password": password or "", "ca_file": ca_file or "", "on": True}
+    change_home_assistant(store, Edit(options | {"unlock_doors": [one.id for one in buttons]}), COMMAND_LINE)
     click.echo("Switched on. The doors appear in Home Assistant while Facegate's dashboard runs.")
     for door in buttons:
         emit(False, {}, f"Whoever can read and publish on that broker can now unlock {door.name}.")
@@ -141,7 +136,7 @@ def switch_on(prefix: str, pictures: bool, unlock_doors: tuple[str, ...], **brok
 @home_assistant.command("off")
 def switch_off() -> None:
     """Switch it off, and forget the broker's login."""
-    save_home_assistant(current_store(), HomeAssistant(), COMMAND_LINE)
+    change_home_assistant(current_store(), Edit({"on": False}), COMMAND_LINE)
     click.echo("Switched off.")
 
 

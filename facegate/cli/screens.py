@@ -4,9 +4,10 @@ import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from shared.dashboard_port import running_port
+from shared.operations import screens
 from shared.settings import read_settings
 from shared.store import names
-from shared.store.integrations import screens
+from shared.store.integrations.screens import all_screens
 from shared.store.site import doors
 
 
@@ -40,8 +41,7 @@ def list_screens(as_json: bool) -> None:
     store = current_store()
     door_names = doors.door_names(store)
     rows = [
-        {"name": one.name, "door": door_names[one.door], "state": one.state}
-        for one in screens.all_screens(store)
+        {"name": one.name, "door": door_names[one.door], "state": one.state} for one in all_screens(store)
     ]
     emit_table(as_json, rows, "No screens.")
 
@@ -51,6 +51,6 @@ def list_screens(as_json: bool) -> None:
 def revoke_screen(name: str) -> None:
     """Unpair a screen, at once."""
     store = current_store()
-    chosen = names.pick(screens.all_screens(store), name, "screen")
+    chosen = names.pick(all_screens(store), name, "screen")
     screens.revoke_screen(store, chosen.id, COMMAND_LINE)
     click.echo("Revoked.")

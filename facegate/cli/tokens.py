@@ -3,8 +3,8 @@
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from shared.operations import tokens
 from shared.store import names
-from shared.store.integrations import tokens
 from shared.store.integrations.tokens import SCOPES, all_tokens
 
 
@@ -44,5 +44,5 @@ def list_tokens(as_json: bool) -> None:
 def revoke_token(name: str) -> None:
     """Stop a token from working, at once."""
     store = current_store()
-    tokens.revoke_token(store, names.pick(tokens.all_tokens(store), name, "token").id, COMMAND_LINE)
+    tokens.revoke_token(store, names.pick(all_tokens(store), name, "token").id, COMMAND_LINE)
     click.echo("Revoked.")

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from anyascii import anyascii
 
-from shared.errors import Refusal
+from shared.errors import NotFound, Refusal
 
 LONGEST_NAME = 200
 
@@ -59,6 +59,13 @@ def pick(things: Iterable[Thing], typed: str, kind: str) -> Thing:
         choices = ", ".join(f'"{thing.name}"' for thing in things[:12]) or "none yet"
         raise Refusal(f'there is no {kind} "{typed}" (there are: {choices})')
     return found[0]
+
+
+def with_id(things: Iterable[Thing], number: int | str, kind: str) -> Thing:
+    for thing in things:
+        if thing.id == number:
+            return thing
+    raise NotFound(f"there is no such {kind}")
 
 
 def unused_name(thing: Named, others: Iterable[Named], kind: str) -> str:

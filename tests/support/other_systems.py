@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import msgspec
@@ -14,6 +15,7 @@ from shared.access.rules import Ruling
 from shared.messages.bus import Bus
 from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
+from shared.operations.tokens import add_token
 from shared.reasons import Reason, Result
 from shared.settings import Broker
 from shared.store.integrations import tokens
@@ -45,6 +47,18 @@ class _Handler(QuietHandler):
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
+
+
+class Trickler(QuietHandler):
+    """Sends a byte often enough for every time-out on a single read, and never ends its answer."""
+
+    def do_POST(self):
+        with suppress(OSError):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while self.wfile.write(b"x"):
+                time.sleep(0.05)
+
+    do_GET = do_POST
 
 
 class Subscriber:
@@ -102,7 +116,7 @@ def app_for(home, status=None, recognizer_client=None):
 
 
 def api_client(app, store, scopes=tokens.SCOPES):
-    _, secret = tokens.add_token(store, f"Token {time.time_ns()}", scopes, "test")
+    _, secret = add_token(store, f"Token {time.time_ns()}", scopes, "test")
     client = app.test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
     return client

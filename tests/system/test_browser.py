@@ -15,11 +15,11 @@ from facegate.demo import HEIGHT, WIDTH, walk_past
 from shared.home import Home
 from shared.messages.node import Report, Unlock
 from shared.messages.staff import Call, Decided
+from shared.operations.accounts import add_account
 from shared.reasons import Reason
 from shared.store.opening import open_store
 from shared.store.people import samples
 from shared.store.site import doors, models
-from shared.store.staff import accounts
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -49,8 +49,8 @@ def write_webcam(file, who):
 def test_a_guards_shift(tmp_path, program):
     with RunningSite(tmp_path) as site, browser_page(program) as page:
         ann = site.enrol(KNOWN, "Ann O'Neil")
-        accounts.add_account(site.store, "root", "administrator", PASSWORD, "test")
-        accounts.add_account(site.store, "gus", "guard", PASSWORD, "test")
+        add_account(site.store, "root", "administrator", PASSWORD, "test")
+        add_account(site.store, "gus", "guard", PASSWORD, "test")
         page.add_init_script("OscillatorNode.prototype.start = () => (window.hasSounded = true)")
         page.add_init_script("OscillatorNode.prototype.stop = () => {}")
         with serving(site.home, 0, None) as address:

@@ -9,8 +9,11 @@ from sites import KNOWN, STRANGER, RunningSite, wait_for
 from dashboard.server import serving
 from shared.messages.node import Unlock
 from shared.messages.staff import Answer, Decided
+from shared.operations.screens import add_screen, revoke_screen
+from shared.operations.tokens import add_token
+from shared.operations.webhooks import add_webhook
 from shared.reasons import Reason
-from shared.store.integrations import screens, tokens, webhooks
+from shared.store.integrations import tokens, webhooks
 from shared.store.site.lockdown import begin_lockdown
 
 
@@ -41,7 +44,7 @@ def tap(tablet, *keys):
 
 def test_pin_badge_and_call_at_a_running_site(site, tablet):
     change(site.store, site.enrol(KNOWN), pin="481516", badge="04A1B2")
-    screen, code = screens.add_screen(site.store, site.door.id, "", "test")
+    screen, code = add_screen(site.store, site.door.id, "", "test")
 
     with serving(site.home, 0, None) as address:
         tablet.goto(f"{origin(address)}/screen/pair?code={code}")
@@ -72,7 +75,7 @@ def test_pin_badge_and_call_at_a_running_site(site, tablet):
     shows(tablet, "Out of service")
     with serving(site.home, int(origin(address).rpartition(":")[2]), None):
         shows(tablet, "Look here")
-        screens.revoke_screen(site.store, screen.id, "test")
+        revoke_screen(site.store, screen.id, "test")
         shows(tablet, "Pair this screen")
 
     granted = [event.reason for event in site.events() if event.result == "granted"]
@@ -82,9 +85,9 @@ def test_pin_badge_and_call_at_a_running_site(site, tablet):
 
 def test_the_api_unlocks_and_retrains_and_a_webhook_hears_of_it(site):
     site.enrol(KNOWN)
-    token, secret = tokens.add_token(site.store, "Intercom", tokens.SCOPES, "test")
+    token, secret = add_token(site.store, "Intercom", tokens.SCOPES, "test")
     with Receiver() as receiver, serving(site.home, 0, None) as address, requests.Session() as client:
-        webhooks.add_webhook(site.store, webhooks.Webhook(name="Pager", url=receiver.url), "test")
+        add_webhook(site.store, webhooks.Webhook(name="Pager", url=receiver.url), "test")
         api, client.headers["Authorization"] = f"{origin(address)}/api/v1", f"Bearer {secret}"
         wait_for(lambda: client.get(f"{origin(address)}/healthz").ok)
 

@@ -12,7 +12,7 @@ from shared.operations.doors import remove_door, save_door
 from shared.operations.people import add_person
 from shared.reasons import Reason
 from shared.settings import Broker
-from shared.store.integrations.home_assistant import HomeAssistant, link_state, save_home_assistant
+from shared.store.integrations.home_assistant import HomeAssistant, link_state, write_home_assistant
 from shared.store.people import people
 from shared.store.site import doors
 from shared.store.site.lockdown import begin_lockdown
@@ -27,7 +27,7 @@ def port(program, tmp_path):
 
 def switch_on(store, port, **options):
     broker = Broker(host="127.0.0.1", port=port, username="facegate", password="secret")
-    save_home_assistant(store, HomeAssistant(on=True, broker=broker, **options), "test")
+    write_home_assistant(store, HomeAssistant(on=True, broker=broker, **options))
 
 
 def running(store, recognizer_client=None, **door):
@@ -118,7 +118,7 @@ def test_entities_go_with_their_door_and_when_switched_off(store, port):
         assert has(late)
         remove_door(store, late.id, "test")
         wait_for(lambda: not has(late))
-        save_home_assistant(store, HomeAssistant(), "test")
+        write_home_assistant(store, HomeAssistant())
         wait_for(lambda: not retained(port))
 
 

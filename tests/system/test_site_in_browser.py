@@ -10,12 +10,12 @@ from relay_stand_ins import HttpRelayStandIn
 
 from dashboard.server import serving
 from facegate.run import camera_service, recognizer_service
+from shared.operations.accounts import add_account
 from shared.operations.doors import wire_door
 from shared.operations.edits import Edit
 from shared.operations.settings import change_site
 from shared.store.site import access, doors
 from shared.store.site.settings import read_site
-from shared.store.staff.accounts import add_account
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -1,17 +1,12 @@
 """Whether and how the site shows itself to Home Assistant."""
 
-import re
-
 import msgspec
 from msgspec.structs import replace
 
 from shared.errors import Refusal
+from shared.exclusive import is_running
 from shared.settings import Broker, read_settings
-from shared.store.database import Store, checked, storable
-from shared.store.log import audit
-from shared.store.site.doors import get_door
-
-_HOST = re.compile(r"|[\w-]{1,63}(\.[\w-]{1,63})*\.?|[\da-f]*:[\da-f]*:[\da-f:.]*", re.IGNORECASE)
+from shared.store.database import Store, storable
 
 
 class HomeAssistant(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,22 +29,8 @@ def broker_for(store: Store, settings: HomeAssistant) -> Broker:
     return replace(broker, port=broker.port or (8883 if broker.tls else 1883))
 
 
-def save_home_assistant(store: Store, settings: HomeAssistant, actor: str) -> None:
-    settings = checked(settings if settings.on else replace(settings, unlock_doors=()))
-    if not re.fullmatch(r"[\w-]+(/[\w-]+)*", settings.prefix) or len(settings.prefix) > 100:
-        raise Refusal("the discovery prefix may hold only letters, digits, _, - and /")
-    if not _HOST.fullmatch(settings.broker.host):
-        raise Refusal("the broker's host is a name or an address, without mqtt:// or a port")
-    if not settings.broker.host and settings.broker != Broker():
-        raise Refusal("name the broker's host too, or leave out its port, login and TLS")
-    if settings.on and not broker_for(store, settings).username and settings.unlock_doors:
-        raise Refusal("an unlock button needs a broker with a login: anyone could press it on this one")
-    with store.write():
-        for door in settings.unlock_doors:
-            get_door(store, door)
-        detail = audit.changed_fields(read_home_assistant(store), settings, "on", "pictures", "unlock_doors")
-        store.execute("REPLACE INTO integrations VALUES ('home assistant', ?)", [storable(settings)])
-        audit.record(store, actor, "changed", "integration", "home assistant", detail)
+def write_home_assistant(store: Store, settings: HomeAssistant) -> None:
+    store.execute("REPLACE INTO integrations VALUES ('home assistant', ?)", [storable(settings)])
 
 
 def home_assistant_fault(store: Store) -> str | None:
@@ -58,7 +39,7 @@ def home_assistant_fault(store: Store) -> str | None:
     return noted["fault"] if noted else None
 
 
-def note_home_assistant_fault(store: Store, fault: str) -> None:
+def note_home_assistant_fault(store: Store, fault: str | None) -> None:
     if fault != home_assistant_fault(store):
         store.execute(
             "REPLACE INTO integrations VALUES ('home assistant link', ?)", [storable({"fault": fault})]
@@ -68,5 +49,7 @@ def note_home_assistant_fault(store: Store, fault: str) -> None:
 def link_state(store: Store) -> str:
     if not read_home_assistant(store).on:
         return "off"
+    if not is_running(store.home, "dashboard"):
+        return "not connected: the dashboard is not running"
     fault = home_assistant_fault(store)
     return "connected" if fault == "" else f"not connected: {fault or 'the dashboard has not tried yet'}"

@@ -1,17 +1,10 @@
 """API tokens. Each is shown once, and only its digest is kept."""
 
 import hashlib
-import secrets
-import time
-from collections.abc import Collection
 
 import msgspec
-from msgspec.structs import replace
 
-from shared.errors import Refusal
-from shared.store.database import Store, columns_of
-from shared.store.log import audit
-from shared.store.names import unused_name
+from shared.store.database import Store
 
 SCOPES = {
     "people:read": "List people, their groups and their dates",
@@ -28,6 +21,8 @@ SCOPES = {
     "doors:lockdown": "Begin and end a lockdown",
     "training:read": "See training runs",
     "training:write": "Start retraining",
+    "accounts:read": "List the dashboard's accounts and sessions",
+    "accounts:write": "Add, change and remove accounts, and so make anyone an administrator",
     "metrics:read": "Read /metrics",
 }
 
@@ -54,24 +49,3 @@ def all_tokens(store: Store) -> list[Token]:
 
 def token_for(store: Store, secret: str) -> Token | None:
     return store.first(Token, "SELECT * FROM tokens WHERE digest = ?", [digest_of(secret)])
-
-
-def add_token(store: Store, name: str, scopes: Collection[str], actor: str) -> tuple[Token, str]:
-    """The token, and its secret."""
-    if not scopes or not set(scopes) <= SCOPES.keys():
-        raise Refusal(f"a token needs one or more of these scopes: {', '.join(SCOPES)}")
-    secret = f"fg_{secrets.token_urlsafe(32)}"
-    token = Token(name=name, scopes=tuple(scope for scope in SCOPES if scope in scopes), made_at=time.time())
-    with store.write():
-        token = replace(token, name=unused_name(token, all_tokens(store), "token"))
-        row = {**columns_of(token, "id"), "digest": digest_of(secret)}
-        token = replace(token, id=store.insert("tokens", row))
-        audit.record(store, actor, "added", "token", token.id, ", ".join(token.scopes))
-    return token, secret
-
-
-def revoke_token(store: Store, token: int, actor: str) -> None:
-    with store.write():
-        if not store.execute("DELETE FROM tokens WHERE id = ?", [token]).rowcount:
-            raise Refusal("there is no such token")
-        audit.record(store, actor, "revoked", "token", token)

@@ -1,24 +1,16 @@
 """Webhooks, and the queue of what each still has to be told."""
 
 import base64
-import secrets
 from typing import Literal, get_args
 from urllib.parse import urlsplit
 
 import msgspec
-from msgspec.structs import replace
 
-from shared.errors import Refusal
 from shared.home import Home
-from shared.store.database import Store, checked, columns_of
-from shared.store.log import audit
+from shared.store.database import Store
 from shared.store.log.events import newest_event_id
-from shared.store.names import unused_name
 
-MOST_WEBHOOKS = 20
-LONGEST_URL = 2000
 GIVE_UP_SECONDS = 3 * 86_400
-ESCALATION_MINUTES = range(1, 1441)
 QUEUED_AT_ONCE = 500  # keeps the write lock short after a long stop
 
 # Each includes those after it.
@@ -64,42 +56,12 @@ def signing_secret(home: Home, webhook: Webhook) -> str:
     return "whsec_" + base64.b64encode(home.secret(f"webhook {webhook.id}")).decode()
 
 
-def add_webhook(store: Store, webhook: Webhook, actor: str) -> Webhook:
-    """It is told of what happens from now on."""
-    with store.write():
-        others = all_webhooks(store)
-        if len(others) >= MOST_WEBHOOKS:
-            raise Refusal(f"a site can have at most {MOST_WEBHOOKS} webhooks")
-        webhook = replace(
-            checked(webhook),
-            id=secrets.token_hex(6),
-            name=unused_name(webhook, others, "webhook"),
-            url=_usable_url(webhook.url.strip()),
-            queued_through=newest_event_id(store),
-        )
-        store.insert("webhooks", columns_of(webhook))
-        detail = f"{webhook.host}, {audit.changed_fields(None, webhook, 'sends', 'pictures')}"
-        audit.record(store, actor, "added webhook", "integration", webhook.id, detail)
-    return webhook
-
-
-def remove_webhook(store: Store, webhook: str, actor: str) -> None:
-    with store.write():
-        if not store.execute("DELETE FROM webhooks WHERE id = ?", [webhook]).rowcount:
-            raise Refusal("there is no such webhook")
-        audit.record(store, actor, "removed webhook", "integration", webhook)
-
-
 def escalation_minutes(store: Store) -> int:
     return int(store.value("SELECT value FROM integrations WHERE name = 'escalation'") or 5)
 
 
-def set_escalation_minutes(store: Store, minutes: int, actor: str) -> None:
-    if minutes not in ESCALATION_MINUTES:
-        raise Refusal(f"alarms can escalate after 1 to {ESCALATION_MINUTES[-1]} minutes")
-    with store.write():
-        store.execute("REPLACE INTO integrations VALUES ('escalation', ?)", [str(minutes)])
-        audit.record(store, actor, "changed", "integration", "escalation", f"after {minutes} minutes")
+def write_escalation_minutes(store: Store, minutes: int) -> None:
+    store.execute("REPLACE INTO integrations VALUES ('escalation', ?)", [str(minutes)])
 
 
 def write_without_waiting_for_disk(store: Store) -> None:
@@ -181,16 +143,3 @@ def note_fault(store: Store, webhook: str, fault: str) -> None:
 def postpone(store: Store, delivery: int, until: float) -> None:
     sql = "UPDATE deliveries SET due = ?, rejections = rejections + 1 WHERE id = ?"
     store.execute(sql, [until, delivery])
-
-
-def _usable_url(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or len(url) > LONGEST_URL or not url.isprintable() or " " in url:
-        raise Refusal(
-            f"a webhook's address looks like https://example.org/hook, in at most {LONGEST_URL} characters"
-        )
-    return url

@@ -5,11 +5,8 @@ from collections.abc import Collection
 
 import msgspec
 
-from shared.errors import Refusal
 from shared.store.database import Store
-from shared.store.log import audit
 
-LONGEST_NOTE = 500
 MOST_COUNTED = 100
 
 
@@ -34,18 +31,10 @@ def open_alarms(store: Store) -> list[int]:
     )
 
 
-def acknowledge(store: Store, events: Collection[int], note: str, actor: str) -> None:
-    """One that a colleague has acknowledged meanwhile keeps the colleague's note."""
-    note = " ".join(note.split())
-    if not 0 < len(note) <= LONGEST_NOTE:
-        raise Refusal(f"say what you found or did, in at most {LONGEST_NOTE} characters")
-    with store.write():
-        acknowledged = store.column(
-            "UPDATE alarms SET acknowledged_at = ?, acknowledged_by = ?, note = ?"
-            " WHERE acknowledged_at IS NULL AND event IN (SELECT value FROM json_each(?)) RETURNING event",
-            [time.time(), actor, note, msgspec.json.encode(list(events)).decode()],
-        )
-        if not acknowledged:
-            raise Refusal("that alarm has already been acknowledged")
-        for event in acknowledged:
-            audit.record(store, actor, "acknowledged alarm", "event", event)
+def close_alarms(store: Store, events: Collection[int], note: str, actor: str) -> list[int]:
+    """Returns those that were still open."""
+    return store.column(
+        "UPDATE alarms SET acknowledged_at = ?, acknowledged_by = ?, note = ?"
+        " WHERE acknowledged_at IS NULL AND event IN (SELECT value FROM json_each(?)) RETURNING event",
+        [time.time(), actor, note, str(list(events))],
+    )

@@ -103,6 +103,15 @@ def changes_since(store: Store, known_revision: int) -> list[Change]:
     return store.all(Change, "SELECT * FROM audit WHERE id > ? ORDER BY id", [known_revision])
 
 
+def recent_changes(store: Store, subject: Subject, subject_id: object, since: float) -> list[Change]:
+    """Looks at the subject's newest 100 rows only, so that a long trail costs nothing."""
+    sql = (
+        "SELECT * FROM (SELECT * FROM audit INDEXED BY audit_by_subject WHERE subject = ? AND subject_id = ?"
+        " ORDER BY id DESC LIMIT 100) WHERE at BETWEEN ? AND ?"
+    )
+    return store.all(Change, sql, [subject, str(subject_id), since, time.time()])
+
+
 def face_changed_since(store: Store, person: int | None, known_revision: int) -> bool:
     sql = "SELECT 1 FROM audit WHERE subject = 'face' AND subject_id = ? AND id > ?"
     return bool(store.value(sql, [str(person), known_revision]))

@@ -1,10 +1,12 @@
 import pytest
 from other_systems import api_client, app_for, files_holding
 
+from shared.operations.accounts import add_account
+from shared.operations.signing_in import start_session
+from shared.operations.tokens import add_token, revoke_token
 from shared.store.integrations import tokens
 from shared.store.log import audit
 from shared.store.site.lockdown import locked_down
-from shared.store.staff import accounts, sessions
 
 OPEN_TO_ANYONE = {"GET /healthz", "GET /api/v1/openapi.json"}
 NEEDS = {
@@ -71,6 +73,13 @@ NEEDS = {
     "DELETE /api/v1/lockdown": "doors:lockdown",
     "GET /api/v1/training": "training:read",
     "POST /api/v1/training": "training:write",
+    "GET /api/v1/accounts": "accounts:read",
+    "POST /api/v1/accounts": "accounts:write",
+    "PATCH /api/v1/accounts/<int:account>": "accounts:write",
+    "PUT /api/v1/accounts/<int:account>/password": "accounts:write",
+    "DELETE /api/v1/accounts/<int:account>": "accounts:write",
+    "GET /api/v1/sessions": "accounts:read",
+    "DELETE /api/v1/sessions/<int:session>": "accounts:write",
     "GET /metrics": "metrics:read",
 }
 
@@ -112,11 +121,11 @@ def test_each_scope_opens_its_own_routes_and_no_others(app, store):
 def test_nothing_but_a_live_token_counts(app, store):
     revoked, nobody, guessing, signed_in = api_client(app, store), *(app.test_client() for _ in range(3))
     assert revoked.get("/api/v1/doors").status_code == 200
-    tokens.revoke_token(store, tokens.all_tokens(store)[0].id, "test")
+    revoke_token(store, tokens.all_tokens(store)[0].id, "test")
     guessing.environ_base["HTTP_AUTHORIZATION"] = "Bearer fg_é="
-    account = accounts.add_account(store, "admin", "administrator", "a long password", "test")
+    account = add_account(store, "admin", "administrator", "a long password", "test")
     with signed_in.session_transaction() as session:
-        session["token"] = sessions.start_session(store, account, "")
+        session["token"] = start_session(store, account, "")
     before = audit.revision(store)
     for client in revoked, nobody, guessing, signed_in:
         assert {status(client, route) for route in NEEDS} == {401}
@@ -124,6 +133,6 @@ def test_nothing_but_a_live_token_counts(app, store):
 
 
 def test_a_token_is_stored_only_as_a_digest(store):
-    token, secret = tokens.add_token(store, "Directory", ["people:read"], "test")
+    token, secret = add_token(store, "Directory", ["people:read"], "test")
     assert tokens.token_for(store, secret) == token
     assert files_holding(store.home, secret) == []

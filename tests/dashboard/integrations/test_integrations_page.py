@@ -4,9 +4,12 @@ import re
 import pytest
 from other_systems import Receiver, app_for
 
+from shared.operations.accounts import add_account
+from shared.operations.screens import pair_screen
+from shared.operations.signing_in import start_session
 from shared.store.integrations import screens, tokens, webhooks
 from shared.store.integrations.home_assistant import read_home_assistant
-from shared.store.staff import accounts, sessions
+from shared.store.log import audit
 
 PAGE = "/integrations/"
 
@@ -17,10 +20,10 @@ def administrator(store):
     app.config["WTF_CSRF_METHODS"] = []
     client, account = (
         app.test_client(),
-        accounts.add_account(store, "ad", "administrator", "a long password", "test"),
+        add_account(store, "ad", "administrator", "a long password", "test"),
     )
     with client.session_transaction() as session:
-        session["token"] = sessions.start_session(store, account, "")
+        session["token"] = start_session(store, account, "")
     return client
 
 
@@ -43,7 +46,7 @@ def test_secrets_are_shown_once_and_names_stay_text(administrator, store):
     assert [message["type"] for message in receiver.taken] == ["test"]
     assert secret == webhooks.signing_secret(store.home, webhook)
     assert tokens.token_for(store, token).scopes == ("events:read", "doors:read")
-    assert screens.pair_screen(store, link.partition("code=")[2])
+    assert pair_screen(store, link.partition("code=")[2])
     assert not re.search(f"{name}|hunter2", administrator.get(PAGE).text)
 
     for path in "tokens/1/revoke", "screens/1/revoke", f"webhooks/{webhook.id}/remove":
@@ -62,3 +65,20 @@ def test_the_brokers_password_is_kept_unseen_but_not_sent_to_another_broker(admi
     assert "hunter2" not in page
     assert "can unlock Front door" in page
     assert save(host="localhost") == ""
+
+
+def test_a_form_left_open_brings_back_neither_an_unlock_button_nor_the_link(administrator, store):
+    form = {"host": "127.0.0.1", "username": "facegate", "prefix": "homeassistant"}
+    administrator.post(f"{PAGE}home-assistant", data=form | {"unlock_doors": 1})
+    shown = re.findall(r'name="shown" value="(.+?)"', administrator.get(PAGE).text)[-1]
+    left_open = form | {"unlock_doors": 1, "shown": html.unescape(shown)}
+
+    administrator.post(f"{PAGE}home-assistant", data=form)
+    assert audit.changes_since(store, 0)[-1].detail == "unlock buttons: from Front door to none"
+    administrator.post(f"{PAGE}home-assistant", data=left_open | {"pictures": "yes"})
+    assert (read_home_assistant(store).unlock_doors, read_home_assistant(store).pictures) == ((), True)
+
+    administrator.post(f"{PAGE}home-assistant/off")
+    answer = administrator.post(f"{PAGE}home-assistant", data=left_open, follow_redirects=True)
+    assert "someone else switched Home Assistant off" in answer.text
+    assert not read_home_assistant(store).on

@@ -4,23 +4,26 @@ import threading
 import time
 
 import pytest
-from other_systems import Receiver, log_alarm, log_event
+from other_systems import Receiver, Trickler, log_alarm, log_event
 from sites import free_port, orl_face, wait_for
 
 from dashboard.integrations.webhooks import Courier, EndpointDown, Rejected, send_test
 from dashboard.integrations.workers import running_integrations
 from recognizer.people.erase import erase_person
 from shared.errors import Refusal
+from shared.operations.alarms import acknowledge
 from shared.operations.people import add_person
+from shared.operations.webhooks import add_webhook
 from shared.reasons import Reason, Result
 from shared.store.integrations import webhooks
 from shared.store.integrations.webhooks import Webhook
 from shared.store.log import alarms
 from shared.store.people import people
+from tests.support.loopback import LoopbackServer
 
 
 def add(store, url, name="Pager", **options):
-    return webhooks.add_webhook(store, Webhook(name=name, url=url, **options), "test")
+    return add_webhook(store, Webhook(name=name, url=url, **options), "test")
 
 
 def as_stored(store, webhook):
@@ -107,10 +110,10 @@ def test_each_gets_what_it_asked_for_from_now_on_and_alarms_first(store, receive
 
 
 def test_only_overdue_unacknowledged_alarms_escalate_and_only_once(store, receiver):
-    webhooks.set_escalation_minutes(store, 10, "test")
+    webhooks.write_escalation_minutes(store, 10)
     now = time.time()
     overdue, seen, fresh = (log_alarm(store, at=now - age) for age in (601, 700, 500))
-    alarms.acknowledge(store, [seen.id], "the wind", "guard")
+    acknowledge(store, [seen.id], "the wind", "guard")
     webhooks.escalate_overdue_alarms(store, now)
     assert alarms.find_alarm(store, overdue.id).escalated_at is None  # there was nobody to tell
 
@@ -182,6 +185,20 @@ def test_a_hanging_endpoint_holds_up_neither_another_nor_the_log(store, receiver
         assert hanging.taken == []
         released.set()
     assert types == {"event.recognized", "alarm.raised", "alarm.escalated"}
+
+
+def test_an_endpoint_that_trickles_its_answer_is_given_up_at_the_deadline(store, monkeypatch):
+    monkeypatch.setattr("dashboard.integrations.webhooks.ANSWER_SECONDS", 1)
+    with LoopbackServer(Trickler) as trickling:
+        webhook = add(store, f"http://{trickling.address}/hook")
+        log_event(store)
+        assert deliver(store, webhook) == [1]
+    assert "did not answer within 1 second" in as_stored(store, webhook).fault
+
+
+def test_a_login_in_the_address_is_sent_as_basic_authorization(store, receiver):
+    send_test(store.home, add(store, f"http://ann:p%40ss@{receiver.address}/hook"))
+    assert receiver.requests[0].headers["Authorization"] == f"Basic {base64.b64encode(b'ann:p@ss').decode()}"
 
 
 def test_someone_erased_while_a_message_waits_is_not_named(store, receiver):

@@ -5,6 +5,8 @@ from commands import Commands
 from dashboards import PASSWORD, Staff, dashboard_of, signed_in
 from other_systems import files_holding
 
+from shared.operations import signing_in
+from shared.store.log import audit
 from shared.store.staff import accounts, sessions
 
 NEW = {"password": "a new password", "password_again": "a new password"}
@@ -38,7 +40,7 @@ def test_wrong_passwords_are_limited_without_locking_out_other_addresses(app, st
 
 
 def test_no_number_of_guesses_keeps_the_owner_out_of_a_browser_they_have_used(app, store, admin, monkeypatch):
-    monkeypatch.setitem(accounts.TRIES, "name = :name", 5)
+    monkeypatch.setattr(signing_in, "TRIES_PER_ACCOUNT", 5)
     admin.do("/sign-out")
     guesser = signed_in(app, store, "guard")  # at the owner's address, and known, but as someone else
     for _ in range(5):
@@ -62,6 +64,23 @@ def test_a_proxy_that_does_not_speak_https_is_refused(store):
 def test_a_password_typed_as_the_name_is_not_stored(app, store, admin):
     Staff(app).sign_in(PASSWORD, PASSWORD)
     assert not files_holding(store.home, PASSWORD)
+
+
+def test_failed_sign_ins_are_audited_within_a_bound_for_each_account(app, store, admin, guard):
+    before = audit.revision(store)
+    for number in range(14):
+        Staff(app, f"192.0.2.{number}").sign_in(f"nobody{number}", "wrong password")
+        Staff(app, "198.51.100.7").sign_in("guard", "wrong password")
+    Staff(app, "198.51.100.8").sign_in("Administrator", "wrong password")
+    rows = audit.changes_since(store, before)
+    assert {row.action for row in rows} == {"sign-in failed"}
+    unknown, guards, others = (
+        [row.detail for row in rows if row.name == name] for name in ("", "guard", "administrator")
+    )
+    assert (len(unknown), unknown[0]) == (10, "unknown user name, from 192.0.2.0")
+    assert guards[4:6] == ["wrong password, from 198.51.100.7", "too many tries, from 198.51.100.7"]
+    assert (len(guards), guards[-1].endswith("more failures within this hour are not listed")) == (10, True)
+    assert others == ["wrong password, from 198.51.100.8"]
 
 
 def test_the_command_resets_a_password_ends_sessions_and_lifts_the_limit(app, store):

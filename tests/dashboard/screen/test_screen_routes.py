@@ -4,11 +4,14 @@ import time
 import pytest
 from other_systems import app_for, files_holding, log_event, status_of
 
+from shared.operations.accounts import add_account
 from shared.operations.doors import remove_door, save_door
+from shared.operations.screens import add_screen, pair_screen, revoke_screen
+from shared.operations.signing_in import start_session
 from shared.reasons import Reason, Result
 from shared.store.integrations import screens
 from shared.store.site import doors
-from shared.store.staff import accounts, sessions
+from shared.store.staff import sessions
 
 
 @pytest.fixture
@@ -23,12 +26,12 @@ def pair(client, code):
 
 def paired(app, store, door=1):
     client = app.test_client()
-    assert pair(client, screens.add_screen(store, door, "", "test")[1]).status_code == 303
+    assert pair(client, add_screen(store, door, "", "test")[1]).status_code == 303
     return client
 
 
 def test_a_link_survives_being_opened_and_then_pairs_once(app, store):
-    _, code = screens.add_screen(store, 1, "", "test")
+    _, code = add_screen(store, 1, "", "test")
     tablet = app.test_client()
     assert code in tablet.get(f"/screen/pair?code={code}").text
     assert tablet.get("/screen/prompt").status_code == 401
@@ -45,7 +48,7 @@ def test_a_link_survives_being_opened_and_then_pairs_once(app, store):
 
 
 def test_a_code_expires_and_is_no_cookie(app, store):
-    screen, code = screens.add_screen(store, 1, "", "test")
+    screen, code = add_screen(store, 1, "", "test")
     assert screens.screen_for(store, code.replace("-", "")) is None
     store.update("screens", screen.id, {"pair_by": time.time() - 1})
     assert pair(app.test_client(), code).status_code == 422
@@ -54,7 +57,7 @@ def test_a_code_expires_and_is_no_cookie(app, store):
 def test_revoking_the_screen_or_removing_its_door_unpairs_it(app, store):
     back = save_door(store, doors.Door(name="Back door"), "test")
     tablets = paired(app, store), paired(app, store, back.id)
-    screens.revoke_screen(store, screens.all_screens(store)[0].id, "test")
+    revoke_screen(store, screens.all_screens(store)[0].id, "test")
     remove_door(store, back.id, "test")
     for tablet in tablets:
         assert tablet.get("/screen/").location == "/screen/pair"
@@ -64,19 +67,19 @@ def test_revoking_the_screen_or_removing_its_door_unpairs_it(app, store):
 
 
 def test_pairing_signs_the_administrator_out_of_the_tablet(app, store):
-    account = accounts.add_account(store, "admin", "administrator", "a long password", "test")
+    account = add_account(store, "admin", "administrator", "a long password", "test")
     tablet = app.test_client()
     with tablet.session_transaction() as session:
-        session["token"] = sessions.start_session(store, account, "")
+        session["token"] = start_session(store, account, "")
     assert tablet.get("/integrations/").status_code == 200
-    pair(tablet, screens.add_screen(store, 1, "", "test")[1])
+    pair(tablet, add_screen(store, 1, "", "test")[1])
     assert tablet.get("/integrations/").status_code == 303
     assert sessions.all_sessions(store) == []
 
 
 def test_its_secret_opens_no_other_route(app, store):
-    _, code = screens.add_screen(store, 1, "", "test")
-    secret, client = screens.pair_screen(store, code), app.test_client()
+    _, code = add_screen(store, 1, "", "test")
+    secret, client = pair_screen(store, code), app.test_client()
     name = next(one for one in paired(app, store).get("/screen/prompt").headers.getlist("Set-Cookie")).split(
         "="
     )[0]

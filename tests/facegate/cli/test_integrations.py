@@ -5,6 +5,7 @@ from standardwebhooks.webhooks import Webhook
 
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.screens import pair_screen
 from shared.store.integrations import screens, tokens
 from shared.store.integrations.home_assistant import read_home_assistant
 from shared.store.opening import open_store
@@ -32,7 +33,7 @@ def test_a_token_and_a_screen_are_made_and_revoked(site, tmp_path):
     [screen] = site.records("screen", "add", "front door")
     with open_store(Home(tmp_path)) as store:
         assert tokens.token_for(store, secret).scopes == ("people:read", "people:write")
-        cookie = screens.pair_screen(store, screen["code"])
+        cookie = pair_screen(store, screen["code"])
         assert [row["state"] for row in site.records("screen", "list")] == ["paired"]
         assert secret not in site.text("token", "list")
         site.text("token", "revoke", "directory")

@@ -16,7 +16,7 @@ from shared.messages.sealing import site_name
 from shared.operations.cameras import save_node
 from shared.operations.doors import save_door
 from shared.settings import read_settings
-from shared.store.integrations.home_assistant import HomeAssistant, save_home_assistant
+from shared.store.integrations.home_assistant import HomeAssistant, write_home_assistant
 from shared.store.site import doors
 from shared.wiring import Wiring
 
@@ -63,7 +63,7 @@ def test_only_the_locks_node_reaches_the_doors_topics(store):
 
 def test_home_assistant_gets_a_login_once_it_is_turned_on(store):
     set_up(store)
-    save_home_assistant(store, HomeAssistant(on=True), "test")
+    write_home_assistant(store, HomeAssistant(on=True))
     own, assistant = site_logins(store)
     assert assistant.writes == ["homeassistant/status", f"facegate-ha/{site_name(store.home)}/+/unlock"]
     assert set(assistant.reads) < set(own.writes)

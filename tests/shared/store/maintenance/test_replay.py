@@ -5,9 +5,12 @@ from restoring import restore
 
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.accounts import add_account, set_password
 from shared.operations.backups import make_backup
 from shared.operations.cameras import revoke_node, save_node
 from shared.operations.people import add_person
+from shared.operations.screens import add_screen, revoke_screen
+from shared.operations.tokens import add_token, revoke_token
 from shared.store.integrations import screens, tokens
 from shared.store.opening import open_store
 from shared.store.people import people
@@ -19,21 +22,20 @@ def test_what_was_taken_away_since_the_backup_stays_away_and_the_rest_comes_back
     home, file = Home(tmp_path / "home"), tmp_path / "site.zip"
     with open_store(home) as store:
         stolen, kept = (save_node(store, doors.Node(door=1, name=name, remote=True), "t") for name in "ab")
-        leaked, secret = tokens.add_token(store, "leaked", list(tokens.SCOPES), "t")
-        screen, _ = screens.add_screen(store, 1, "tablet", "t")
+        leaked, secret = add_token(store, "leaked", list(tokens.SCOPES), "t")
+        screen, _ = add_screen(store, 1, "tablet", "t")
         admin, guard = (
-            accounts.add_account(store, name, "administrator", "the old password", "t")
-            for name in ("ada", "gil")
+            add_account(store, name, "administrator", "the old password", "t") for name in ("ada", "gil")
         )
         anne = add_person(store, people.Person(name="A", consent="x"), None, "t", badge="7001", pin="402817")
         make_backup(store, file, "t")
 
         for node in (stolen.id, doors.all_nodes(store)[0].id):
             revoke_node(store, node, "t")
-        tokens.revoke_token(store, leaked.id, "t")
-        screens.revoke_screen(store, screen.id, "t")
+        revoke_token(store, leaked.id, "t")
+        revoke_screen(store, screen.id, "t")
         accounts.remove_account(store, guard.id, "t")
-        accounts.set_password(store, admin.id, "the new password", "t")
+        set_password(store, admin.id, "the new password", "t")
         change(store, anne, name="Slip", suspended=True, badge="7002")
 
     restore(home, file)

@@ -1,0 +1,79 @@
+"""The dashboard's accounts and their sessions."""
+
+from datetime import datetime
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from dashboard.api.endpoints import Sent, endpoint, token_actor
+from dashboard.context import current_store
+from dashboard.integrations.records import utc
+from shared.operations import accounts, signing_in
+from shared.roles import Role
+from shared.store.staff.accounts import Account, all_accounts
+from shared.store.staff.sessions import all_sessions
+
+
+class NewAccount(Sent, kw_only=True):
+    name: str
+    role: Role
+    password: str
+
+
+class AccountChange(Sent, kw_only=True):
+    role: Role | UnsetType = UNSET
+
+
+class NewPassword(Sent, kw_only=True):
+    password: str
+
+
+class SessionRecord(msgspec.Struct):
+    id: int
+    account: int
+    address: str
+    started: datetime
+    seen: datetime
+
+
+@endpoint("GET", "/accounts", "accounts:read")
+def list_accounts() -> list[Account]:
+    """List the accounts."""
+    return all_accounts(current_store())
+
+
+@endpoint("POST", "/accounts", "accounts:write", status=201)
+def add_account(body: NewAccount) -> Account:
+    """Add an account."""
+    return accounts.add_account(current_store(), actor=token_actor(), **body.fields())
+
+
+@endpoint("PATCH", "/accounts/<int:account>", "accounts:write")
+def change_account(account: int, body: AccountChange) -> Account:
+    """Change an account. What is left out stays as it is."""
+    return accounts.change_account(current_store(), account, body.edit(), token_actor())
+
+
+@endpoint("PUT", "/accounts/<int:account>/password", "accounts:write", status=204)
+def set_password(account: int, body: NewPassword) -> None:
+    """Set a new password, and end the account's sessions."""
+    accounts.set_password(current_store(), account, body.password, token_actor())
+
+
+@endpoint("DELETE", "/accounts/<int:account>", "accounts:write", status=204)
+def remove_account(account: int) -> None:
+    """Remove an account. The last administrator cannot be removed."""
+    accounts.remove_account(current_store(), account, token_actor())
+
+
+@endpoint("GET", "/sessions", "accounts:read")
+def list_sessions() -> list[SessionRecord]:
+    """List who is signed in."""
+    found = all_sessions(current_store())
+    return [SessionRecord(one.id, one.account, one.address, utc(one.started), utc(one.seen)) for one in found]
+
+
+@endpoint("DELETE", "/sessions/<int:session>", "accounts:write", status=204)
+def end_session(session: int) -> None:
+    """End a session."""
+    signing_in.end_session(current_store(), session, token_actor())
