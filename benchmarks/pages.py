@@ -51,7 +51,9 @@ PLAIN_PATHS = """
     /people?q=ana+number00010 /people?q=S42 /people?q=nobody /people?group=1 /people/suggestions?q=an
     /people/1 /people/1/edit /people/1/photos /people/new /people/import /photos/1 /try /doors /doors/1
     /access /models /accounts /account /settings /audit /audit?subject=person /audit?subject=backup
-    /integrations/
+    /integrations/ /access/schedules/week?hours=mon-fri+8-18 /reports /reports?door=1 /reports?door=2
+    /reports?person=1 /reports?report=people /reports?report=entries /reports?report=entries&door=2
+    /reports?report=entries&person=1 /reports?report=entries&person=1&door=2
 """
 GIVEN_NAMES = ["Ana", "Ben", "Chen", "Dara", "Emil", "Fay", "Gus", "Hana", "Ivo", "Jun"]
 

@@ -33,6 +33,7 @@ MENU = {
         MenuItem("Accounts", "key", "accounts.overview"),
         MenuItem("Integrations", "plug", "integrations.overview"),
         MenuItem("Settings", "sliders", "settings.form"),
+        MenuItem("Reports", "download", "reports.show"),
         MenuItem("Audit trail", "history", "audit.trail"),
     ],
 }

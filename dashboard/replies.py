@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from collections.abc import Iterable
 
 from flask import Flask, flash, jsonify, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -33,6 +34,11 @@ def done(message: str, location: str) -> Response:
     if message:
         flash(message)
     return jsonify(location=location) if from_script() else redirect(location, 303)
+
+
+def csv_download(name: str, chunks: Iterable[str]) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename={name}.csv"}
+    return Response(chunks, mimetype="text/csv", headers=headers)
 
 
 def answer_errors(app: Flask) -> None:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Container
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any, NewType, NoReturn, TypeVar, cast, get_type_hints
 
 import msgspec
@@ -11,7 +12,7 @@ from werkzeug.datastructures import FileStorage
 
 from dashboard.api.rate_limits import limit_bad_tokens, limit_calls, new_limiter
 from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD, allow
-from dashboard.context import current_store
+from dashboard.context import current_site, current_store
 from shared.errors import Refusal
 from shared.operations.edits import Edit
 from shared.store.integrations.tokens import token_for
@@ -19,12 +20,17 @@ from shared.store.integrations.tokens import token_for
 View = TypeVar("View", bound=Callable[..., Any])
 Found = TypeVar("Found")
 Jpeg = NewType("Jpeg", bytes)
+Csv = NewType("Csv", object)  # an iterator of its pieces
+FILE_TYPES: dict[Any, str] = {Jpeg: "image/jpeg", Csv: "text/csv"}
 
 PREFIX = "/api/v1"
 MOST_ROWS = 500
 
 Id = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 Rows = Annotated[int, msgspec.Meta(ge=1, le=MOST_ROWS)]
+Moment = Annotated[
+    datetime | None, msgspec.Meta(description="With no offset, it is in the site's time zone.")
+]
 
 blueprint = Blueprint("api", __name__)
 blueprint.record(lambda setup: setup.app.extensions.update({"rate limiter": new_limiter()}))
@@ -74,8 +80,8 @@ class Endpoint:
         answer = self.view(**arguments)
         if answer is None:
             return Response(status=self.status)
-        if self.hints["return"] is Jpeg:
-            return Response(answer, mimetype="image/jpeg")
+        if self.hints["return"] in FILE_TYPES:
+            return Response(answer, mimetype=FILE_TYPES[self.hints["return"]])
         return json_response(answer, self.status)
 
     def _sent(self) -> dict[str, Any]:
@@ -138,6 +144,10 @@ def require_scope(scope: str) -> None:
 
 def token_actor() -> str:
     return cast(str, g.token.actor)
+
+
+def seconds_of(moment: datetime | None) -> float | None:
+    return moment.replace(tzinfo=moment.tzinfo or current_site().zone).timestamp() if moment else None
 
 
 def existing(found: Found | None) -> Found:

@@ -1,20 +1,17 @@
 """The log and its alarms."""
 
-from datetime import datetime
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
-from dashboard.api.endpoints import Id, Jpeg, Rows, Sent, endpoint, existing, token_actor
-from dashboard.context import current_site, current_store
+from dashboard.api.endpoints import Id, Jpeg, Moment, Rows, Sent, endpoint, existing, seconds_of, token_actor
+from dashboard.context import current_store
 from dashboard.integrations.records import EventRecord, event_records, picture_of_event
 from shared.operations.alarms import acknowledge
 from shared.reasons import Result
 from shared.store.log import alarms, events
 from shared.store.log.event_search import EventFilter, events_by_id, search_events
-
-Moment = Annotated[datetime | None, Meta(description="With no offset, it is in the site's time zone.")]
 
 
 class EventsQuery(Sent, kw_only=True):
@@ -50,8 +47,8 @@ def list_events(query: EventsQuery) -> EventsFound:
         door=query.door,
         result=query.result,
         alarms_only=query.alarms_only,
-        since=_seconds(query.since),
-        until=_seconds(query.until),
+        since=seconds_of(query.since),
+        until=seconds_of(query.until),
     )
     found = search_events(current_store(), wanted, query.before, query.limit + 1)
     shown = found[: query.limit]
@@ -91,7 +88,3 @@ def acknowledge_alarm(event: int, body: Acknowledgement) -> None:
     """Acknowledge an alarm, so that it does not escalate."""
     existing(alarms.find_alarm(current_store(), event))
     acknowledge(current_store(), [event], body.note, token_actor())
-
-
-def _seconds(moment: datetime | None) -> float | None:
-    return moment.replace(tzinfo=moment.tzinfo or current_site().zone).timestamp() if moment else None

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from dashboard.api.endpoints import ENDPOINTS, MOST_ROWS, Endpoint, Jpeg, Problem
+from dashboard.api.endpoints import ENDPOINTS, FILE_TYPES, MOST_ROWS, Endpoint, Problem
 from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD
 from shared.store.integrations.tokens import SCOPES
 
@@ -27,7 +27,7 @@ def openapi_description() -> Schema:
     kinds: list[Any] = [Problem]
     kinds += [one.hints[part] for one in ENDPOINTS for part in ("body", "return") if part in one.hints]
     kinds += [field.type for one in ENDPOINTS for field in _query_fields(one)]
-    kinds = [kind for kind in kinds if kind not in (NoneType, Jpeg)]
+    kinds = [kind for kind in kinds if kind not in (NoneType, *FILE_TYPES)]
     made, components = msgspec.json.schema_components(kinds, ref_template=_REFERENCE)
     schemas = dict(zip(kinds, made, strict=True))
     paths: dict[str, Schema] = {}
@@ -64,7 +64,7 @@ def _operation(one: Endpoint, schemas: dict[Any, Schema]) -> Schema:
     ]
     success: Schema = {"description": "Done"}
     if (answer := one.hints["return"]) is not NoneType:
-        success["content"] = {"image/jpeg": {}} if answer is Jpeg else as_json(answer)
+        success["content"] = {FILE_TYPES[answer]: {}} if answer in FILE_TYPES else as_json(answer)
     operation = {
         "operationId": one.view.__name__,
         "tags": [one.view.__module__.rpartition(".")[2]],

@@ -51,6 +51,7 @@ SECTIONS = {
         "lockdown": ("guard", "Stop all unlocks, or allow them again."),
         "unlock": ("guard", "Unlock a door once."),
         "events": ("guard", "Show the newest events of the log."),
+        "report": ("reports", "Report who can open what, the entries, the people or the audit trail."),
         "set": ("settings", "Change one of the site's settings, or list them."),
     },
     "Doors": {

@@ -1,14 +1,16 @@
 """The audit trail in words. It holds people as numbers, so their names are looked up when it is read."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 
 import msgspec
 
+from shared.reports.query import ReportPage, ReportQuery
 from shared.store.database import Store
 from shared.store.log.audit import Change
-from shared.store.log.audit_search import last_known_name
+from shared.store.log.audit_search import changes_before, last_known_name
 from shared.store.people.people import names_of
+from shared.store.site.settings import read_site
 
 KINDS = {"node": "camera"}  # the subjects that staff know by another word
 
@@ -30,9 +32,14 @@ class AuditRow(msgspec.Struct, frozen=True):
     detail: str
 
 
+def audit_page(store: Store, query: ReportQuery, start: int | None, size: int) -> ReportPage:
+    found = changes_before(store, start, query.subject, (query.since, query.until), size + 1)
+    return ReportPage(audit_rows(store, found[:size]), found[size - 1].id if found[size:] else None)
+
+
 def audit_rows(store: Store, changes: list[Change]) -> list[AuditRow]:
     numbers = [one.subject_id for one in changes if one.subject in ("person", "face")]
-    names = names_of(store, map(int, filter(str.isdecimal, numbers)))
+    site, names = read_site(store), names_of(store, map(int, filter(str.isdecimal, numbers)))
     people = {str(person): name for person, name in names.items()}
 
     def name_in(change: Change) -> str:
@@ -43,7 +50,7 @@ def audit_rows(store: Store, changes: list[Change]) -> list[AuditRow]:
     return [
         AuditRow(
             change.id,
-            datetime.fromtimestamp(change.at, UTC),
+            site.local(change.at).replace(microsecond=0),
             change.actor,
             change.action,
             KINDS.get(change.subject, change.subject),

@@ -16,6 +16,7 @@ SCOPES = {
     "access:write": "Change groups, rules, schedules and holidays, and so give anyone access",
     "site:read": "See how doors, wiring, cameras and settings are set up",
     "site:write": "Change doors, wiring, cameras and settings, and so open any door",
+    "reports:read": "Read and export rights, entries, people and the audit trail, with names",
     "doors:read": "See doors and their state",
     "doors:unlock": "Unlock any door",
     "doors:lockdown": "Begin and end a lockdown",

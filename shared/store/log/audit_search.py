@@ -12,13 +12,21 @@ _TABLES = {
 }
 
 
-def changes_before(store: Store, before: int | None, subject: Subject | None, limit: int) -> list[Change]:
-    """Returns the newest first."""
+def changes_before(
+    store: Store,
+    before: int | None,
+    subject: Subject | None,
+    period: tuple[float | None, float | None],
+    limit: int,
+) -> list[Change]:
+    """Returns the newest first. The period includes its start, but not its end."""
     rows = "audit INDEXED BY audit_by_subject_age WHERE subject = :subject AND" if subject else "audit WHERE"
+    bounds = {"before": before or revision(store) + 1, "since": period[0], "until": period[1]}
     return store.all(
         Change,
-        f"SELECT * FROM {rows} id < :before ORDER BY id DESC LIMIT :limit",
-        {"before": before or revision(store) + 1, "subject": subject, "limit": limit},
+        f"SELECT * FROM {rows} id < :before AND at >= coalesce(:since, at) AND at < coalesce(:until, at + 1)"
+        " ORDER BY id DESC LIMIT :limit",
+        {**bounds, "subject": subject, "limit": limit},
     )
 
 

@@ -1,16 +1,11 @@
 """Who may use which door when: groups, schedules and rules."""
 
-from datetime import date
-
 from msgspec.structs import replace
 
 from shared.access.rules import Group, Rule
 from shared.access.schedules import Schedule
 from shared.errors import NotFound
 from shared.store.database import Store, columns_of
-from shared.store.log import audit
-from shared.store.names import clean_name
-from shared.store.site.holidays import holiday_days
 
 
 def all_groups(store: Store) -> list[Group]:
@@ -21,17 +16,6 @@ def get_group(store: Store, group: int) -> Group:
     if found := store.first(Group, "SELECT * FROM groups WHERE id = ?", [group]):
         return found
     raise NotFound("there is no such group")
-
-
-def save_group(store: Store, group: Group, actor: str) -> Group:
-    with store.write():
-        saved = Group(id=store.insert("groups", {"name": clean_name(group.name)}), name=group.name)
-        audit.record(store, actor, "added", "group", saved.id, name=saved.name)
-    return saved
-
-
-def all_holidays(store: Store) -> dict[date, str]:
-    return holiday_days(store)
 
 
 def count_members(store: Store, group: int) -> int:

@@ -64,6 +64,8 @@ NEEDS = {
     "DELETE /api/v1/cameras/<camera>": "site:write",
     "POST /api/v1/cameras/<camera>/join-file": "site:write",
     "PATCH /api/v1/settings": "site:write",
+    "GET /api/v1/reports": "reports:read",
+    "GET /api/v1/reports/csv": "reports:read",
     "GET /api/v1/doors": "doors:read",
     "GET /api/v1/doors/<int:door>": "doors:read",
     "POST /api/v1/doors/<int:door>/unlock": "doors:unlock",

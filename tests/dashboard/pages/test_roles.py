@@ -26,6 +26,7 @@ NEEDS = {
         event_export.download
     """,
     "reports": """
+        reports.show reports.download audit.trail
     """,
     "visitors": """
     """,
@@ -46,7 +47,7 @@ NEEDS = {
         access.add_rule access.remove_rule access.save_group access.remove_group access.save_schedule
         access.remove_schedule access.add_holiday access.remove_holiday models.retrain models.roll_back
         accounts.overview accounts.add accounts.set_role accounts.reset_password accounts.remove
-        settings.form settings.save audit.trail
+        settings.form settings.save
     """,
 }
 RIGHTS = {
