@@ -4,12 +4,16 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urljoin
 
 from shared.errors import Refusal
 
 FeatureSet = Literal["built-in", "learned"]
 
-DOWNLOAD_TIMEOUT_SECONDS = 5
+ANSWER_SECONDS = 8  # for a server to begin its answer
+DOWNLOAD_SECONDS = 300  # for one whole file
+LARGEST_MODEL = 50_000_000
+MOST_REDIRECTS = 5
 
 
 @dataclass(frozen=True)
@@ -88,18 +92,24 @@ def _is_intact(folder: Path, model: Published) -> bool:
 
 
 def _download(model: Published, folder: Path) -> Path:
-    import sys
+    # Imported here, because every command loads this module and few of them download.
+    from shared.http_client import HttpFailure, http_call
 
-    import pooch
-    import requests
-
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=DOWNLOAD_TIMEOUT_SECONDS)
+    url = model.url
     try:
-        return Path(pooch.retrieve(model.url, model.digests[0], model.name, folder, downloader=downloader))
-    except requests.HTTPError as error:
-        raise Refusal(f"cannot download {model.name}: {error}") from error
-    except requests.RequestException as error:
-        raise Refusal(f"cannot download {model.name}: no answer from {model.url}") from error
-    except ValueError as error:
-        raise Refusal(f"the download of {model.name} has the wrong SHA-256 and was discarded") from error
+        # The body is left unread at first, so that a silent network costs seconds and not minutes.
+        for _ in range(MOST_REDIRECTS):
+            answer = http_call("GET", url, seconds=ANSWER_SECONDS, use_proxy=True)
+            if not 300 <= answer.status < 400:
+                break
+            url = urljoin(url, answer.headers.get("location", ""))
+        if answer.status == 200:
+            answer = http_call("GET", url, seconds=DOWNLOAD_SECONDS, most_bytes=LARGEST_MODEL, use_proxy=True)
+    except HttpFailure as failure:
+        raise Refusal(f"cannot download {model.name}: no answer from {model.url} ({failure})") from failure
+    if answer.status != 200:
+        raise Refusal(f"cannot download {model.name}: {model.url} answered {answer.status}")
+    if hashlib.sha256(answer.body).hexdigest() != model.digests[0]:
+        raise Refusal(f"the download of {model.name} has the wrong SHA-256 and was discarded")
+    (folder / model.name).write_bytes(answer.body)
+    return folder / model.name

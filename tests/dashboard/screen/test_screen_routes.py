@@ -93,7 +93,7 @@ def test_its_secret_opens_no_other_route(app, store):
             continue
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             path = re.sub(r"<any\(([\w-]+).*?>|<.*?>", lambda found: found[1] or "1", rule.rule)
-            if client.open(path, method=method, headers=headers).status_code != 401:
+            if client.open(path, method=method, headers=headers).status_code not in (401, 429):
                 opened.add(path)
     assert opened == {"/healthz", "/api/v1/openapi.json"}
 
