@@ -24,6 +24,7 @@ from tabulate import tabulate
 from dashboard.app import create_app
 from dashboard.context import Parts
 from recognizer.describe.photo import PhotoReader
+from recognizer.evaluation.orl import orl_photo
 from shared.home import Home
 from shared.messages.health import DoorState, NodeHealth
 from shared.messages.staff import Status
@@ -33,7 +34,6 @@ from shared.operations.doors import save_door
 from shared.operations.groups import add_group
 from shared.operations.settings import change_site
 from shared.operations.signing_in import start_session
-from shared.orl import orl_photo
 from shared.store.maintenance.expiry import MOST_PICTURES
 from shared.store.opening import open_store
 from shared.store.site import doors

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from facegate.local_cameras import Frames
 from recognizer.describe.photo import PhotoReader
+from recognizer.evaluation.orl import orl_photo
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import read_for_enrolment
 from recognizer.site import site_models
@@ -26,7 +27,6 @@ from shared.operations.groups import add_group, add_rule
 from shared.operations.holidays import add_holiday
 from shared.operations.schedules import add_schedule
 from shared.operations.settings import change_site
-from shared.orl import orl_photo
 from shared.store.database import Store
 from shared.store.people import people
 from shared.store.site import access, doors

@@ -1,8 +1,12 @@
 """The command that checks a machine."""
 
+import logging
+from dataclasses import asdict
+
 import click
 
 from facegate.cli.output import current_home, emit, json_option
+from facegate.doctor.examination import examine
 from shared.errors import Refusal
 
 
@@ -13,11 +17,6 @@ def doctor(as_json: bool) -> None:
 
     Works with or without the services running, and on a camera's own machine. It unlocks nothing.
     """
-    import logging
-    from dataclasses import asdict
-
-    from facegate.doctor.examination import examine
-
     logging.disable(logging.WARNING)  # what the parts would log is in the findings
     faults = 0
     for found in examine(current_home()):

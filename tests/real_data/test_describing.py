@@ -11,9 +11,9 @@ import pytest
 
 from recognizer.describe.asm import shipped_asm
 from recognizer.describe.photo import PhotoReader
+from recognizer.evaluation.orl import orl_photo
 from recognizer.training.asm_faces import fit_error, marked_faces
 from shared.errors import Refusal
-from shared.orl import orl_photo
 from shared.parallel import in_order
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models

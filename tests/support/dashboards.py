@@ -10,8 +10,8 @@ import pytest
 from other_systems import app_for, status_of
 from sites import orl_jpeg
 
+from recognizer.evaluation.orl import orl_photo
 from shared.operations.accounts import add_account
-from shared.orl import orl_photo
 from shared.vision.read import encode_jpeg
 
 PASSWORD = "correct horse battery"

@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 
 from recognizer.describe.photo import PhotoReader
+from recognizer.evaluation.orl import orl_photo
 from recognizer.match.sample import Sample
-from shared.orl import orl_photo
 from shared.vision.read import encode_jpeg
 
 _ids = itertools.count(1)

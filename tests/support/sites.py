@@ -19,6 +19,7 @@ import msgspec
 from facegate.demo import FRAME_RATE, HEIGHT, WIDTH, walk_past
 from facegate.run import recognizer_service
 from recognizer.describe.photo import PhotoReader
+from recognizer.evaluation.orl import orl_photo
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import read_for_enrolment
 from shared.home import Home
@@ -30,7 +31,6 @@ from shared.messages.sealing import identity_of
 from shared.messages.staff import GetStatus, Status
 from shared.operations.cameras import save_node
 from shared.operations.doors import save_door
-from shared.orl import orl_photo
 from shared.settings import read_settings
 from shared.store.log import events
 from shared.store.opening import open_store

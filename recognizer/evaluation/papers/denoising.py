@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from recognizer.describe.median import adaptive_median
+from recognizer.evaluation.orl import orl_photo
 from recognizer.evaluation.papers.tables import Table, TableRow
 from recognizer.methods.arrays import Floats
 from recognizer.methods.baselines import average_filter, gaussian_filter
-from shared.orl import orl_photo
 from shared.vision.read import Picture
 
 # The paper gives no density. This one brings the two plain filters to its figures.

@@ -14,9 +14,9 @@ from recognizer.describe.description import Description
 from recognizer.describe.median import adaptive_median
 from recognizer.describe.shape import as_pairs, as_shape, into_grey
 from recognizer.describe.texture import TextureReader
+from recognizer.evaluation.orl import PEOPLE, PHOTOS_EACH, orl_photo
 from recognizer.evaluation.papers.tables import Column
 from recognizer.methods.arrays import Floats, Labels
-from shared.orl import PEOPLE, PHOTOS_EACH, orl_photo
 from shared.vision.crop import GREY_IN_FACES, GREY_SIDE, FaceCrop, crop_face
 from shared.vision.detect import Detection, faces_in_photo, open_detector
 from shared.vision.read import Picture

@@ -5,11 +5,11 @@ from click.testing import CliRunner
 from PIL import Image
 
 from facegate.cli.reproduce import reproduce
+from recognizer.evaluation.orl import orl_photo
 from recognizer.evaluation.papers import faces, lee, sharma, yoo
 from recognizer.evaluation.papers.yale import CONDITIONS
 from recognizer.methods import evolution
 from shared.errors import Refusal
-from shared.orl import orl_photo
 
 ALBUMS = [[orl_photo(person, photo) for photo in range(1, 11)] for person in range(1, 9)]
 EIGHT_PEOPLE = faces.Faces.by_person(ALBUMS)

@@ -7,8 +7,8 @@ from scipy.spatial.distance import mahalanobis
 
 from recognizer.describe.asm import shipped_asm
 from recognizer.describe.shape import as_matrix, pose_between, yaw_of
+from recognizer.evaluation.orl import orl_photo
 from recognizer.training.asm_faces import MarkedFace
-from shared.orl import orl_photo
 from shared.vision.crop import equalized_face
 from shared.vision.detect import faces_in_photo, open_detector
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from recognizer.describe.median import adaptive_median
-from shared.orl import orl_photo
+from recognizer.evaluation.orl import orl_photo
 
 CLEAN = orl_photo(1, 1).clip(1, 254)
 

@@ -10,8 +10,8 @@ from scipy.spatial.distance import pdist
 
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader, SeveralFaces, check_for_enrolment
+from recognizer.evaluation.orl import orl_photo
 from shared.errors import Refusal
-from shared.orl import orl_photo
 from shared.vision.read import encode_jpeg
 from shared.vision.scaling import scaled, turned
 

@@ -7,9 +7,9 @@ from sites import facegate, facegate_json, orl_jpeg
 
 from recognizer.evaluation.evaluate import Evaluation, Trial
 from recognizer.evaluation.evaluate_folder import plan_for
+from recognizer.evaluation.orl import orl_photo
 from recognizer.evaluation.report import notes_on
 from shared.methods import METHODS
-from shared.orl import orl_photo
 
 FILE = Path("photo.jpg")
 MARKUP = "<b>1"

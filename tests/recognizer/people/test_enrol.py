@@ -6,13 +6,13 @@ from enrolled import enrol
 from sites import orl_face, orl_jpeg
 
 from recognizer.describe.photo import PhotoReader
+from recognizer.evaluation.orl import orl_photo
 from recognizer.people import enrol as enrolling
 from recognizer.people.enrol import Enroller
 from recognizer.people.photos import picture_of, read_for_enrolment
 from shared.errors import Refusal
 from shared.operations.groups import add_group, remove_group
 from shared.operations.people import add_person
-from shared.orl import orl_photo
 from shared.store.people import people, samples
 from shared.store.people.directory import count_people
 from shared.store.people.people import Person

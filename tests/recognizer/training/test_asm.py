@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from recognizer.describe.asm import Asm, shipped_asm
+from recognizer.evaluation.orl import orl_photo
 from recognizer.training.asm import fit_asm, fit_shapes
 from recognizer.training.asm_faces import MarkedFace, fit_error, marked_faces
 from shared.errors import Refusal
-from shared.orl import orl_photo
 from shared.vision.crop import equalized_face
 from shared.vision.detect import open_detector
 

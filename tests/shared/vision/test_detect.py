@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.orl import orl_photo
+from recognizer.evaluation.orl import orl_photo
 from shared.vision.crop import GREY_SIDE, FaceCrop, crop_face
 from shared.vision.detect import Detection, faces_in_photo, open_detector
 from shared.vision.read import decode_jpeg

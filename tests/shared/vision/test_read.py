@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from recognizer.evaluation.orl import orl_photo
 from shared.errors import Refusal
-from shared.orl import orl_photo
 from shared.vision import read
 from shared.vision.read import decode_jpeg, encode_jpeg, files_under, read_photo
 

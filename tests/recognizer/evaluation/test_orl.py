@@ -1,6 +1,6 @@
 import numpy as np
 
-from shared.orl import PEOPLE, PHOTOS_EACH, orl_photo
+from recognizer.evaluation.orl import PEOPLE, PHOTOS_EACH, orl_photo
 
 
 def test_all_photos_are_there_and_differ():
