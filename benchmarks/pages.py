@@ -113,7 +113,8 @@ def fill(store, events, people, pictures):
     )
     with_faces = store.column("SELECT id FROM events WHERE score AND id > ?", [events - MOST_PICTURES])
     many(
-        "INSERT INTO captures SELECT id, at, person, candidate, ?, ? FROM events WHERE id = ?",
+        "INSERT INTO captures (event, at, person, candidate, description, crop)"
+        " SELECT id, at, person, candidate, ?, ? FROM events WHERE id = ?",
         ((*pictures[(events - event) % len(pictures)], event) for event in with_faces),
     )
     store.execute(
