@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from camera_node.camera.decoding import FrameGap, FramePicker, VideoDecoder, every_frame
+from camera_node.camera.stream import stream_pictures
 from shared.errors import Refusal
 from shared.sources import is_url
 from shared.vision.read import Picture, files_under, read_photo
@@ -42,9 +43,11 @@ def live_frames(source: str, node_folder: Path, gap: FrameGap = every_frame) -> 
     """
     if not is_url(source):
         return _webcam_pictures(source, FramePicker(gap))
-    from camera_node.camera.network import NetworkCamera  # `replay` starts sooner without an HTTP client
+    if source.startswith("rtsp:"):
+        return stream_pictures(source, gap, tls={})
+    from camera_node.camera.web import WebCamera  # only these cameras pay for the HTTP library
 
-    return NetworkCamera(source, node_folder, gap).pictures()
+    return WebCamera(source, node_folder, gap).pictures()
 
 
 def _webcam_pictures(source: str, picker: FramePicker) -> Pictures:

@@ -1,5 +1,6 @@
 """Finds faces: with an AdaBoost cascade for the built-in features, with YuNet for the learned ones."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,6 +75,7 @@ class YuNet:
 
     _THOROUGH, _QUICK = 20, 14  # how wide the smallest face is once the frame is scaled
     _WINDOW, _WINDOW_IN_FACES = 128, 1.8
+    _TILE, _OVERLAP = 320, 56
 
     def __init__(self, path: Path) -> None:
         # Two copies, because a network that changes its input size must plan its memory again.
@@ -82,9 +84,7 @@ class YuNet:
 
     def detect(self, frame: Picture, smallest: int, quick: bool = False) -> list[Detection]:
         scale = min(1.0, (self._QUICK if quick else self._THOROUGH) / smallest)
-        small = scaled(frame, scale)
-        self._whole.setInputSize((small.shape[1], small.shape[0]))
-        faces = [face.moved(1 / scale) for face in self._search(self._whole, small)]
+        faces = [face.moved(1 / scale) for face in self._search_in_tiles(scaled(frame, scale))]
         # Points found on a small copy are too rough to align a face by, unless the face was large even there.
         large = self._WINDOW / self._WINDOW_IN_FACES / scale
         closer = (
@@ -98,6 +98,24 @@ class YuNet:
         square = square_around(box, self._WINDOW_IN_FACES)
         faces = self._search(self._near, cut_square(frame, square, self._WINDOW))
         return _nearest(faces, square, self._WINDOW, box)
+
+    def _search_in_tiles(self, picture: Picture) -> list[Detection]:
+        """The network's memory grows with its input, so a large picture is searched a part at a time."""
+        rows, columns = picture.shape[:2]
+        if rows * columns <= self._TILE**2 * 1.5:
+            self._whole.setInputSize((columns, rows))
+            return self._search(self._whole, picture)
+        # A face that is too large for the tiles' overlap is found in a smaller copy.
+        faces = [face.moved(3) for face in self._search_in_tiles(scaled(picture, 1 / 3))]
+        for down, across in itertools.product(self._tiles_along(rows), self._tiles_along(columns)):
+            found = self._search_in_tiles(picture[down, across])
+            faces += [face.moved(1, across.start, down.start) for face in found]
+        return _distinct(faces)
+
+    def _tiles_along(self, length: int) -> list[slice]:
+        count = max(1, math.ceil((length - self._OVERLAP) / (self._TILE - self._OVERLAP)))
+        step = math.ceil((length - self._OVERLAP) / count)
+        return [slice(index * step, (index + 1) * step + self._OVERLAP) for index in range(count)]
 
     @staticmethod
     def _search(network: cv2.FaceDetectorYN, picture: Picture) -> list[Detection]:

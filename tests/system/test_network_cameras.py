@@ -14,7 +14,7 @@ import pytest
 from sites import KNOWN, free_port, mosquitto, wait_for, write_video
 from stand_in_recognizer import StandInRecognizer, linked_node
 
-from camera_node.camera import network
+from camera_node.camera import stream
 from camera_node.camera.decoding import VideoDecoder
 from camera_node.camera.pace import FallenBehind
 from camera_node.camera.sources import clip_frames, live_frames
@@ -65,8 +65,8 @@ def wait_for_offline(recognizer):
 def test_a_camera_that_is_late_hangs_or_dies_is_shown_offline_and_recovers(
     program, tmp_path, recognizer, clip, caplog, capfd, monkeypatch
 ):
-    monkeypatch.setattr(network, "OPEN_SECONDS", 3)
-    monkeypatch.setattr(network, "READ_SECONDS", 2)
+    monkeypatch.setattr(stream, "OPEN_SECONDS", 3)
+    monkeypatch.setattr(stream, "READ_SECONDS", 2)
     port = free_port()
     with linked_node(recognizer, tmp_path):
         recognizer.change(camera=Camera(rtsp.url(port)))

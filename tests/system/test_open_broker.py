@@ -73,7 +73,7 @@ def grants(scene):
 
 def assert_only_honest_unlocks(scene, count):
     """One more honest unlock travels the same way, so whatever was sent before it has had its chance."""
-    wait_for(lambda: scene.node.line.linked)
+    wait_for(lambda: scene.node.channel.linked)
     assert scene.site.ask(UnlockDoor(scene.site.door.id, "test"), Decided).result is Result.GRANTED
     wait_for(lambda: scene.relay.pulses and scene.relay.pulses[-1][0] >= grants(scene)[-1].at)
     assert (len(grants(scene)), len(scene.relay.pulses)) == (count + 1, count + 1)
@@ -99,11 +99,13 @@ def test_forged_altered_and_oversized_messages_are_dropped_and_counted(scene):
     for where, payload in recorded:
         scene.bystander.publish(where, payload[:-1] + bytes([payload[-1] ^ 1]))
     wait_for(
-        lambda: scene.site.status().counts.get("unsealed", 0) > 8 and scene.node.line.dropped["unsealed"] > 4
+        lambda: (
+            scene.site.status().counts.get("unsealed", 0) > 8 and scene.node.channel.dropped["unsealed"] > 4
+        )
     )
     assert_only_honest_unlocks(scene, 2)
     # The largest never leave the broker, which has been told our limit.
-    assert (scene.site.status().counts["oversized"], scene.node.line.dropped["oversized"]) == (2, 1)
+    assert (scene.site.status().counts["oversized"], scene.node.channel.dropped["oversized"]) == (2, 1)
 
 
 def test_a_recording_sent_again_or_retained_moves_nothing_even_after_a_broker_restart(scene):
@@ -113,7 +115,8 @@ def test_a_recording_sent_again_or_retained_moves_nothing_even_after_a_broker_re
             scene.bystander.publish(where, payload, retain)
     wait_for(
         lambda: (
-            scene.site.status().counts.get("not fresh", 0) >= 12 and scene.node.line.dropped["not fresh"] >= 4
+            scene.site.status().counts.get("not fresh", 0) >= 12
+            and scene.node.channel.dropped["not fresh"] >= 4
         )
     )
     assert_only_honest_unlocks(scene, 2)
@@ -123,7 +126,7 @@ def test_a_recording_sent_again_or_retained_moves_nothing_even_after_a_broker_re
     wait_for(lambda: scene.bystander.publish("probe", "") and ("probe", b"") in scene.overheard)
     for where, payload in recorded:
         scene.bystander.publish(where, payload, retain=True)
-    wait_for(lambda: time.monotonic() - restarted > 3 and scene.node.line.bus.connected)
+    wait_for(lambda: time.monotonic() - restarted > 3 and scene.node.channel.bus.connected)
     assert_only_honest_unlocks(scene, 3)
 
 
@@ -141,7 +144,7 @@ def test_a_message_for_one_door_does_nothing_at_another(scene):
     wait_for(
         lambda: (
             {"malformed", "unsealed"} <= scene.site.status().counts.keys()
-            and scene.node.line.dropped["unsealed"]
+            and scene.node.channel.dropped["unsealed"]
         )
     )
     assert (len(grants(scene)), scene.relay.pulses) == (1, [])

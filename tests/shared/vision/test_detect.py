@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from recognizer.evaluation.orl import orl_photo
 from shared.vision.crop import GREY_SIDE, FaceCrop, crop_face
 from shared.vision.detect import Detection, faces_in_photo, open_detector
-from shared.vision.read import decode_jpeg
-from shared.vision.scaling import centre_of, cut_square, scaled
+from shared.vision.model_files import find_models
+from shared.vision.read import decode_jpeg, read_photo
+from shared.vision.scaling import centre_of, cut_square, scaled, square_around
 
 DETECTOR = open_detector(None)
 
@@ -69,3 +70,14 @@ def test_equalizing_undoes_dim_light():
     frame, face = frame_with((1, 200, 100, 2)), Detection((210, 140, 170, 170))
     bright, dim = (np.frombuffer(crop_face(one, face).grey, np.uint8) for one in (frame, frame // 3))
     assert np.abs(bright.astype(int) - dim).mean() < 4
+
+
+@pytest.mark.parametrize("width", [60, 150, 500])
+def test_yunet_finds_a_face_once_wherever_it_lies_in_a_large_frame(models_folder, data, width):
+    detector, photo = open_detector(find_models(models_folder)), read_photo(data / "awkward/ok/plain.jpg")
+    photo = cut_square(photo, square_around(faces_in_photo(detector, photo)[0].box, 1.6), round(1.6 * width))
+    for top, left in np.random.default_rng(0).integers(0, (1080 - len(photo), 1920 - len(photo)), (12, 2)):
+        frame = np.full((1080, 1920, 3), 128, np.uint8)
+        frame[top : top + len(photo), left : left + len(photo)] = photo
+        [face] = detector.detect(frame, 48)
+        assert centre_of(face.box) == pytest.approx(np.add((left, top), len(photo) / 2), abs=0.2 * width)

@@ -13,7 +13,7 @@ import trustme
 from loopback import LoopbackServer, QuietHandler
 from sites import free_port
 
-from camera_node.camera import network
+from camera_node.camera import stream
 from camera_node.camera.sources import live_frames
 from shared.errors import Refusal
 from shared.vision.read import encode_jpeg
@@ -123,7 +123,7 @@ def test_a_source_that_does_not_open_says_why(tmp_path, source, cause):
 @pytest.mark.parametrize("scheme", ["http", "rtsp"])
 def test_a_camera_that_is_gone_is_told_from_one_that_hangs(tmp_path, monkeypatch, scheme):
     assert "cannot be reached" in fault_of(f"{scheme}://127.0.0.1:{free_port()}/", tmp_path)
-    monkeypatch.setattr(network, "OPEN_SECONDS", 1)
+    monkeypatch.setattr(stream, "OPEN_SECONDS", 1)
     with socket.create_server(("127.0.0.1", 0)) as hung:
         assert "not answer in time" in fault_of(f"{scheme}://127.0.0.1:{hung.getsockname()[1]}/", tmp_path)
 
