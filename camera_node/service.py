@@ -147,6 +147,7 @@ class CameraNode:
             self._settings.digest if self._settings and not self._override.needs_settings else "",
             camera_fault=self._camera_loop.fault,
             source_override=self._override.shown,
+            scene=self._camera_loop.scene,
         )
         if self._beat and self._beat.settings and self._welcomed_at > self._beat_at:
             self._camera_loop.recognizer_ready.set()

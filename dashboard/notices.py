@@ -14,7 +14,7 @@ from shared.store.site.doors import all_doors, all_nodes
 from shared.store.site.lockdown import ALL, locked_down
 
 SEEING: tuple[CameraState, ...] = ("working", "grey")
-BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered")
+BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered", "moved")
 
 
 @dataclass(frozen=True)

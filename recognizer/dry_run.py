@@ -11,7 +11,7 @@ from recognizer.match.match import Match
 from recognizer.match.matcher import Matcher
 from recognizer.visit.visit import Conclusion
 from shared.access.modes import face_proof
-from shared.access.rules import denied
+from shared.access.rules import Ruling, denied
 from shared.errors import Refusal
 from shared.operations.rulings import situation_at
 from shared.reasons import Reason, Result
@@ -36,6 +36,11 @@ class Decision(TypedDict):
     omega: float
     reason: str
     frames: int
+    seconds: float  # since the face appeared
+    alarm: bool
+    liveness: str | None  # "live", "picture", "doubt" or "unjudged"
+    cues: dict[str, str]
+    hint: str | None
 
 
 def match_photo(reader: PhotoReader, matcher: Matcher, photo: Path | BinaryIO) -> Match | Refusal:
@@ -53,25 +58,29 @@ def identification_of(store: Store, found: Match | Refusal, omega: float) -> Ide
     if found.candidate is None:
         reason = "nobody is enrolled"
     else:
-        reason = Reason.FACE if found.accepted else Reason.TIE if found.tie else Reason.UNKNOWN
+        reason = Reason.FACE if found.accepted else found.refusal
     match = name if found.accepted else None
     return Identification(
         match=match, candidate=name, score=found.score, omega=found.omega, reason=str(reason)
     )
 
 
-def decision_of(
-    store: Store, door: Door, conclusion: Conclusion, frames: int, check_liveness: bool
-) -> Decision:
-    match = conclusion.best.match
+def ruling_on(store: Store, door: Door, conclusion: Conclusion) -> Ruling:
+    """A face whose liveness was not checked is ruled on as if the door had waived that."""
     if conclusion.refusal:
-        ruling = denied(conclusion.refusal)
-    else:
-        door = door if check_liveness else replace(door, liveness_waived=True)
-        ruling = situation_at(store, door, time.time()).rule_on(
-            face_proof(conclusion.live, conclusion.doubted), match.candidate
-        )
+        return denied(conclusion.refusal)
+    door = door if conclusion.liveness else replace(door, liveness_waived=True)
+    proof = face_proof(conclusion.live, conclusion.doubted)
+    return situation_at(store, door, time.time()).rule_on(proof, conclusion.best.match.candidate)
+
+
+def decision_of(
+    store: Store, conclusion: Conclusion, ruling: Ruling, frames: int, seconds: float
+) -> Decision:
+    match, liveness = conclusion.best.match, conclusion.liveness
     name = names_of(store, [match.candidate]).get(match.candidate)
+    is_photo = conclusion.refusal is Reason.SUSPECTED_PHOTO
+    judged = liveness if is_photo or conclusion.refusal is None else None
     return Decision(
         granted=ruling.result is Result.GRANTED,
         person=None if conclusion.refusal else name,
@@ -80,10 +89,26 @@ def decision_of(
         omega=match.omega,
         reason=str(ruling.reason),
         frames=frames,
+        seconds=round(seconds, 2),
+        alarm=is_photo and match.accepted,
+        liveness="picture" if is_photo else judged.outcome if judged else None,
+        cues=judged.cues if judged else {},
+        hint=conclusion.hint and str(conclusion.hint),
     )
 
 
 def no_decision(omega: float, reason: str) -> Decision:
     return Decision(
-        granted=False, person=None, candidate=None, score=None, omega=omega, reason=reason, frames=0
+        granted=False,
+        person=None,
+        candidate=None,
+        score=None,
+        omega=omega,
+        reason=reason,
+        frames=0,
+        seconds=0.0,
+        alarm=False,
+        liveness=None,
+        cues={},
+        hint=None,
     )

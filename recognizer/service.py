@@ -25,7 +25,7 @@ from recognizer.live.unlocker import Unlocker
 from recognizer.live.visits import Visits
 from recognizer.site import Recognition
 from recognizer.training.child import TrainingChild
-from recognizer.visit.visit import Sight
+from recognizer.visit.sight import Sight
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages import node as nodes
@@ -84,7 +84,8 @@ class Recognizer:
         if isinstance(message, nodes.Face) and node:
             key = TrackKey(node.door, node.id, message.track)
             ahead = self._visits.expect(key, time.monotonic())
-            self._describers.inbox.put(WaitingFace(key, message.crop, arrival.sent - message.waited), ahead)
+            face = WaitingFace(key, message.crop, arrival.sent - message.waited, message.position)
+            self._describers.inbox.put(face, ahead)
         else:
             self._later(
                 partial(self._from_staff if arrival.device == staff.STAFF else self._from_node, arrival)

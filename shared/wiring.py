@@ -17,6 +17,7 @@ class Camera(msgspec.Struct, frozen=True):
     rotation: Literal[0, 90, 180, 270] = 0  # clockwise, to make the picture upright
     smallest_face: Annotated[int, msgspec.Meta(ge=24, le=2000)] = 48
     region: tuple[Fraction, Fraction, Fraction, Fraction] = (0.0, 0.0, 1.0, 1.0)  # left, top, right, bottom
+    view_accepted: float = 0.0  # when staff last told the camera to learn its view anew
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.region

@@ -7,7 +7,8 @@ from camera_node.camera.picture_check import PictureCheck
 from camera_node.camera.watcher import Watcher
 from recognizer.describe.describer import Describer
 from recognizer.site import Recognition
-from recognizer.visit.visit import Sight, Visit
+from recognizer.visit.sight import Sight
+from recognizer.visit.visit import Visit
 from shared.home import Home
 from shared.messages.freshness import Freshness
 from shared.messages.node import Face, FromNode, ToNode, Verdict
@@ -38,7 +39,9 @@ class Pipeline:
             described += bool(faces)
             for face in faces:
                 track, description = tracks[face.track], self._describer.describe(face.crop)
-                track.observe(Sight(face.crop, description, self._matcher.match(description), 0, now))
+                track.observe(
+                    Sight(face.crop, description, self._matcher.match(description), 0, now, face.position)
+                )
                 verdict = Verdict(face.track, 0.0 if every_frame else track.pause(now))
                 watcher.heed(self._carried(verdict, _DOWN), now)
         return described

@@ -9,10 +9,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from camera_node.camera.feed import Feed, Frame, Source
+from camera_node.camera.scene_file import SceneFile
 from camera_node.camera.tracker import LONGEST_GAP_SECONDS
 from camera_node.camera.watcher import Watcher, upright
 from shared.messages.device_channel import DeviceChannel
-from shared.messages.health import CameraState
+from shared.messages.health import CameraState, SceneHealth
 from shared.messages.node import Face, Verdict, VisitEnded
 from shared.vision.detect import open_detector
 from shared.vision.model_files import ModelFiles
@@ -34,16 +35,19 @@ class CameraLoop:
         on_change: Callable[[], None],
     ) -> None:
         self.camera: Camera | None = None  # set by any thread, and taken up before the next frame
+        self.scene = SceneHealth()
         self.recognizer_ready = threading.Event()
         self._channel, self._node_folder = channel, node_folder
         self._models, self._source, self._on_change = models, source, on_change
         self._verdicts: deque[tuple[Verdict, float]] = deque(maxlen=256)
         self._feed: Feed | None = None
+        self._scene_file = SceneFile(node_folder)
 
     @property
     def state(self) -> CameraState:
         feed = self._feed
-        return feed.state if feed else "starting"
+        state = feed.state if feed else "starting"
+        return "moved" if state == "working" and self.scene.state == "changed" else state
 
     @property
     def fault(self) -> str:
@@ -79,19 +83,29 @@ class CameraLoop:
     def _watch(self, camera: Camera, stopping: threading.Event) -> None:
         """Until the camera's settings change."""
         source = camera.source if self._source is None else self._source
-        watcher = Watcher(open_detector(self._models), camera) if source != "" else None
-        feed = self._feed_of(source)
-        looked_at = time.monotonic()
+        if source == "":
+            self.scene = SceneHealth()
+            self._feed_of(source)
+            while camera == self.camera and not stopping.wait(0.2):
+                pass
+            return
+        detector, looked_at = open_detector(self._models), time.monotonic()
+        scene = self._scene_file.open(detector, camera, source if isinstance(source, str) else "", looked_at)
+        watcher, feed = Watcher(detector, camera, scene), self._feed_of(source)
         while camera == self.camera and not stopping.is_set():
+            if watcher.health != self.scene:
+                self.scene = watcher.health
+                self._on_change()
             frame = feed.next_frame(0.2)
-            if watcher and frame and frame.captured_at != looked_at and self._channel.linked:
+            if frame and frame.captured_at != looked_at and self._channel.linked:
                 looked_at = frame.captured_at
                 self._look(watcher, frame)
                 feed.frame_gap = watcher.frame_gap
-            elif watcher and time.monotonic() - looked_at > LONGEST_GAP_SECONDS:
+                self._scene_file.save_if_due(scene, looked_at)
+            elif time.monotonic() - looked_at > LONGEST_GAP_SECONDS:
                 self._send(watcher.finish(), looked_at)
-        if watcher:
-            self._send(watcher.finish(), looked_at)
+        self._send(watcher.finish(), looked_at)
+        self._scene_file.save(scene)
 
     def _feed_of(self, source: Source) -> Feed:
         if self._feed is None or self._feed.source != source:

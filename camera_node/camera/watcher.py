@@ -3,7 +3,11 @@
 import cv2
 import numpy as np
 
+from camera_node.camera.conditions import RecentFaces
+from camera_node.camera.scene import KnownScene
 from camera_node.camera.tracker import Tracker
+from shared.cues import Placement, Position
+from shared.messages.health import SceneHealth
 from shared.messages.node import Face, Verdict, VisitEnded
 from shared.vision.crop import crop_face
 from shared.vision.detect import Detector
@@ -25,7 +29,10 @@ def upright(frame: Picture, rotation: int) -> Picture:
 class Watcher:
     """Each track has one face in flight, so a slow recognizer gets fewer faces rather than older ones."""
 
-    def __init__(self, detector: Detector, camera: Camera) -> None:
+    def __init__(self, detector: Detector, camera: Camera, scene: KnownScene | None = None) -> None:
+        self.scene = scene or KnownScene(detector)
+        self._there_from_the_start: set[int] = set()  # the scene was never seen without these tracks
+        self._recent_faces = RecentFaces()
         self._rotation = camera.rotation
         self._tracker = Tracker(detector, camera)
         self._next_face_at: dict[int, float] = {}  # by track, for those that have sent a face
@@ -35,17 +42,31 @@ class Watcher:
         """The least time until the next frame that is worth converting to a picture."""
         return 0.0 if self._tracker.tracks else IDLE_GAP_SECONDS
 
+    @property
+    def health(self) -> SceneHealth:
+        return SceneHealth(
+            self.scene.state, self.scene.is_plain, self._recent_faces.size, self._recent_faces.light
+        )
+
     def look(self, frame: Picture, now: float) -> list[Face | VisitEnded]:
         frame = upright(frame, self._rotation)
         resting = {track for track, due in self._next_face_at.items() if now < due}
         due = [track for track in self._tracker.update(frame, now, resting) if track.number not in resting]
+        if self.scene.state == "unknown":
+            self._there_from_the_start = {track.number for track in self._tracker.tracks}
+        self.scene.watch(frame, now, [track.face.box for track in self._tracker.tracks])
         # In a crowd, those nearest to the door come first.
         due.sort(key=lambda track: -side_of(track.face.box))
 
         messages: list[Face | VisitEnded] = [*self._ended()]
         for track in due[:MOST_FACES_PER_FRAME]:
             self._next_face_at[track.number] = now + VERDICT_SECONDS
-            messages.append(Face(track.number, crop_face(frame, track.face)))
+            box, unplaced = track.face.box, track.number in self._there_from_the_start
+            position = Position(
+                box, Placement.NO_SCENE if unplaced else self.scene.placement(frame, now, box)
+            )
+            self._recent_faces.add(track.number, frame, position)
+            messages.append(Face(track.number, crop_face(frame, track.face), position=position))
         return messages
 
     def heed(self, verdict: Verdict, now: float) -> None:

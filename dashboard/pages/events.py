@@ -10,8 +10,8 @@ from dashboard.event_rows import ERASED, lines_of
 from dashboard.faces import outline_path
 from dashboard.wording import capital
 from recognizer.describe.description import Description
+from recognizer.liveness.judgement import LIVE_ABOVE
 from recognizer.people.photos import unpacked
-from recognizer.visit.attempt import LIVE_ABOVE
 from shared.errors import Refusal
 from shared.reasons import Result
 from shared.store.log.alarms import find_alarm

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import click
 
+from facegate.cli.doors import find_door
 from facegate.cli.output import current_store, emit, json_option, progress
 from facegate.replay import Replayer
 from recognizer.describe.photo import PhotoReader
 from recognizer.dry_run import identification_of, match_photo
 from recognizer.site import Recognition
 from shared.counting import counted
+from shared.cues import Movement
 from shared.errors import Refusal
 from shared.parallel import in_order
 from shared.vision.read import files_under
@@ -43,11 +45,18 @@ def identify(paths: tuple[Path, ...], as_json: bool) -> None:
 @click.command()
 @paths_argument
 @click.option("--no-liveness", is_flag=True, help="Decide on recognition and the door's rules alone.")
+@click.option(
+    "--door", help="Decide at this door, with its first camera's settings. Default: the first door."
+)
 @json_option
-def replay(paths: tuple[Path, ...], no_liveness: bool, as_json: bool) -> None:
-    """Play clips through the first door's whole decision."""
+def replay(paths: tuple[Path, ...], no_liveness: bool, door: str | None, as_json: bool) -> None:
+    """Play clips through a door's whole decision.
+
+    The scene is learned from each clip's first second, so begin the clip with the empty doorway.
+    """
     files, store = _files_in(paths), current_store()
-    replayer = partial(Replayer, store.home, Recognition.load(store), not no_liveness)
+    at_door = None if door is None else find_door(store, door)
+    replayer = partial(Replayer, store.home, Recognition.load(store), not no_liveness, at_door)
     clips = zip(files, in_order(replayer, Replayer.replay, files), strict=True)
     for file, decisions in progress(clips, "Replaying", len(files)):
         for line in decisions:
@@ -56,7 +65,9 @@ def replay(paths: tuple[Path, ...], no_liveness: bool, as_json: bool) -> None:
             )
             figures = _figures(line["score"], line["omega"], None if line["person"] else line["candidate"])
             frames = f" after {counted(line['frames'], 'frame')}" if line["frames"] else ""
-            emit(as_json, {"file": str(file), **line}, f"{file}: {said}{figures}{frames}")
+            told = {} if line["liveness"] == "live" else line["cues"]
+            cues = "".join(f"; {cue}: {words}" for cue, words in told.items() if words != Movement.UNWATCHED)
+            emit(as_json, {"file": str(file), **line}, f"{file}: {said}{figures}{frames}{cues}")
 
 
 def _files_in(paths: tuple[Path, ...]) -> list[Path]:

@@ -36,6 +36,12 @@ CAMERA_FINDINGS: dict[CameraState, CheckResult] = {
     "covered": CheckResult(
         "camera", "fault", "the picture is blank", "Uncover the lens, or light the doorway."
     ),
+    "moved": CheckResult(
+        "camera",
+        "fault",
+        "it was moved or blocked, so a face alone opens no real lock",
+        "Look at its picture. If the view is right, run `facegate cameras accept-view`.",
+    ),
     "frozen": CheckResult("camera", "fault", "the picture is frozen", "Restart the camera."),
     "offline": CheckResult("camera", "fault", "it gives no picture", "Run `facegate doctor` on its machine."),
 }

@@ -5,7 +5,7 @@ import numpy as np
 
 from recognizer.describe.asm import shipped_asm
 from recognizer.describe.description import Description
-from recognizer.describe.learned import LearnedReader
+from recognizer.describe.learned import EmbeddingReader
 from recognizer.describe.median import adaptive_median
 from recognizer.describe.shape import (
     as_matrix,
@@ -18,6 +18,7 @@ from recognizer.describe.shape import (
     yaw_of,
 )
 from recognizer.describe.texture import TextureReader
+from recognizer.liveness.look import LookReader, LookScore
 from shared.errors import Refusal
 from shared.vision.crop import GREY_SIDE, FaceCrop
 from shared.vision.model_files import ModelFiles, feature_set_of
@@ -35,7 +36,7 @@ class Describer:
         self.feature_set = feature_set_of(models)
         self._asm = shipped_asm()
         self._texture = TextureReader(self._asm.shapes.mean)
-        self._learned = LearnedReader(models) if models else None
+        self._learned = (EmbeddingReader(models), LookReader(models)) if models else None
 
     def describe(self, crop: FaceCrop) -> Description:
         _check(crop)
@@ -43,13 +44,13 @@ class Describer:
         points = as_shape(crop.points) if crop.points else None
         fit = self._asm.fit(grey, None if points is None else into_grey(points, crop.box))
         outline = out_of_grey(fit.shape, crop.box)
-        embedding = liveness = None
+        embedding, look = None, LookScore(None)
         if self._learned:
-            surroundings = surroundings_of(crop)
+            (embeddings, looks), surroundings = self._learned, surroundings_of(crop)
             # The detector and the ASM err differently, so halfway between them aligns a face best.
             anchors = five_points(outline) if points is None else (five_points(outline) + points) / 2
-            embedding = self._learned.embedding(surroundings, np.asarray(anchors, np.complex64))
-            liveness = self._learned.liveness(surroundings, crop.box)
+            embedding = embeddings.embedding(surroundings, np.asarray(anchors, np.complex64))
+            look = looks.score(surroundings, crop.box)
         return Description(
             feature_set=self.feature_set,
             shape=self._asm.shapes.parameters(fit.shape),
@@ -60,7 +61,8 @@ class Describer:
             fit=fit.quality,
             sharpness=sharpness_of(grey, *pose_between(self._asm.shapes.mean, fit.shape)),
             width=crop.width,
-            liveness=liveness,
+            liveness=look.live,
+            poor_light=look.poor_light,
         )
 
 

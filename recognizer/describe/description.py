@@ -23,7 +23,8 @@ class Description:
     fit: float  # of the ASM, from 0 to 1
     sharpness: float  # from 0 to 1
     width: int  # of the face in the frame that it came from
-    liveness: float | None  # from 0 to 1; None where it cannot be judged
+    liveness: float | None  # how live it looks, from 0 to 1; None where that cannot be judged
+    poor_light: bool = False
 
     def to_bytes(self) -> bytes:
         values = dict(vars(self))

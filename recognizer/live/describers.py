@@ -10,7 +10,7 @@ from collections.abc import Callable
 from recognizer.describe.describer import Describer
 from recognizer.live.inbox import Inbox, TrackKey
 from recognizer.site import Recognition
-from recognizer.visit.visit import Sight
+from recognizer.visit.sight import Sight
 from shared.errors import Refusal
 from shared.home import Home
 from shared.parallel import cores
@@ -71,7 +71,8 @@ class Describers:
                 self.counts["unusable"] += 1
                 continue
             self.counts["described"] += 1
-            self._on_sight(face.key, Sight(face.crop, description, match, recognition.model_id, face.taken))
+            sight = Sight(face.crop, description, match, recognition.model_id, face.taken, face.position)
+            self._on_sight(face.key, sight)
 
     def _follow_changes(self) -> None:
         with Store(self._home) as store:

@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from typing import NamedTuple
 
+from shared.cues import Position
 from shared.vision.crop import FaceCrop
 
 FACES_PER_DOOR = 12
@@ -19,6 +20,7 @@ class WaitingFace(NamedTuple):
     key: TrackKey
     crop: FaceCrop
     taken: float
+    position: Position | None = None
 
 
 class Inbox:

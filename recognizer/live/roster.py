@@ -22,6 +22,7 @@ _CAMERA_TROUBLE = {
     "offline": Reason.CAMERA_OFFLINE,
     "frozen": Reason.CAMERA_FROZEN,
     "covered": Reason.CAMERA_COVERED,
+    "moved": Reason.CAMERA_MOVED,
     "grey": Reason.CAMERA_GREY,
 }
 
@@ -63,7 +64,7 @@ class Roster:
             self._channel.send(node.id, self._settings[node.id])
         self._heard[node.id], self._health[node.id] = (
             now,
-            NodeHealth(beat.camera, beat.door, beat.camera_fault, beat.source_override),
+            NodeHealth(beat.camera, beat.door, beat.camera_fault, beat.source_override, beat.scene),
         )
         if beat.camera != "starting":
             self._note_trouble(node, _CAMERA_TROUBLE.get(beat.camera))

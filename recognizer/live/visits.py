@@ -12,8 +12,9 @@ from recognizer.live.inbox import TrackKey
 from recognizer.live.logbook import Logbook, notice
 from recognizer.live.server_channel import ServerChannel
 from recognizer.live.unlocker import Unlocker, draft_event, ruled
+from recognizer.visit.sight import Sight
 from recognizer.visit.throttle import LONGEST_DELAY_OF_ANYONE, Throttle
-from recognizer.visit.visit import Conclusion, Sight, Visit
+from recognizer.visit.visit import Conclusion, Visit
 from shared.access.entries import CODE_SECONDS, Resolution, State
 from shared.access.modes import face_proof
 from shared.access.rules import denied
@@ -33,7 +34,7 @@ FAVOURED_FRAMES = 4
 # An unknown face at a door this long before or after someone who declines recognition may be theirs.
 DECLINER_SECONDS = 60.0
 
-_FAILURES = {Reason.UNKNOWN, Reason.TIE, Reason.SUSPECTED_PHOTO, Reason.SLOWED}
+_FAILURES = {Reason.UNKNOWN, Reason.TIE, Reason.MARKED_AS_ANOTHER, Reason.SUSPECTED_PHOTO, Reason.SLOWED}
 _UNJUDGED = "The camera's faces were too old when their turn came, or could not be read"
 _NOT_PICTURED = "No picture is kept, since this may be someone who declines face recognition"
 _OVERTAKEN = "The best match's photos changed while the face was being matched"
@@ -145,7 +146,7 @@ class Visits:
             self._throttles[key.door].granted(taken)
         followed.waiting = event if event.result is Result.WAITING else None
         rest = CODE_SECONDS if followed.waiting else door.wiring.open_seconds
-        followed.track.rearm_at(time.monotonic() + rest)
+        followed.track.rearm_at(time.monotonic() + rest, waiting=followed.waiting is not None)
 
     def _renew_hint(self, followed: _Followed, conclusion: Conclusion) -> bool:
         """A face that is still in doubt keeps its entry and its one row. Only the hint changes."""
@@ -156,7 +157,7 @@ class Visits:
             if (entry.id, entry.person, entry.state) == same:
                 with self._store.write():
                     entries.save_entries(self._store, [replace(entry, hint=conclusion.hint)])
-                followed.track.rearm_at(time.monotonic() + entry.until - time.time())
+                followed.track.rearm_at(time.monotonic() + entry.until - time.time(), waiting=True)
                 return True
         return False
 

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from shared.reasons import Reason
+
 
 class Match(msgspec.Struct, frozen=True):
     candidate: int | None
@@ -18,3 +20,10 @@ class Match(msgspec.Struct, frozen=True):
     """What the network saw for the candidate, by name."""
     rule: str = ""
     """The network's strongest rule, in words."""
+    marked: bool = False
+    """The tie is with a face that staff marked as not the candidate."""
+
+    @property
+    def refusal(self) -> Reason:
+        """Why the face was not accepted, if it was not."""
+        return Reason.MARKED_AS_ANOTHER if self.marked else Reason.TIE if self.tie else Reason.UNKNOWN

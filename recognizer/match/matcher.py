@@ -73,6 +73,7 @@ class Matcher:
             runner_up_score=z_of(scores[others[0]]) if others else None,
             inputs={name: round(value, 4) for name, value in zip(names, inputs.tolist(), strict=True)},
             rule=_REJECTED_RULE if rejected else self.model.scorer.strongest_rule(inputs),
+            marked=rejected,
         )
 
     def _nearer_a_decoy(self, probe: Rows, entry: Template) -> bool:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from recognizer.describe.description import Description
 from recognizer.describe.photo import check_for_enrolment
+from recognizer.liveness.judgement import is_a_photo
 from recognizer.match.continuity import surely_same
 from recognizer.match.likeness import is_unlike, likeness_to
 from recognizer.people.enrol import Enroller, Enrolment, enrolled_faces
 from recognizer.people.photos import Photo, unpacked
-from recognizer.visit.attempt import PHOTO_BELOW
 from shared.errors import Refusal
 from shared.reasons import Reason
 from shared.store.database import Store
@@ -46,8 +46,7 @@ class _Sighting:
 
     @property
     def may_be_photo(self) -> bool:
-        flat = self.face.liveness is not None and self.face.liveness < PHOTO_BELOW
-        return flat or self.event.reason is Reason.SUSPECTED_PHOTO
+        return is_a_photo(self.face) or self.event.reason is Reason.SUSPECTED_PHOTO
 
     @property
     def kind(self) -> tuple[object, ...]:

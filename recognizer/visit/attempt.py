@@ -1,31 +1,38 @@
-"""One finding from the frames of one tracked face.
+"""One attempt to recognize a tracked face, and what it finds.
 
-A face is recognized when a run of consecutive frames all match one person and those very frames look live.
-A visit is a bounded number of tries. The first is quick, so that a stranger is answered at once. The later
-ones are spread over seconds, so that there is time to take off sunglasses, but look at few frames, since
-every frame is one more chance for a stranger.
+A face is recognized when a run of consecutive frames all match one person and those very frames are live.
+An attempt is a bounded number of tries. The first is quick, so that a stranger is answered at once. The later
+ones are spread over seconds, so that there is time to take off sunglasses or to follow a hint. They look at
+few frames, since every frame is one more chance for a stranger.
 """
 
+import math
 from dataclasses import dataclass
-from statistics import fmean, median
-from typing import Literal
 
-from recognizer.describe.description import Description
+from recognizer.describe.describer import surroundings_of
+from recognizer.liveness.judgement import (
+    IN_PLACE,
+    NO_EVIDENCE,
+    Liveness,
+    is_a_photo,
+    judge,
+    looks_like_a_photo,
+)
+from recognizer.liveness.movement import MovementWatch, patch_of
 from recognizer.match.continuity import may_be_one_face
-from recognizer.match.match import Match
-
-Outcome = Literal["recognized", "unknown", "tie", "suspected photo", "too brief"]
+from recognizer.visit.sight import Sight
+from shared.reasons import Reason
 
 RUN = 3
 RUN_AFTER_A_PHOTO = 6
 LONGEST_GAP_SECONDS = 3.0
-LIVE_ABOVE = 0.75  # so that two lucky frames of a photo cannot carry a third
-PHOTO_BELOW = 0.15
+DOUBT_SECONDS = 1.5  # for which a matching face is watched before a doubt is told, and between hints
 
 TRIES = 5
 FEWEST_FRAMES_PER_TRY = 5
 MOST_FRAMES_PER_TRY = 20
 RETRY_SECONDS = 2.0
+DOUBT_FRAME_SECONDS = 0.09  # frames that are closer together show no more movement
 RETRY_FRAME_SECONDS = 0.25
 HOPELESS_FRAME_SECONDS = 0.85  # while the face is far from matching, or plainly a photo
 FAR_BELOW_OMEGA = 0.1
@@ -33,36 +40,32 @@ FAR_BELOW_OMEGA = 0.1
 
 @dataclass(frozen=True)
 class Finding:
-    outcome: Outcome
-    liveness_judged: bool
-    liveness: float | None
-    match: Match
-    """Of the best frame."""
-    best_frame: int
-    """Index among all the frames observed."""
-    frames: int
-
-
-@dataclass(frozen=True)
-class _Frame:
-    index: int
-    match: Match
-    liveness: float | None
+    refusal: Reason | None  # None when the face was recognized, whether or not as live
+    best: Sight
+    frames: int  # that the attempt has looked at
+    liveness: Liveness | None  # None if it was not checked
 
 
 class Attempt:
     def __init__(self, check_liveness: bool = True) -> None:
         self._check_liveness = check_liveness
-        self._observed = 0
-        self._failed_tries = 0
-        self._recognized = False
+        self._frames = self._failed_tries = 0
+        self._recognized = self._hopeless = False
         self._run_needed = RUN
-        self._last_face: Description | None = None
-        self._last_seen_at = 0.0
+        self._last: Sight | None = None
+        self._try: list[Sight] = []
         self._try_began_at = 0.0
-        self._try: list[_Frame] = []
-        self._run: list[_Frame] = []
-        self._hopeless = False
+        self._run: list[Sight] = []
+        self._begin_face(None, 0.0)
+
+    def _begin_face(self, person: int | None, now: float) -> None:
+        """Forgets all that spoke for the face before, so that another face inherits nothing."""
+        self._person, self._run = person, []
+        # Movement outside the scene is kept apart, or a video could lend its movement to a cut-out.
+        self._movement_in_place, self._movement_elsewhere = MovementWatch(), MovementWatch()
+        self._doubt: Finding | None = None  # the latest
+        self._told: Finding | None = None
+        self._tell_at = now + DOUBT_SECONDS
 
     @property
     def exhausted(self) -> bool:
@@ -71,51 +74,83 @@ class Attempt:
 
     def pause(self, now: float) -> float:
         """How long until a frame is worth describing."""
-        if not self._failed_tries or now < self._last_seen_at:
+        if self._last is None or now < self._last.at:
             return 0.0
-        between = HOPELESS_FRAME_SECONDS if self._hopeless else 0.0 if self._run else RETRY_FRAME_SECONDS
-        return max(0.0, self._last_seen_at + between - now)
+        if self._failed_tries and (self._hopeless or not self._run):
+            between = HOPELESS_FRAME_SECONDS if self._hopeless else RETRY_FRAME_SECONDS
+        else:
+            between = DOUBT_FRAME_SECONDS if self._doubt else 0.0
+        return max(0.0, self._last.at + between - now)
 
     def wants(self, now: float) -> bool:
         """Whether a frame taken now would be looked at."""
         return not self.exhausted and not self.pause(now)
 
-    def observe(self, description: Description, match: Match, now: float) -> Finding | None:
-        """Takes the next frame. None means that more are needed."""
-        self._observed += 1
-        if not self.wants(now):
+    def observe(self, sight: Sight) -> Finding | None:
+        """Takes the next frame. After a doubt, later frames can still find the face live."""
+        if not self.wants(sight.at):
             return None
-        liveness = description.liveness if self._check_liveness else None
-        self._add(_Frame(self._observed - 1, match, liveness), description, now)
-
-        window = self._run[-self._run_needed :]
-        if len(window) == self._run_needed and _nothing_against_liveness(window):
-            self._recognized = True
-            return self._finding("recognized", window)
-        if self._try_is_over(now):
-            self._try_began_at = now
-            return self._fail_try()
-        return None
+        self._add(sight)
+        if len(self._run) >= self._run_needed:
+            finding = self._finding(None, self._run[-self._run_needed :])
+            outcome = finding.liveness.outcome if finding.liveness else "unjudged"
+            if outcome in ("live", "unjudged"):
+                self._recognized = True
+                return finding
+            self._doubt = finding if outcome == "doubt" else None
+        refusal = self._fail_try(sight.at) if self._try_is_over(sight.at) else None
+        return refusal or self._doubt_to_tell(math.inf if self.exhausted else sight.at)
 
     def finish(self) -> Finding | None:
         """The face has left. None if its last frames add nothing to the findings so far."""
-        if self._recognized or not self._try:
+        if self._recognized:
             return None
-        finding = self._fail_try()
-        return finding if self._failed_tries == 1 or finding.outcome == "suspected photo" else None
+        refusal = self._fail_try(math.inf) if self._try else None
+        if refusal and (self._failed_tries == 1 or refusal.refusal is Reason.SUSPECTED_PHOTO):
+            return refusal
+        return None if self._told else self._doubt_to_tell(math.inf)
 
-    def _add(self, frame: _Frame, face: Description, now: float) -> None:
-        if self._last_face is not None and not may_be_one_face(self._last_face, face):
-            self._run = []
-        if self._run and (
-            frame.match.candidate != self._run[-1].match.candidate
-            or abs(now - self._last_seen_at) > LONGEST_GAP_SECONDS
+    def _add(self, sight: Sight) -> None:
+        last, match = self._last, sight.match
+        if last and (
+            abs(sight.at - last.at) > LONGEST_GAP_SECONDS
+            or not may_be_one_face(last.description, sight.description)
         ):
-            self._run = []
-        self._run = [*self._run, frame] if frame.match.accepted else []
-        self._try.append(frame)
-        self._hopeless = _each_hopeless(self._run[-RUN:] or [frame])
-        self._last_face, self._last_seen_at = face, now
+            self._begin_face(None, sight.at)
+        if match.accepted and match.candidate != self._person:
+            self._begin_face(match.candidate, sight.at)
+        self._run = [*self._run, sight] if match.accepted else []
+        self._try.append(sight)
+        self._frames += 1
+        self._hopeless = self._each_hopeless(self._run[-RUN:] or [sight])
+        self._last = sight
+        if match.accepted and self._check_liveness:
+            self._watch_movement(sight)
+
+    def _watch_movement(self, sight: Sight) -> None:
+        # Without the other two cues the face cannot be live, so this work would be wasted.
+        if sight.position is None or sight.placement in NO_EVIDENCE or sight.description.liveness is None:
+            return
+        if (watch := self._movement_of(sight)).wants(sight.at):
+            patch = patch_of(surroundings_of(sight.crop), sight.crop.box, sight.position.box)
+            if patch:
+                watch.add(patch, sight.at)
+
+    def _movement_of(self, sight: Sight) -> MovementWatch:
+        return self._movement_in_place if sight.placement in IN_PLACE else self._movement_elsewhere
+
+    def _doubt_to_tell(self, now: float) -> Finding | None:
+        doubt, told = self._doubt, self._told
+        if doubt is None or doubt.liveness is None or now < self._tell_at:
+            return None
+        self._doubt = doubt if now < math.inf else None
+        if doubt.liveness.is_flat_and_foreign:
+            self._run_needed, self._doubt = RUN_AFTER_A_PHOTO, None
+            return Finding(Reason.SUSPECTED_PHOTO, doubt.best, doubt.frames, doubt.liveness)
+        if told and told.liveness and told.liveness.hint == doubt.liveness.hint:
+            return None
+        self._told, self._tell_at = doubt, now + DOUBT_SECONDS
+        return doubt
 
     def _try_is_over(self, now: float) -> bool:
         if len(self._try) >= MOST_FRAMES_PER_TRY:
@@ -123,56 +158,37 @@ class Attempt:
         if self._failed_tries:
             return now - self._try_began_at >= RETRY_SECONDS and not 0 < len(self._run) < self._run_needed
         if len(self._try) < FEWEST_FRAMES_PER_TRY:
-            return len(self._try) >= RUN and _each_hopeless(self._try)
-        # A matching face of doubtful liveness gets more frames before it is called a photo.
-        return not self._run or _clearly_a_photo(self._try)
+            return len(self._try) >= RUN and self._each_hopeless(self._try)
+        return not self._run or self._shows_a_photo(self._try)
 
-    def _fail_try(self) -> Finding:
-        frames, self._try = self._try, []
+    def _fail_try(self, now: float) -> Finding | None:
+        """None for a face in doubt, which has not been refused."""
+        sights, self._try, self._try_began_at = self._try, [], now
         self._failed_tries += 1
-        matched = [frame for frame in frames if frame.match.accepted]
-        if _clearly_a_photo(matched) or _clearly_a_photo(frames):
-            # Otherwise waving the photo about would only have to fool the check for a moment.
-            self._run_needed = RUN_AFTER_A_PHOTO
-            return self._finding("suspected photo", matched or frames)
-        if len(matched) >= RUN and not _nothing_against_liveness(matched):
-            return self._finding("suspected photo", matched)
-        if matched or (len(frames) < RUN and self._failed_tries == 1):
-            return self._finding("too brief", frames)
-        return self._finding("tie" if any(frame.match.tie for frame in frames) else "unknown", frames)
+        matched = [sight for sight in sights if sight.match.accepted]
+        for shown in (matched, sights):
+            if self._shows_a_photo(shown):
+                # Otherwise waving the photo about would only have to fool the check for a moment.
+                self._run_needed, self._doubt = RUN_AFTER_A_PHOTO, None
+                return self._finding(Reason.SUSPECTED_PHOTO, shown)
+        if self._doubt:
+            return None
+        if matched or (len(sights) < RUN and self._failed_tries == 1):
+            return self._finding(Reason.TOO_BRIEF, sights)
+        refusals = (sight.match.refusal for sight in sights if sight.match.tie)
+        return self._finding(next(refusals, Reason.UNKNOWN), sights)
 
-    def _finding(self, outcome: Outcome, frames: list[_Frame]) -> Finding:
-        best = max(frames, key=lambda frame: (frame.match.accepted, frame.match.score or 0.0))
-        judged = _liveness_values(frames)
-        return Finding(
-            outcome=outcome,
-            liveness_judged=len(judged) == len(frames) or outcome == "suspected photo",
-            liveness=fmean(judged) if judged else None,
-            match=best.match,
-            best_frame=best.index,
-            frames=self._observed,
-        )
+    def _finding(self, refusal: Reason | None, sights: list[Sight]) -> Finding:
+        best = max(sights, key=lambda sight: (sight.match.accepted, sight.match.score or 0.0))
+        liveness = None
+        if self._check_liveness:
+            movement = self._movement_of(sights[-1]).movement(sights[-1].at)
+            liveness = judge([one.description for one in sights], [one.placement for one in sights], movement)
+        return Finding(refusal, best, self._frames, liveness)
 
+    def _shows_a_photo(self, sights: list[Sight]) -> bool:
+        return self._check_liveness and looks_like_a_photo([sight.description for sight in sights])
 
-def _liveness_values(frames: list[_Frame]) -> list[float]:
-    return [frame.liveness for frame in frames if frame.liveness is not None]
-
-
-def _nothing_against_liveness(frames: list[_Frame]) -> bool:
-    judged = _liveness_values(frames)
-    return not judged or fmean(judged) > LIVE_ABOVE
-
-
-def _clearly_a_photo(frames: list[_Frame]) -> bool:
-    judged = _liveness_values(frames)
-    return len(judged) >= RUN and median(judged) < PHOTO_BELOW
-
-
-def _each_a_photo(frames: list[_Frame]) -> bool:
-    judged = _liveness_values(frames)
-    return len(judged) >= RUN and max(judged) < PHOTO_BELOW
-
-
-def _each_hopeless(frames: list[_Frame]) -> bool:
-    far = all((frame.match.score or 0.0) < frame.match.omega - FAR_BELOW_OMEGA for frame in frames)
-    return far or _each_a_photo(frames)
+    def _each_hopeless(self, sights: list[Sight]) -> bool:
+        far = all((sight.match.score or 0.0) < sight.match.omega - FAR_BELOW_OMEGA for sight in sights)
+        return far or (self._shows_a_photo(sights) and all(is_a_photo(sight.description) for sight in sights))

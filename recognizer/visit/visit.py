@@ -1,55 +1,56 @@
 """One tracked face, from appearing to leaving: when it is tried, when it rests, and what is worth logging."""
 
 import math
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from recognizer.describe.description import Description
+from recognizer.liveness.judgement import Liveness
 from recognizer.match.continuity import may_be_one_face
-from recognizer.match.match import Match
-from recognizer.visit.attempt import PHOTO_BELOW, RETRY_FRAME_SECONDS, Attempt, Finding
+from recognizer.visit.attempt import RETRY_FRAME_SECONDS, Attempt, Finding
+from recognizer.visit.sight import Sight
 from shared.access.hints import Hint
 from shared.reasons import Reason
 from shared.store.log.events import Evidence
-from shared.vision.crop import FaceCrop
 
 RECOGNITIONS = 3  # so that someone who lingers does not hold the door open
 DENIAL_HELD_SECONDS = 2.0  # a face that is still walking up often fails its first try
 GLANCE_SECONDS = 0.5
 GLANCE_AFTER_RECOGNITION_SECONDS = 1.0  # most of a visit is this wait, and each glance costs a description
 GLANCES_AT_ANOTHER_FACE = 2
-SIGHTS_KEPT = 32
 
 # From the least to the most serious.
-_REFUSALS = {
-    "too brief": Reason.TOO_BRIEF,
-    "unknown": Reason.UNKNOWN,
-    "tie": Reason.TIE,
-    "suspected photo": Reason.SUSPECTED_PHOTO,
-}
-_SERIOUSNESS = {reason: rank for rank, reason in enumerate([Reason.SLOWED, *_REFUSALS.values()])}
-
-
-@dataclass(frozen=True)
-class Sight:
-    crop: FaceCrop
-    description: Description
-    match: Match
-    model: int
-    at: float
+_REFUSALS = [
+    Reason.SLOWED,
+    Reason.TOO_BRIEF,
+    Reason.UNKNOWN,
+    Reason.TIE,
+    Reason.MARKED_AS_ANOTHER,
+    Reason.SUSPECTED_PHOTO,
+]
 
 
 @dataclass(frozen=True)
 class Conclusion:
-    refusal: Reason | None  # None when the face was recognized
+    refusal: Reason | None  # None when the face was recognized, whether or not as live
     best: Sight
     frames: int
-    liveness: float | None = None
-    live: bool = False
+    liveness: Liveness | None = None  # None if it was not checked
     again: bool = False  # a further face on this track failed, no worse than one before
-    doubted: bool = False  # a cue speaks against life, which is worse than one that cannot be judged
-    hint: Hint | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.refusal is None and self.liveness is not None and self.liveness.outcome == "live"
+
+    @property
+    def doubted(self) -> bool:
+        """The face itself does not look live. Not even a door without a real lock takes it then."""
+        return self.liveness is not None and self.liveness.looks_doubtful
+
+    @property
+    def hint(self) -> Hint | None:
+        return self.liveness.hint if self.liveness and self.refusal is None else None
 
     def evidence(self) -> Evidence:
         match = self.best.match
@@ -58,8 +59,9 @@ class Conclusion:
             strongest_rule=match.rule,
             runner_up=match.runner_up,
             runner_up_score=match.runner_up_score,
-            liveness=self.liveness,
+            liveness=self.liveness.score if self.liveness else None,
             frames=self.frames,
+            cues=self.liveness.cues if self.liveness else {},
         )
 
 
@@ -69,10 +71,9 @@ class Visit:
         self._check_liveness = check_liveness
         self._recognitions: Counter[int | None] = Counter()
         self._attempt: Attempt | None = None
-        self._sights: deque[Sight] = deque(maxlen=SIGHTS_KEPT)
-        self._observed = 0
+        self._recognized: Sight | None = None  # in this attempt, which goes on while liveness is in doubt
         self._resting_on: Sight | None = None
-        self._rest_until = -math.inf
+        self._rest_until = math.inf
         self._other_faces = 0
         self._held: Conclusion | None = None
         self._held_since = 0.0
@@ -83,23 +84,24 @@ class Visit:
         if self._attempt is None and not self._begin_attempt(sight):
             return None
         assert self._attempt is not None
-        if self._attempt.wants(sight.at):
-            self._sights.append(sight)
-            self._observed += 1
-            if finding := self._attempt.observe(sight.description, sight.match, sight.at):
-                conclusion = self._conclusion_of(finding)
-                if conclusion.refusal is None:
-                    return self._recognized(conclusion)
-                self._hold(conclusion, sight.at)
+        finding = self._attempt.observe(sight)
         if self._attempt.exhausted:
-            self._rest(sight, math.inf)
+            self._rest(finding.best if finding and finding.refusal is None else sight)
+        if finding and finding.refusal is None:
+            return self._recognize(finding)
+        if finding:
+            self._hold(_conclusion_of(finding), sight.at)
         waited = sight.at - self._held_since >= DENIAL_HELD_SECONDS
-        due = waited or self._attempt is None or _is_clearly_a_photo(self._held)
-        return self._release() if due else None
+        is_photo = self._held is not None and self._held.refusal is Reason.SUSPECTED_PHOTO
+        return self._release() if waited or is_photo or self._attempt is None else None
 
-    def rearm_at(self, moment: float) -> None:
-        """After a recognition, once the door is ready for another."""
-        if self._resting_on and self._recognitions[self._resting_on.match.candidate] < RECOGNITIONS:
+    def rearm_at(self, moment: float, waiting: bool = False) -> None:
+        """Says when the door is ready for another recognition. A face that is `waiting` is still watched."""
+        if self._recognized is None:
+            return
+        if self._attempt and not waiting:
+            self._rest(self._recognized)
+        if self._recognitions[self._recognized.match.candidate] < RECOGNITIONS:
             self._rest_until = moment
 
     def pause(self, now: float) -> float:
@@ -114,22 +116,25 @@ class Visit:
 
     def end(self) -> Conclusion | None:
         finding = self._attempt.finish() if self._attempt else None
-        # Someone who walks in after a grant has not failed a second visit.
-        if finding and not (self._recognitions and finding.outcome == "too brief"):
-            self._hold(self._conclusion_of(finding), 0.0)
+        # Someone who walks in after a grant has neither failed again nor asked again.
+        if finding and not (self._recognitions and finding.refusal in (None, Reason.TOO_BRIEF)):
+            if finding.refusal is None:
+                return self._recognize(finding)
+            self._hold(_conclusion_of(finding), 0.0)
         return self._release()
 
     def _begin_attempt(self, sight: Sight) -> bool:
         if self._resting_on is None or self._is_another_face(self._resting_on, sight):
-            self._told_of_this_face = False
+            self._told_of_this_face, self._recognized = False, None
             if delay := self._delay(sight.description, sight.at):
-                self._rest(sight, sight.at + delay)
+                self._rest(sight)
+                self._rest_until = sight.at + delay
                 self._hold(Conclusion(Reason.SLOWED, sight, frames=1), sight.at)
                 return False
         elif sight.at < self._rest_until:
             return False
-        self._attempt, self._observed, self._held = Attempt(self._check_liveness), 0, None
-        self._sights.clear()
+        self._attempt, self._rest_until = Attempt(self._check_liveness), math.inf
+        self._held = self._recognized = None
         return True
 
     def _is_another_face(self, resting_on: Sight, sight: Sight) -> bool:
@@ -140,17 +145,21 @@ class Visit:
         self._other_faces = self._other_faces + 1 if other else 0
         return self._other_faces >= GLANCES_AT_ANOTHER_FACE
 
-    def _rest(self, on: Sight, until: float) -> None:
-        self._attempt, self._resting_on, self._rest_until, self._other_faces = None, on, until, 0
+    def _rest(self, on: Sight) -> None:
+        self._attempt, self._resting_on, self._other_faces = None, on, 0
 
-    def _recognized(self, conclusion: Conclusion) -> Conclusion | None:
-        person = conclusion.best.match.candidate
-        self._recognitions[person] += 1
-        self._held = None
-        self._rest(conclusion.best, math.inf)
-        return conclusion if self._recognitions[person] <= RECOGNITIONS else None
+    def _recognize(self, finding: Finding) -> Conclusion | None:
+        person = finding.best.match.candidate
+        if self._recognized is None or self._recognized.match.candidate != person:
+            self._recognitions[person] += 1
+        self._recognized, self._held, self._rest_until = finding.best, None, math.inf
+        return _conclusion_of(finding) if self._recognitions[person] <= RECOGNITIONS else None
 
     def _hold(self, denial: Conclusion, now: float) -> None:
+        # A face in doubt that turns away for a moment has not become a stranger.
+        in_doubt = self._recognized and may_be_one_face(self._recognized.description, denial.best.description)
+        if in_doubt and denial.refusal is not Reason.SUSPECTED_PHOTO:
+            return
         if self._held is None:
             self._held, self._held_since = denial, now
         elif _seriousness(denial) > _seriousness(self._held):
@@ -166,16 +175,10 @@ class Visit:
         self._worst_told = _seriousness(denial)
         return denial
 
-    def _conclusion_of(self, finding: Finding) -> Conclusion:
-        best = self._sights[finding.best_frame - self._observed]
-        refusal = None if finding.outcome == "recognized" else _REFUSALS[finding.outcome]
-        live = refusal is None and finding.liveness_judged
-        return Conclusion(refusal, best, finding.frames, finding.liveness, live)
 
-
-def _is_clearly_a_photo(denial: Conclusion | None) -> bool:
-    return denial is not None and denial.liveness is not None and denial.liveness < PHOTO_BELOW
+def _conclusion_of(finding: Finding) -> Conclusion:
+    return Conclusion(finding.refusal, finding.best, finding.frames, finding.liveness)
 
 
 def _seriousness(denial: Conclusion) -> int:
-    return _SERIOUSNESS[denial.refusal or Reason.SLOWED]
+    return _REFUSALS.index(denial.refusal or Reason.SLOWED)

@@ -6,7 +6,10 @@ import msgspec
 
 from shared.readers import ReaderState
 
-CameraState = Literal["none", "starting", "working", "grey", "covered", "frozen", "offline", "ended"]
+CameraState = Literal["none", "starting", "working", "grey", "covered", "moved", "frozen", "offline", "ended"]
+SceneState = Literal["unknown", "known", "changed"]
+FaceSize = Literal["unseen", "good", "small", "close"]
+FaceLight = Literal["unseen", "good", "dim", "backlit"]
 LockState = Literal["locked", "unlocked", "held", "fault"]
 
 
@@ -18,8 +21,18 @@ class DoorState(msgspec.Struct, frozen=True):
     readers: dict[int, ReaderState] = {}
 
 
+class SceneHealth(msgspec.Struct, frozen=True):
+    """How well a camera can judge liveness. The size and the light are those of its last few visitors."""
+
+    state: SceneState = "unknown"
+    plain: bool = False
+    face_size: FaceSize = "unseen"
+    light: FaceLight = "unseen"
+
+
 class NodeHealth(msgspec.Struct, frozen=True):
     camera: CameraState
     door: DoorState | None
     camera_fault: str = ""
     source_override: str = ""
+    scene: SceneHealth = SceneHealth()

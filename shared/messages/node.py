@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 
 from shared.access.credentials import CodeKind
-from shared.messages.health import CameraState, DoorState
+from shared.cues import Position
+from shared.messages.health import CameraState, DoorState, SceneHealth
 from shared.messages.sealing import Count, Hello, Message, Seconds, Welcome
 from shared.readers import Reader
 from shared.vision.crop import FaceCrop
@@ -27,6 +28,7 @@ class Face(Message, frozen=True):
     track: Count
     crop: FaceCrop
     waited: Seconds = 0.0  # from the frame's capture until this was sent
+    position: Position | None = None
 
 
 class VisitEnded(Message, frozen=True):
@@ -39,6 +41,7 @@ class Heartbeat(Message, frozen=True):
     settings: Text  # the digest of the settings in force, so that newer ones can be sent
     camera_fault: Text = ""  # why the camera is offline
     source_override: Text = ""  # what `--camera` has put in place of the saved source
+    scene: SceneHealth = SceneHealth()
 
 
 class Report(Message, frozen=True):

@@ -1,5 +1,6 @@
 """Adds, changes and removes cameras, and makes the join files of those on other machines."""
 
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,9 @@ from shared.store.site.doors import Node
 def camera_fields(node: Node) -> dict[str, Any]:
     """Returns the fields that staff edit, with the source's password hidden."""
     source = hide_password(node.camera.source)
-    return {"name": node.name, "remote": node.remote, **asdict(node.camera), "source": source}
+    fields = {"name": node.name, "remote": node.remote, **asdict(node.camera), "source": source}
+    del fields["view_accepted"]  # only `accept_view` sets it
+    return fields
 
 
 def add_camera(store: Store, door: int, fields: Mapping[str, Any], actor: str) -> Node:
@@ -54,6 +57,16 @@ def save_node(store: Store, node: Node, actor: str) -> Node:
         given = {"door": door.name, "drives the lock": door.lock_node is None, **given}
         audit.record(store, actor, "added", "node", added.id, audit.differences(None, given), name=node.name)
     return added
+
+
+def accept_view(store: Store, node: str, actor: str) -> Node:
+    """Tells the camera to learn its scene anew, which it does once the doorway is empty and still."""
+    with store.write():
+        found = doors.get_node(store, node)
+        # The camera acts only on a later time than the last, so a clock that was set back must not matter.
+        accepted = max(time.time(), found.camera.view_accepted + 1)
+        audit.record(store, actor, "accepted the view of", "node", node, name=found.name)
+        return doors.write_node(store, replace(found, camera=replace(found.camera, view_accepted=accepted)))
 
 
 def lost_with_camera(store: Store, node: Node) -> str:

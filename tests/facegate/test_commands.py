@@ -21,7 +21,7 @@ def test_identify_gives_every_file_its_line(home, tmp_path):
     for name, content in files.items():
         (folder / name).write_bytes(content)
     known, stranger, unusable = facegate_json(home, "identify", folder.parent)
-    assert list(known) == ["file", "match", "candidate", "score", "omega", "reason"]
+    assert list(known)[:8] == ["file", "match", "candidate", "score", "omega", "reason"]
     assert (known["file"], known["match"]) == (str(folder / "a.jpg"), "김민수 O'Neil")
     assert (stranger["match"], stranger["candidate"]) == (None, "김민수 O'Neil")
     assert stranger["score"] < stranger["omega"] <= known["score"]

@@ -19,8 +19,9 @@ class Evidence(msgspec.Struct, frozen=True):
     strongest_rule: str
     runner_up: int | None
     runner_up_score: float | None
-    liveness: float | None
+    liveness: float | None  # the score of its look
     frames: int
+    cues: dict[str, str] = {}  # what each cue to liveness said
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True):

@@ -71,7 +71,7 @@ def test_a_still_noisy_scene_is_hardly_searched_yet_a_new_face_is_sent_in_its_fi
     detector, noise = Squares(), np.random.default_rng(0)
     frames = [scene() + noise.integers(0, 16, (240, 480, 1), np.uint8) for _ in range(155)]
     sent = watch([*frames, scene((300, 100, 60))], detector=detector)
-    assert len(detector.searched) <= 3
+    assert len(detector.searched) <= 4  # one of them is for learning the scene
     assert len(sent[-1]) == 1
 
 

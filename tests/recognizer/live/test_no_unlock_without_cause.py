@@ -14,7 +14,7 @@ from recognizer.live import holds, logbook, unlocker, visits
 from recognizer.live.inbox import TrackKey
 from recognizer.live.requests import Requests
 from recognizer.match.match import Match
-from recognizer.visit.visit import Sight
+from recognizer.visit.sight import Sight
 from shared.access.rules import MODES
 from shared.errors import Refusal
 from shared.home import Home

@@ -3,6 +3,7 @@ import math
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from sights import sight_of
 
 from recognizer.describe.description import Description
 from recognizer.match.match import Match
@@ -12,16 +13,18 @@ from recognizer.visit.throttle import (
     MEMORY_SECONDS,
     Throttle,
 )
-from recognizer.visit.visit import RECOGNITIONS, Sight, Visit
+from recognizer.visit.visit import RECOGNITIONS, Visit
 from shared.reasons import Reason
 
 ANNE, BEN, STRANGER, ANNE_IN_SUNGLASSES, PRINT_OF_ANNE = "anne", "ben", "stranger", "sunglasses", "print"
+ANNE_IN_DOUBT = "doubt"
 LOOKS = {  # whose face it is, whom it matches, and its liveness
     ANNE: (1, 1, 0.99),
     BEN: (2, 2, 0.99),
     STRANGER: (3, None, 0.99),
     ANNE_IN_SUNGLASSES: (1, None, 0.99),
     PRINT_OF_ANNE: (1, 1, 0.01),
+    ANNE_IN_DOUBT: (1, 1, 0.3),
 }
 
 
@@ -35,10 +38,14 @@ def face(number, liveness=0.99):
 def sight(look, at):
     number, person, liveness = LOOKS[look]
     match = Match(person or 1, 0.9 if person else 0.1, 0.5, accepted=bool(person))
-    return Sight(None, face(number, liveness), match, 0, at)
+    return sight_of(face(number, liveness), match, at)
 
 
-def play(*scenes, delay=0.0, relock=3.0):
+def outcome_of(conclusion):
+    return conclusion.refusal or (conclusion.best.match.candidate if conclusion.live else "doubt")
+
+
+def play(*scenes, delay=0.0, relock=3.0, real_lock=True):
     """Shows each (look, seconds) at ten frames a second, as a camera that heeds the pauses would."""
     track, told, now, next_frame = Visit(lambda *_: delay), [], 0.0, 0.0
     for look, seconds in scenes:
@@ -47,11 +54,12 @@ def play(*scenes, delay=0.0, relock=3.0):
             if now < next_frame:
                 continue
             if conclusion := track.observe(sight(look, now)):
-                told.append((conclusion.refusal or conclusion.best.match.candidate, round(now, 1)))
+                told.append((outcome_of(conclusion), round(now, 1)))
                 if conclusion.refusal is None:
-                    track.rearm_at(now + relock)
+                    waiting = real_lock and not conclusion.live
+                    track.rearm_at(now + (30 if waiting else relock), waiting)
             next_frame = now + track.pause(now)
-    return told + [(conclusion.refusal, math.inf) for conclusion in [track.end()] if conclusion]
+    return told + [(outcome_of(conclusion), math.inf) for conclusion in [track.end()] if conclusion]
 
 
 def outcomes(*scenes, **options):
@@ -98,6 +106,19 @@ def test_changing_faces_on_one_track_does_not_hide_failures_from_the_throttle():
     assert outcomes(*[(STRANGER, 15), (ANNE_IN_SUNGLASSES, 15)] * 2) == [Reason.UNKNOWN] * 4
 
 
+def test_a_face_in_doubt_is_watched_while_it_waits_and_can_still_get_in():
+    assert outcomes((ANNE_IN_DOUBT, 4), (ANNE, 2)) == ["doubt", 1]
+    assert outcomes((ANNE_IN_DOUBT, 3600)) == ["doubt"] * RECOGNITIONS
+
+
+def test_a_face_that_was_let_in_despite_a_doubt_is_not_let_in_again_during_that_unlock():
+    assert outcomes((ANNE_IN_DOUBT, 2), (ANNE, 2), real_lock=False) == ["doubt"]
+
+
+def test_a_face_in_doubt_that_turns_away_is_no_stranger():
+    assert outcomes((ANNE_IN_DOUBT, 2), (ANNE_IN_SUNGLASSES, 6)) == ["doubt"]
+
+
 def test_a_slowed_visit_waits_and_then_counts():
     [(person, at)] = play((ANNE, 7), delay=5)
     assert (person, at > 5) == (1, True)
@@ -108,7 +129,7 @@ def test_a_slowed_visit_waits_and_then_counts():
 def test_only_people_who_were_there_in_the_flesh_are_recognized(scenes):
     told = outcomes(*scenes)
     for look, person in ((ANNE, 1), (BEN, 2)):
-        live_frames = sum(round(seconds * 10) for shown, seconds in scenes if shown == look)
+        live_frames = sum(round(seconds * 10) for shown, seconds in scenes if shown in (look, ANNE_IN_DOUBT))
         assert told.count(person) <= (RECOGNITIONS if live_frames >= 3 else 0)
 
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from recognizer.describe.sheet import is_on_a_sheet
+from recognizer.liveness.sheet import is_on_a_sheet
 
 BOX = (150.0, 140.0, 100.0, 120.0)
 
