@@ -11,7 +11,13 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store
 from dashboard.replies import done
-from shared.access.schedules import DAY_MINUTES, Schedule, format_hours, parse_hours, week_in_words
+from shared.access.schedules import (
+    Schedule,
+    format_hours,
+    open_stretches,
+    parse_hours,
+    week_in_words,
+)
 from shared.dates import parse_day
 from shared.operations import groups, holidays, schedules
 from shared.operations.removals import removal_question, removal_report
@@ -22,21 +28,9 @@ from shared.store.site.holidays import Holiday, all_holidays, days_in
 blueprint = Blueprint("access", __name__, url_prefix="/access")
 blueprint.add_app_template_filter(format_hours)
 blueprint.add_app_template_filter(week_in_words)
+blueprint.add_app_template_filter(open_stretches)
 blueprint.add_app_template_filter(schedules.schedule_fields)
 blueprint.add_app_template_filter(removal_question)
-
-
-@blueprint.app_template_filter()
-def week_bars(schedule: Schedule) -> list[tuple[int, int, int]]:
-    """Weekday, first minute and length of each open stretch. A night is cut in two at midnight."""
-    bars = []
-    for window in schedule.windows:
-        for day in window.days:
-            if window.end > window.start:
-                bars.append((day, window.start, window.end - window.start))
-            else:
-                bars += [(day, window.start, DAY_MINUTES - window.start), ((day + 1) % 7, 0, window.end)]
-    return [bar for bar in bars if bar[2]]
 
 
 @blueprint.app_template_filter()
@@ -67,8 +61,13 @@ def overview() -> str:
 @allow("administrator")
 def add_rule() -> ResponseReturnValue:
     group, schedule = forms.required("group", int), forms.optional("schedule", int)
-    groups.add_rule(current_store(), group, forms.numbers("door"), schedule, actor())
-    return _done("The rule is in force.")
+    store, doors = current_store(), forms.numbers("door")
+    groups.add_rule(store, group, doors, schedule, actor())
+    # Rules add up, so an older rule for any time makes a schedule pointless.
+    always = [rule.door for rule in access.all_rules(store) if rule.group.id == group and not rule.schedule]
+    wider = [door.name for door in all_doors(store) if schedule and door.id in doors and door.id in always]
+    note = f" Another rule still lets this group use {', '.join(wider)} at any time." if wider else ""
+    return _done(f"The rule is in force.{note}")
 
 
 @blueprint.post("/rules/<int:rule>/remove")

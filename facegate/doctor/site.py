@@ -79,7 +79,7 @@ class _Devices:
     def camera(self, node: Node) -> CheckResult:
         if self.status and (health := self.status.nodes.get(node.id)):
             if health.camera_fault:
-                return offline_camera(node.camera.source, health.camera_fault)
+                return offline_camera(health.source_override or node.camera.source, health.camera_fault)
             return CAMERA_FINDINGS[health.camera]
         if self.status and (node.remote or node.camera.source):
             advice = _ELSEWHERE if node.remote else "Start or restart `facegate camera`."

@@ -99,15 +99,22 @@ def parse_hours(text: str) -> tuple[Window, ...]:
 def week_in_words(windows: tuple[Window, ...]) -> dict[str, str]:
     """Returns each weekday's hours, so that staff can check what was understood."""
 
-    def stretch(window: Window, day: int) -> str:
-        overnight = f" on {DAYS[(day + 1) % 7].capitalize()}" if 0 < window.end <= window.start else ""
-        return f"{_clock(window.start)}-{_clock(window.end or DAY_MINUTES)}{overnight}"
+    week: dict[str, list[str]] = {name.capitalize(): [] for name in DAYS}
+    for day, start, length in sorted(open_stretches(windows)):
+        week[DAYS[day].capitalize()].append(f"{_clock(start)}-{_clock(start + length)}")
+    return {name: ", ".join(hours) or "closed" for name, hours in week.items()}
 
-    in_order = sorted(windows, key=lambda window: window.start)
-    return {
-        name.capitalize(): ", ".join(stretch(one, day) for one in in_order if day in one.days) or "closed"
-        for day, name in enumerate(DAYS)
-    }
+
+def open_stretches(windows: tuple[Window, ...]) -> list[tuple[int, int, int]]:
+    """Returns the weekday, first minute and length of each. A night is cut in two at midnight."""
+    stretches = []
+    for window in windows:
+        for day in window.days:
+            if window.end > window.start:
+                stretches.append((day, window.start, window.end - window.start))
+            else:
+                stretches += [(day, window.start, DAY_MINUTES - window.start), ((day + 1) % 7, 0, window.end)]
+    return [stretch for stretch in stretches if stretch[2]]
 
 
 def format_hours(windows: tuple[Window, ...]) -> str:

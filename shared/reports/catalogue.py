@@ -54,7 +54,7 @@ def export_report(store: Store, name: ReportName, query: ReportQuery, actor: str
     _check(name, query)
     subject: audit.Subject = "person" if query.person else "site"
     audit.record(
-        store, actor, f"exported the {name} report of", subject, query.person or "", _in_words(store, query)
+        store, actor, f"exported the {name} report", subject, query.person or "", _in_words(store, query)
     )
     return _all_rows(store.home, REPORTS[name], query)
 

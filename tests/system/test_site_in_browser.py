@@ -104,6 +104,12 @@ def test_door_pages_follow_the_lock_and_the_camera_without_a_reload(store, progr
 
         ann.get_by_role("link", name="Front door camera").click()
         bob.goto(ann.url)
+        region = ann.locator("#aim > svg")
+        region.evaluate("overlay => (overlay.style.display = 'block')")  # as it is over a picture
+        region.drag_to(region, source_position={"x": 20, "y": 20}, target_position={"x": 200, "y": 120})
+        assert ann.evaluate("import('/static/unsaved.js').then((unsaved) => unsaved.hasUnsaved())")
+        save(ann)
+        assert doors.all_nodes(store)[0].camera.region != (0, 0, 1, 1)
         ann.get_by_role("button", name="Remove").first.click()
         expect(ann.locator("#confirmation")).to_contain_text("cannot be unlocked until you add a camera")
         ann.locator("#confirmation [value=yes]").click()

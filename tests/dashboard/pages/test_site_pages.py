@@ -1,11 +1,10 @@
+import re
 from html.parser import HTMLParser
 
 import pytest
 from dashboards import words
 from msgspec.structs import replace
 
-from dashboard.pages.access import week_bars
-from shared.access.schedules import Schedule, parse_hours
 from shared.operations.cameras import save_node
 from shared.operations.doors import save_door
 from shared.operations.models import promote_model
@@ -104,9 +103,28 @@ def test_a_new_door_gets_a_camera_a_schedule_and_a_rule(store, admin):
     assert '"Night shift: Nights" Door Yard' in admin.reads("/audit", subject="door")
 
 
-def test_a_night_is_drawn_on_both_of_its_days():
-    night = Schedule(name="Nights", windows=parse_hours("sun 22:00-06:00, tue 18:00-00:00"))
-    assert week_bars(night) == [(6, 1320, 120), (0, 0, 360), (1, 1080, 360)]
+def test_a_schedule_that_an_older_rule_makes_pointless_is_pointed_out(admin):
+    admin.do("/access/schedules", name="Days", hours="8-18")
+    assert "still lets this group use Front door at any time" in admin.do(
+        "/access/rules", group=1, door=1, schedule=1
+    )
+
+
+def test_a_date_at_the_calendars_end_breaks_no_page(store, admin):
+    change_site(store, "test", time_zone="America/Adak")
+    assert "31 Dec 9999" in admin.do("/access/holidays", name="End", day="9999-12-30", last_day="9999-12-31")
+    admin.do("/access/holidays/remove", day="9999-12-31")
+    for page in ("/events", "/reports"):
+        assert "cannot be used" not in admin.page(
+            page, report="entries", since="0001-01-01", until="9999-12-31T23:59"
+        )
+
+
+def test_settings_call_the_models_missing_only_if_they_are(store, admin, models_folder):
+    change_site(store, "test", features_in_use="built-in")
+    assert "not on this machine" in admin.reads("/settings")
+    store.home.models_folder = models_folder
+    assert "are here, but not in use yet" in admin.reads("/settings")
 
 
 def test_settings_change_together_or_not_at_all(store, admin):
@@ -131,5 +149,9 @@ def test_the_models_page_gives_the_last_test_in_words_and_rolls_back(store, admi
     )
     for fact in ("1 in 1,000", "0 of 150", "5.0% 3 of 60", "ω 0.700", "It is better.", "P-RBF"):
         assert fact in admin.reads("/models")
+    # Each label stands on the side where its scores belong.
+    assert re.search(
+        r'text-anchor="end">Enrolled people.*text-anchor="start">Strangers', admin.page("/models"), re.S
+    )
     resend(admin, "/models", "/models/roll-back")
     assert read_site(store).model == 0

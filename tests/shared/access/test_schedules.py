@@ -129,5 +129,6 @@ def test_hours_are_saved_as_people_mean_them(typed, saved):
 
 def test_the_week_in_words_says_where_a_night_ends():
     week = week_in_words(parse_hours("sun 22:00-06:00, 09:00-12:00, tue 18:00-00:00"))
-    assert week["Sunday"] == "09:00-12:00, 22:00-06:00 on Monday"
-    assert (week["Monday"], week["Tuesday"]) == ("closed", "18:00-24:00")
+    assert week["Sunday"] == "09:00-12:00, 22:00-24:00"
+    assert (week["Monday"], week["Tuesday"]) == ("00:00-06:00", "18:00-24:00")
+    assert week["Wednesday"] == "closed"
