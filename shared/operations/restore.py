@@ -68,16 +68,15 @@ def restore(
     ):
         faults = list(islice(log_faults(copy), 10))
         present = _save_present_site(home, copy.home, scratch)
-        # A machine that never saw the state in the backup cannot know what was taken away after it.
-        newest = max(entry.at for entry in journal.stored_entries(copy.db.conn))
-        is_informed = any(entry.at >= newest for entry in present.entries)
         try:
             erased_again = erase_again(copy, present.erasures, face_search, actor)
+            newest = replay.date_entries(copy, manifest.made_at)
             kept, given_back = _replay(copy, present.entries, gives_back, actor)
         except (sqlite3.Error, msgspec.DecodeError, ValueError) as error:
             cause = f"what was taken away since the backup could not be applied to it ({error})"
             raise Refusal(f"nothing was restored, because {cause}") from error
-        if not is_informed:
+        # A machine that never saw the state in the backup cannot know what was taken away after it.
+        if not any(entry.at >= newest for entry in present.entries):
             write_site(copy, unreviewed_backup=manifest.made_at)
         site = read_site(copy)
         detail = f"made {site.local(manifest.made_at):%Y-%m-%d %H:%M}; later changes kept: {len(kept)}"

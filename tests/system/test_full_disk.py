@@ -40,7 +40,7 @@ def test_a_full_disk_opens_nothing_takes_a_lockdown_and_loses_no_denial(disk):
 
 
 def test_lockdown_works_on_a_full_disk_with_nothing_running(disk):
-    facegate(disk / "home", "door", "list")
+    facegate(disk / "home", "group", "add", "Cleaners")
     fill(disk)
     assert "Lockdown is on" in facegate(disk / "home", "lockdown", "on").stdout
     assert is_locked_down(Home(disk / "home"), 1)

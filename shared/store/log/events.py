@@ -8,6 +8,7 @@ import msgspec
 from shared.reasons import Reason, Result
 from shared.store.database import Store, columns_of
 from shared.store.log import chain
+from shared.store.site.settings import read_site
 
 LockAnswer = Literal["sent", "unlocked", "failed"]
 
@@ -58,7 +59,7 @@ class UnlockOutcome(msgspec.Struct, frozen=True):
 def add_event(store: Store, event: Event, capture: Capture | None = None) -> Event:
     with store.write():
         added = chain.append(store, "events", columns_of(event, "id"))
-        if capture and _may_be_pictured(store, event.candidate):
+        if capture and _may_be_pictured(store, event):
             shown = {"event": added, "at": event.at, "person": event.person, "candidate": event.candidate}
             store.insert("captures", {**shown, **columns_of(capture)})
         if event.alarm:
@@ -68,10 +69,12 @@ def add_event(store: Store, event: Event, capture: Capture | None = None) -> Eve
     return msgspec.structs.replace(event, id=added)
 
 
-def _may_be_pictured(store: Store, candidate: int | None) -> bool:
-    """Not someone who was erased while they stood at the door."""
+def _may_be_pictured(store: Store, event: Event) -> bool:
+    """A site may keep no pictures of enrolled people. Nor is one kept of someone who was erased just now."""
+    if (event.person or event.reason is Reason.TIE) and not read_site(store).keep_pictures_days:
+        return False
     sql = "SELECT 1 FROM people WHERE id = ? AND NOT declines_face"
-    return candidate is None or bool(store.value(sql, [candidate]))
+    return event.candidate is None or bool(store.value(sql, [event.candidate]))
 
 
 def add_repeat(store: Store, event: int, at: float) -> None:

@@ -53,8 +53,8 @@ class Manifest(msgspec.Struct, frozen=True):
 def write_backup(store: Store, file: Path, scratch: Path, made: Manifest | None = None) -> None:
     """With `made`, this is that backup written anew."""
     home, erasures, copy = store.home, all_erasures(store), scratch / "copy.db"
-    store.execute("VACUUM INTO ?", [str(copy)])
     made = made or _new_manifest(home, [home.database_file.name], home.site_name)
+    store.execute("VACUUM INTO ?", [str(copy)])
     sources = {name: home.path / name for name in made.files} | {home.database_file.name: copy}
     _pack(file, scratch, sources, replace(made, erasures=erasures))
     copy.unlink()

@@ -34,6 +34,15 @@ class LaterChange:
         ]
 
 
+def date_entries(store: Store, made_at: float) -> float:
+    """Returns the time of a backup's newest entry.
+
+    An erasure rewrites old backups, which must not make their rows look newer than the backup itself.
+    """
+    store.execute("UPDATE journal SET at = :made WHERE at > :made", {"made": made_at})
+    return float(store.value("SELECT max(at) FROM journal"))
+
+
 def replay(store: Store, journal: Journal, undoes: Callable[[LaterChange], bool]) -> None:
     """Makes each later change again, unless `undoes` says that a person wants the backup's row instead."""
     own = {(entry.table, entry.key): entry for entry in stored_entries(store.db.conn)}
@@ -98,7 +107,12 @@ def _differences(table: TrackedTable, in_backup: str, in_journal: str) -> dict[s
 def _apply(store: Store, change: LaterChange) -> None:
     table, (where, key) = change.table.name, change.where
     if change.values is not None and change.in_backup is None:
-        store.insert(table, change.table.read_key(change.key) | change.values)
+        try:
+            store.insert(table, change.table.read_key(change.key) | change.values)
+        except sqlite3.IntegrityError as error:
+            # A limit on someone whom the backup lacks has nothing to apply to.
+            if error.sqlite_errorcode != sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY:
+                raise
         return
     if change.values is not None:
         columns = ", ".join(f'"{name}" = ?' for name in change.values)
