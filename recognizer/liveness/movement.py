@@ -7,7 +7,6 @@ it is weighed against the camera's noise, which is measured in the same frames.
 
 import math
 from collections import deque
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -15,18 +14,18 @@ from numpy.typing import NDArray
 
 from shared.cues import Movement
 from shared.vision.read import Picture
-from shared.vision.scaling import Box, cut_square, square_around, to_grey
+from shared.vision.scaling import Box, square_around, to_grey
 
 Floats = NDArray[np.float32]
 
 LIVELY_SECONDS = 3.0  # for which a lively movement counts
 # A flat picture gets a chance to pass by noise at every frame, so the bar rises once the hint to move is out.
-PATIENT_SECONDS, _LATER_BAR = 4.0, 1.25
+PATIENT_SECONDS, _LATER_BAR = 4.0, 1.2
 
 # Lengths are in the pixels of a patch, in which a face is about 97 across.
 _SIDE, _BLOCK, _PATCH_IN_FACES = 112, 8, 1.15
-_FLAT_FLOOR = 0.06  # the remainder that video compression gives a flat picture
-_NOISE_SHARE = 0.08  # the share of the noise's energy that looks like movement
+_FLAT_FLOOR = 0.065  # the remainder that video compression gives a flat picture
+_NOISE_SHARE = 0.095  # the share of the noise's energy that looks like movement
 _STILL_TRAVEL, _CLEAR_TRAVEL = 0.12, 1.5
 _MOST_MISFIT = 0.9  # beyond it, two patches differ too much to be aligned
 _AVERAGED = 3
@@ -56,14 +55,31 @@ def _neighbours() -> NDArray[np.float64]:
 _FLAT_MOVEMENTS, _NEIGHBOURS = _flat_movements(), _neighbours()
 
 
-@dataclass(frozen=True, eq=False)
 class FacePatch:
-    contrast: Floats  # the face's fine detail, free of the light's level
-    square: Box  # where the patch lies in the frame
+    """The middle of a face, at one size."""
 
-    @property
-    def levels(self) -> Picture:
-        return np.asarray(np.clip(self.contrast * 32 + 128, 0, 255), np.uint8)
+    def __init__(self, surroundings: Picture, box: Box, box_in_frame: Box) -> None:
+        """`box` is the face's in its surroundings."""
+        self._grey = to_grey(surroundings).astype(np.float32)
+        left, top, side, _ = square_around(box, _PATCH_IN_FACES)
+        step = side / _SIDE
+        self._to_grey = np.array(
+            [[step, 0, left + (step - 1) / 2], [0, step, top + (step - 1) / 2], [0, 0, 1]]
+        )
+        self.square = square_around(box_in_frame, _PATCH_IN_FACES)
+        self.contrast = self.contrast_at(np.eye(3))
+        self.levels = np.clip(self.contrast * 32 + 128, 0, 255).astype(np.uint8)
+
+    def contrast_at(self, homography: NDArray[np.float64]) -> Floats:
+        """The fine detail, free of the light's level. It is filtered after the warp, so at one scale."""
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        grey = cv2.warpPerspective(
+            self._grey, self._to_grey @ homography, (_SIDE, _SIDE), None, flags, cv2.BORDER_REPLICATE
+        )
+        fine = cv2.GaussianBlur(grey, (0, 0), 1.0)
+        coarse = cv2.blur(fine, (15, 15))
+        contrast = (fine - coarse) / (np.abs(coarse) + 20)
+        return np.asarray(contrast / (contrast[24:-24, 24:-24].std() + 1e-4), np.float32)
 
     def in_frame(self, points: Floats) -> Floats:
         return np.asarray((points + 0.5) * (self.square[2] / _SIDE) + self.square[:2], np.float32)
@@ -72,14 +88,8 @@ class FacePatch:
 def patch_of(surroundings: Picture, box: Box, box_in_frame: Box) -> FacePatch | None:
     """None for a face that the frame's edge cuts off, since that edge would bend it."""
     left, top, width, height = box
-    if min(left, top, surroundings.shape[1] - left - width, len(surroundings) - top - height) < -0.02 * width:
-        return None
-    grey = cut_square(to_grey(surroundings), square_around(box, _PATCH_IN_FACES), _SIDE).astype(np.float32)
-    fine = cv2.GaussianBlur(grey, (0, 0), 1.0)
-    coarse = cv2.blur(fine, (15, 15))
-    contrast = np.asarray((fine - coarse) / (coarse + 20), np.float32)
-    contrast /= contrast[24:-24, 24:-24].std() + 1e-4
-    return FacePatch(contrast, square_around(box_in_frame, _PATCH_IN_FACES))
+    margin = min(left, top, surroundings.shape[1] - left - width, len(surroundings) - top - height)
+    return FacePatch(surroundings, box, box_in_frame) if margin >= -0.02 * width else None
 
 
 class MovementWatch:
@@ -142,11 +152,7 @@ def _aligned(first: FacePatch, patch: FacePatch) -> tuple[Floats, float] | None:
     homography = cv2.findHomography(_POINTS, found, cv2.LMEDS)[0]
     if homography is None:
         return None
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warped = cv2.warpPerspective(
-        patch.contrast, homography, (_SIDE, _SIDE), None, flags, cv2.BORDER_REPLICATE
-    )
-    contrast = np.asarray(warped, np.float32)
+    contrast = patch.contrast_at(np.asarray(homography, np.float64))
     if not math.sqrt(_by_block((contrast - first.contrast) ** 2).mean()) < _MOST_MISFIT:
         return None
     moved = np.median(patch.in_frame(np.asarray(found, np.float32)) - first.in_frame(_POINTS), axis=0)
