@@ -19,6 +19,7 @@ from shared.messages.staff import Retrain, TrainingStarted
 from shared.operations.backups import nightly_backup
 from shared.operations.erasure import finish_erasures
 from shared.operations.nightly_copy import copy_nightly_backup
+from shared.operations.passes import erase_old_passes
 from shared.operations.site_alarms import raise_site_alarm, watch_clock
 from shared.reasons import Reason
 from shared.store.database import Store
@@ -41,6 +42,7 @@ def storage_tasks() -> dict[str, Task]:
     return {
         LOG_CHECK: _check_log,
         "expiry": expire,
+        "old passes": lambda store: erase_old_passes(store, NIGHTLY_JOB),
         "erasure": _finish_erasures,
         "backup": nightly_backup,
         "copy of the backup": copy_nightly_backup,

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from dashboard.auth import may_use
-from dashboard.context import current_account
+from dashboard.context import current_account, current_store
+from shared.store.people.passes import passes_are_used
 
 
 class MenuItem(NamedTuple):
@@ -21,7 +22,8 @@ MENU = {
         MenuItem("Live", "pulse", "live.page"),
         MenuItem("Events", "list", "events.search"),
         MenuItem("Review", "review", "review.queue"),
-        MenuItem("People", "people", "people.search", ("enrolment", "importing", "privacy")),
+        MenuItem("People", "people", "people.search", ("enrolment", "importing", "privacy", "badges")),
+        MenuItem("Visitors", "person", "visitors.overview"),
     ],
     "Site": [
         MenuItem("Doors", "door", "doors.overview", ("cameras",)),
@@ -50,5 +52,7 @@ def start_page() -> str:
 
 
 def _is_offered(entry: MenuItem) -> bool:
+    if entry.endpoint == "visitors.overview" and current_account().may("administrator"):
+        return passes_are_used(current_store())  # until then, the list of people has a link to it
     # Everyone may open "/", but it sends those who may not watch on to their start page.
     return current_account().may("watch") if entry.endpoint == "live.page" else may_use(entry.endpoint)

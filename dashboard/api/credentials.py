@@ -1,16 +1,19 @@
 """People's badges and PINs."""
 
+import time
 from typing import Annotated
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
-from dashboard.api.endpoints import Sent, endpoint, token_actor
+from dashboard.api.endpoints import Id, Sent, endpoint, token_actor
 from dashboard.api.people import Bound, with_bounds
 from dashboard.context import current_store
 from shared.access.credentials import CodeKind, Credential, CredentialState
 from shared.errors import NotFound
+from shared.operations import card_readings
 from shared.operations import credentials as operations
+from shared.operations.card_readings import ReadingState
 from shared.operations.edits import Edit
 from shared.store.people.credentials import credentials_of, get_credential
 from shared.store.people.directory import credential_record
@@ -42,6 +45,20 @@ class CredentialChange(Sent, kw_only=True):
     ends: Bound | UnsetType | None = UNSET
 
 
+class ReadingRequest(Sent):
+    door: Id
+
+
+class ReadingRecord(msgspec.Struct):
+    door: int
+    state: ReadingState
+    card: str | None
+
+
+class ReadCard(Sent):
+    card: Annotated[str, Meta(description="As the reading gave it.")]
+
+
 @endpoint("GET", "/people/<int:person>/credentials", "people:read")
 def list_credentials(person: int) -> list[CredentialRecord]:
     """List a person's badges and PIN, in every state. Their numbers are never shown."""
@@ -65,6 +82,26 @@ def change_credential(person: int, credential: int, body: CredentialChange) -> C
     if get_credential(store, credential).person != person:
         raise NotFound("this person has no such badge or PIN")
     return _record(operations.change_credential(store, credential, edit, token_actor()))
+
+
+@endpoint("PUT", "/people/<int:person>/card-reading", "people:write")
+def await_card(person: int, body: ReadingRequest) -> ReadingRecord:
+    """Wait two minutes for a card that nobody has to be shown at a door."""
+    card_readings.await_card(current_store(), person, body.door)
+    return get_card_reading(person)
+
+
+@endpoint("GET", "/people/<int:person>/card-reading", "people:write")
+def get_card_reading(person: int) -> ReadingRecord:
+    """See whether a card has been shown."""
+    reading = card_readings.get_reading(current_store(), person)
+    return ReadingRecord(reading.door, card_readings.reading_state(reading, time.time()), reading.card)
+
+
+@endpoint("POST", "/people/<int:person>/card-reading/confirm", "people:write", status=201)
+def give_read_card(person: int, body: ReadCard) -> CredentialRecord:
+    """Give the card that was shown to the person."""
+    return _record(card_readings.give_read_card(current_store(), person, body.card, token_actor()))
 
 
 def _record(credential: Credential) -> CredentialRecord:

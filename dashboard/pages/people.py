@@ -1,6 +1,7 @@
 """Finding people, and changing their details, groups and codes."""
 
 import time
+from collections import defaultdict
 from typing import Any
 
 from flask import Blueprint, abort, render_template, url_for
@@ -11,7 +12,9 @@ from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store
 from dashboard.event_rows import lines_of
 from dashboard.replies import done
+from shared.access.schedules import format_hours
 from shared.access.validity import end_text, has_ended, has_started, start_text
+from shared.consent import is_consent_note
 from shared.dates import parse_end, parse_start
 from shared.errors import Refusal
 from shared.operations import people as operations
@@ -21,11 +24,12 @@ from shared.store.log.event_search import EventFilter, search_events
 from shared.store.people import people, samples
 from shared.store.people.credentials import credentials_of
 from shared.store.people.directory import listed, search_people
-from shared.store.site.access import all_groups
-from shared.store.site.doors import all_doors
+from shared.store.people.passes import is_visitor
+from shared.store.site.access import all_groups, all_rules
+from shared.store.site.doors import all_doors, door_names
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
-for function in (start_text, end_text, has_started, has_ended):
+for function in (start_text, end_text, has_started, has_ended, is_consent_note):
     blueprint.add_app_template_filter(function)
 
 PAGE_LENGTH = 30
@@ -59,6 +63,23 @@ def typed_codes() -> dict[str, Any]:
     return removed | {kind: forms.text(kind) for kind in ("pin", "badge") if forms.text(kind)}
 
 
+def suggestions(*, visitors_too: bool) -> dict[str, list[str]]:
+    page = search_people(current_store(), forms.text("q"), per_page=8, visitors_too=visitors_too)
+    found = [one.person for one in page.people]
+    return {"names": [f"{one.name}{f' ({one.staff_id})' if one.staff_id else ''} #{one.id}" for one in found]}
+
+
+@blueprint.app_template_global()
+def doors_by_group() -> dict[int, list[str]]:
+    """Says what each group opens, and when."""
+    store, opened = current_store(), defaultdict(list)
+    names = door_names(store)
+    for rule in all_rules(store):
+        hours = format_hours(rule.schedule.windows) if rule.schedule else "at all hours, every day"
+        opened[rule.group.id].append(f"{names[rule.door]}, {hours}")
+    return opened
+
+
 @blueprint.get("")
 @allow("watch")
 def search() -> str:
@@ -77,8 +98,7 @@ def search() -> str:
 @blueprint.get("/suggestions")
 @allow("watch")
 def suggest() -> dict[str, list[str]]:
-    found = [one.person for one in search_people(current_store(), forms.text("q"), per_page=8).people]
-    return {"names": [f"{one.name}{f' ({one.staff_id})' if one.staff_id else ''} #{one.id}" for one in found]}
+    return suggestions(visitors_too=True)
 
 
 @blueprint.get("/<int:person>")
@@ -92,6 +112,7 @@ def show(person: int) -> str:
         photos=[one for one in samples.samples_of(store, person) if one.origin != "rejected"],
         rulings=[(door, explain_access(store, found, door, now)) for door in all_doors(store)],
         visits=lines_of(store, search_events(store, EventFilter(person=person), limit=6)),
+        is_visitor=is_visitor(store, person),
         credentials=credentials_of(store, person),
         now=current_site().local(now),
     )

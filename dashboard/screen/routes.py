@@ -93,7 +93,8 @@ def enter_code() -> Response:
     except (msgspec.DecodeError, UnicodeError):
         return _show("refused")
     digests = digests_for(parts().home, entered.kind, entered.code)
-    return _ask(door, EnterCode(door.id, entered.kind, digests, reader=f"screen {g.screen.id}"))
+    card = entered.code if entered.kind == "badge" else ""
+    return _ask(door, EnterCode(door.id, entered.kind, digests, reader=f"screen {g.screen.id}", card=card))
 
 
 @blueprint.post("/call")

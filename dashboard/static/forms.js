@@ -123,6 +123,9 @@ addEventListener("change", ({ target }) => {
   for (const part of target.form?.querySelectorAll(`[data-depends="${target.name}"]`) ?? []) {
     part.hidden = part.dataset.value !== target.value;
   }
+  for (const part of target.form?.querySelectorAll("[data-ticked]") ?? []) {
+    if (part.dataset.ticked === `${target.name}=${target.value}`) part.hidden = !target.checked;
+  }
 });
 
 // Suggests people as a name is typed.

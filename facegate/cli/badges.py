@@ -1,20 +1,27 @@
 """A person's badges: adding them, and marking them as lost or returned."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
-from facegate.cli.people import given_values, period_options
+from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option, printable
+from facegate.cli.people import agrees, given_values, period_options
 from shared.access.credentials import Credential, CredentialState
 from shared.errors import Refusal
+from shared.exclusive import is_running
+from shared.operations import card_readings
 from shared.operations.credentials import add_badge, change_credential
 from shared.operations.edits import Edit
 from shared.store.database import Store
+from shared.store.names import pick
 from shared.store.people import credentials
 from shared.store.people.directory import credential_record
 from shared.store.people.people import get_person, pick_person
+from shared.store.site.doors import all_doors
+
+_POLL_SECONDS = 0.2
 
 _badge_argument = click.argument("typed", metavar="BADGE")
 _label_option = click.option("--label", help="Tells a person's badges apart. Default: its last digits.")
@@ -48,6 +55,32 @@ def add(typed: str, number: str, as_json: bool, **options: Any) -> None:
     store = current_store()
     person, details = pick_person(store, typed).id, given_values(store, options)
     _show(store, [add_badge(store, person, number, COMMAND_LINE, **details)], as_json)
+
+
+@badge.command()
+@click.argument("typed", metavar="PERSON")
+@click.argument("door")
+@click.option("--yes", is_flag=True, help="Take the first new card, without asking.")
+@json_option
+def read(typed: str, door: str, yes: bool, as_json: bool) -> None:
+    """Give someone the new card that is shown next at a door's reader."""
+    store = current_store()
+    person, at = pick_person(store, typed), pick(all_doors(store), door, "door")
+    if not is_running(store.home, "recognizer"):
+        raise Refusal("the recognizer is not running, so no reader is heard: start Facegate first")
+    reading = card_readings.await_card(store, person.id, at.id)
+    click.echo(f"Show the card at {printable(at.name)} within two minutes.", err=True)
+    try:
+        while card_readings.reading_state(reading, time.time()) == "waiting":
+            time.sleep(_POLL_SECONDS)
+            reading = card_readings.get_reading(store, person.id)
+        if reading.card is None:
+            raise Refusal("no new card was shown. One that someone has, or that is lost, does not count")
+        if not yes and not agrees(f"Card {reading.card} was shown. Give it to {person.name}?"):
+            raise Refusal("the card was not added: answer y, or add --yes")
+        _show(store, [card_readings.give_read_card(store, person.id, reading.card, COMMAND_LINE)], as_json)
+    finally:
+        card_readings.cancel_reading(store, person.id)
 
 
 @badge.command("set")

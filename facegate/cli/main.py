@@ -32,6 +32,7 @@ SECTIONS = {
         "import-mapping": ("importing", "Show or change what a staff list's headings and values mean."),
         "person": ("people", "List, show, add, change and export people."),
         "badge": ("badges", "Give out badges, and mark them as lost or returned."),
+        "pass": ("passes", "Issue and end visitors' passes."),
         "erase": ("people", "Erase a person for good, from the nightly backups too."),
     },
     "Recognition": {

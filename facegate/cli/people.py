@@ -195,7 +195,7 @@ def erase(name: str, yes: bool, face_only: bool, as_json: bool) -> None:
     store = current_store()
     chosen = pick_person(store, name)
     what = f"the face of {chosen.name}" if face_only else chosen.name
-    if not yes and not _agrees(f"Erase {what}? This cannot be undone"):
+    if not yes and not agrees(f"Erase {what}? This cannot be undone"):
         raise Refusal("nothing was erased: answer y, or add --yes")
     erased = erase_person(store, chosen.id, COMMAND_LINE, face_only)
     counts = [
@@ -214,7 +214,7 @@ def _changes(store: Store, options: dict[str, Any]) -> dict[str, Any]:
     return changes
 
 
-def _agrees(question: str) -> bool:
+def agrees(question: str) -> bool:
     if sys.stdin.isatty():
         return click.confirm(printable(question), err=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

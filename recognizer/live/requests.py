@@ -4,10 +4,11 @@ from msgspec.structs import replace
 
 from recognizer.live.unlocker import Unlocker, draft_event
 from shared.access.entries import Resolution, State
-from shared.access.rules import Ruling
+from shared.access.rules import Ruling, denied
 from shared.access.steps import ShownCode, Situation, resolve_answer, resolve_code
 from shared.errors import Refusal
 from shared.messages.staff import Answer, Call, EnterCode, UnlockDoor
+from shared.operations.card_readings import note_card
 from shared.operations.rulings import ruling_for_staff
 from shared.reasons import Reason, Result
 from shared.store.database import Store
@@ -54,6 +55,11 @@ class Requests:
 
         def resolve(door: Door, situation: Situation) -> Resolution:
             credentials = find_credentials(self._store, request.kind, request.digests)
+            is_free = request.card and all(one.state == "returned" for one in credentials)
+            if is_free and note_card(self._store, door.id, request.card, situation.now):
+                return Resolution(
+                    denied(Reason.WRONG_BADGE, "Staff had asked for a new card to be shown here")
+                )
             code = ShownCode(request.kind, min(request.digests), credentials, request.reader)
             return resolve_code(situation, code, entries.guesses_at(self._store, door.id, situation.now))
 

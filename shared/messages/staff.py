@@ -39,6 +39,7 @@ class EnterCode(Message, frozen=True):
     digests: Annotated[tuple[bytes, ...], msgspec.Meta(min_length=1)]  # one for each spelling
     reader: Actor = ""  # the screen, node or token that it came through
     actor: Actor | None = None  # a token, which the log names
+    card: str = ""  # a badge's number as it was read, in case staff are waiting to enrol it
 
 
 class Call(Message, frozen=True):

@@ -14,12 +14,15 @@ from shared.operations.edits import Edit
 from shared.store.database import Store, columns_of
 from shared.store.log import audit
 from shared.store.names import clean_name, folded
-from shared.store.people import credentials, people, samples, taken_away
+from shared.store.people import credentials, passes, people, samples, taken_away
 from shared.store.people.people import Person
 from shared.store.site.access import all_groups
 from shared.store.site.settings import read_site
 
 LONGEST_CONSENT = 2000
+_ONLY_A_VISITOR = "a visitor is erased with their pass, so they cannot have that: add them as a person"
+_CHANGED_AT_ONCE = 50
+_MEMBERSHIP = ("groups", "join", "leave")
 _LABELS = {"starts": "first day", "ends": "last day", "declines_face": "declines face recognition"}
 
 
@@ -69,9 +72,7 @@ def change_person(store: Store, person: int, edit: Edit, actor: str) -> Person:
     """
     values = dict(edit.values)
     codes = {kind: values.pop(kind) for kind in ("pin", "badge") if kind in values}
-    membership: dict[str, Any] = {
-        key: values.pop(key) for key in ("groups", "join", "leave") if key in values
-    }
+    membership: dict[str, Any] = {key: values.pop(key) for key in _MEMBERSHIP if key in values}
     digest = None if codes.get("pin") is None else pin_digest(store.home, codes["pin"])
     with store.write():
         before = people.get_person(store, person)
@@ -92,23 +93,33 @@ def change_person(store: Store, person: int, edit: Edit, actor: str) -> Person:
 
 
 def change_people(store: Store, chosen: Collection[int], values: Mapping[str, Any], actor: str) -> int:
-    """Makes one change to many people, or to none if one is refused. Returns how many it changed."""
+    """Makes one change to many people, and returns how many it changed. All are checked first."""
+    persons = [people.get_person(store, person) for person in dict.fromkeys(chosen)]
+    fields = {name: value for name, value in values.items() if name not in _MEMBERSHIP}
+    for person in persons:
+        try:
+            changed_person(store, person, fields)
+            _check_groups(store, person.id, [*values.get("groups", ()), *values.get("join", ())])
+        except Refusal as refusal:
+            raise Refusal(f"nobody was changed, because of {person.name}: {refusal}") from refusal
     changed = 0
-    with store.write():
-        for person in dict.fromkeys(chosen):
-            name, revision = people.get_person(store, person).name, audit.revision(store)
-            try:
-                change_person(store, person, Edit(values), actor)
-            except Refusal as refusal:
-                raise Refusal(f"nobody was changed, because of {name}: {refusal}") from refusal
-            changed += audit.revision(store) != revision
+    for start in range(0, len(persons), _CHANGED_AT_ONCE):  # one long transaction would hold up the doors
+        with store.write():
+            for person in persons[start : start + _CHANGED_AT_ONCE]:
+                revision = audit.revision(store)
+                change_person(store, person.id, Edit(values), actor)
+                changed += audit.revision(store) != revision
+        store.give_way()
     return changed
 
 
 def changed_person(store: Store, before: Person, changes: Mapping[str, Any]) -> Person:
     """Returns the person as these changes would leave them, and saves nothing."""
     after = check_person(store, replace(before, **changes))
-    if folded(after.name) != folded(before.name) or (before.staff_id and not after.staff_id):
+    if passes.is_visitor(store, before.id):
+        if after.staff_id or not after.declines_face or not after.ends:
+            raise Refusal(_ONLY_A_VISITOR)
+    elif folded(after.name) != folded(before.name) or (before.staff_id and not after.staff_id):
         _refuse_namesake(store, after)
     if after.consent != before.consent:
         after = replace(after, consent_at=time.time())
@@ -173,9 +184,15 @@ def _groups_after(
     return (set(current) | joined) - left - set(membership.get("leave", ()))
 
 
-def _write_groups(store: Store, person: int, groups: Collection[int]) -> None:
+def _check_groups(store: Store, person: int, groups: Collection[int]) -> None:
     if not set(groups) <= {group.id for group in all_groups(store)}:
         raise Refusal("there is no such group")
+    if groups and passes.is_visitor(store, person):
+        raise Refusal(_ONLY_A_VISITOR)
+
+
+def _write_groups(store: Store, person: int, groups: Collection[int]) -> None:
+    _check_groups(store, person, groups)
     people.write_groups(store, person, groups)
 
 

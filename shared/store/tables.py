@@ -91,6 +91,9 @@ TRACKED = {
     "erased_people": _limits("", ("digest",)),
     "taken_away": _limits("", ("person", "what")),
     "list_mapping": Tracking("meaning in staff lists", ("subject", "source")),
+    "passes": Tracking("visitor's pass", ("person",), restored=("host",)),
+    "pass_doors": Tracking("door of a pass", ("person", "door")),
+    "visitor_doors": Tracking("door for visitors", ("door",)),
     "memberships": Tracking("membership", ("person", "group_id")),
     "credentials": Tracking(
         "badge or PIN",
@@ -107,7 +110,7 @@ TRACKED = {
 }
 
 # What these hold was true for a moment only, so a restore empties them.
-EMPTIED = ("sessions", "holds")
+EMPTIED = ("card_readings", "sessions", "holds")
 
 # These give no access, and come back as they are in the backup.
 RESTORED = (

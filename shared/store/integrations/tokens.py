@@ -9,6 +9,8 @@ from shared.store.database import Store
 SCOPES = {
     "people:read": "List people, their groups and their dates",
     "people:write": "Enrol, change and erase people, and so give anyone access",
+    "passes:read": "List visitors' passes",
+    "passes:write": "Issue and end passes, for the doors that are open to visitors",
     "events:read": "Read the log, with names",
     "alarms:write": "Acknowledge alarms",
     "pictures:read": "Fetch the pictures of visits and enrolment photos",

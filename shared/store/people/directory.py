@@ -35,10 +35,16 @@ def count_people(store: Store) -> int:
 
 
 def search_people(
-    store: Store, text: str = "", group: int | None = None, page: int = 1, per_page: int = 50
+    store: Store,
+    text: str = "",
+    group: int | None = None,
+    page: int = 1,
+    per_page: int = 50,
+    *,
+    visitors_too: bool = False,
 ) -> PeoplePage:
     skipped = (min(max(page, 1), _LAST_PAGE) - 1) * per_page
-    found = matching_people(store, text, group, per_page + 1, skipped)
+    found = matching_people(store, text, group, per_page + 1, skipped, visitors_too=visitors_too)
     shown = store.all(
         Person,
         "SELECT * FROM people WHERE id IN (SELECT value FROM json_each(?)) ORDER BY folded_name, id",
@@ -48,7 +54,13 @@ def search_people(
 
 
 def matching_people(
-    store: Store, text: str, group: int | None, limit: int = -1, skipped: int = 0
+    store: Store,
+    text: str,
+    group: int | None,
+    limit: int = -1,
+    skipped: int = 0,
+    *,
+    visitors_too: bool = False,
 ) -> list[int]:
     """Returns in order of name those whose name holds every word typed, and whoever has that staff id."""
     words = unaccented(text[:LONGEST_NAME]).replace(",", " ").split()[:_MOST_WORDS]
@@ -62,8 +74,8 @@ def matching_people(
         f"SELECT id FROM {among if small else 'people INDEXED BY people_by_name'}"
         f" WHERE ({holds_all} OR id = (SELECT id FROM people WHERE staff_id = ?))"
         " AND (? IS NULL OR EXISTS (SELECT 1 FROM memberships WHERE person = id AND group_id = ?))"
-        " ORDER BY folded_name, id LIMIT ? OFFSET ?",
-        [*[group] * small, *words, text.strip(), group, group, limit, skipped],
+        " AND (? OR id NOT IN (SELECT person FROM passes)) ORDER BY folded_name, id LIMIT ? OFFSET ?",
+        [*[group] * small, *words, text.strip(), group, group, visitors_too, limit, skipped],
     )
 
 

@@ -42,8 +42,10 @@ def get_person(store: Store, person: int) -> Person:
     return found
 
 
-def people_named(store: Store, name: str) -> list[Person]:
-    alike = store.all(Person, "SELECT * FROM people WHERE folded_name = ? ORDER BY id", [unaccented(name)])
+def people_named(store: Store, name: str, *, visitors: bool = False) -> list[Person]:
+    """Returns the staff of this name, or the visitors."""
+    sql = "SELECT * FROM people WHERE folded_name = ? AND (id IN (SELECT person FROM passes)) = ? ORDER BY id"
+    alike = store.all(Person, sql, [unaccented(name), visitors])
     return [person for person in alike if folded(person.name) == folded(name)]
 
 
@@ -63,6 +65,7 @@ def pick_person(store: Store, typed: str, *, partly: bool = False) -> Person:
     found = people_named(store, typed) or store.all(
         Person, "SELECT * FROM people WHERE staff_id = ?1 OR '#' || id = ?1", [typed.strip()]
     )
+    found = found or people_named(store, typed, visitors=True)
     if len(found) > 1:
         numbers = " or ".join(f"'#{person.id}'" for person in found)
         raise Refusal(f'{len(found)} people are named "{typed}": give a staff id, or {numbers}')

@@ -56,7 +56,10 @@ def all_rules(store: Store) -> list[Rule]:
 
 def rules_for(store: Store, person: int, door: int) -> list[Rule]:
     where = "door = ? AND group_id IN (SELECT group_id FROM memberships WHERE person = ?)"
-    return _rules(store, where, [door, person])
+    rules = _rules(store, where, [door, person])
+    if store.value("SELECT 1 FROM pass_doors WHERE person = ? AND door = ?", [person, door]):
+        rules.append(Rule(0, Group(name="Visitor’s pass"), door))
+    return rules
 
 
 def _rules(store: Store, where: str, parameters: list[int | None]) -> list[Rule]:

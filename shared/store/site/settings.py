@@ -25,6 +25,7 @@ class Site(msgspec.Struct, frozen=True):
     keep_pictures_days: Annotated[int, Meta(ge=0, le=36_500)] = 30
     keep_events_days: Days = 365
     keep_audit_days: Days = 365
+    keep_visitors_days: Days = 7
     keep_backups: Annotated[int, Meta(ge=0, le=365)] = 7
 
     # Kept by Facegate, not set by staff.
@@ -57,6 +58,7 @@ SETTINGS = {
     "keep_pictures_days": "How long pictures of enrolled people's visits are kept; 0 keeps none",
     "keep_events_days": "How long events are kept, which show people's movements",
     "keep_audit_days": "How long the audit trail of staff's changes is kept",
+    "keep_visitors_days": "How long after its end a pass is erased, with the visitor's name",
     "keep_backups": "How many nightly backups are kept; 0 makes none",
 }
 

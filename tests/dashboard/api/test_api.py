@@ -41,6 +41,7 @@ def test_the_description_is_valid_and_real_answers_fit_it(app, api, store):
     description = app.test_client().get(f"{API}/openapi.json").json
     validate(description)
     add(api, ends="2031-05-01")
+    api.put(f"{API}/people/1/card-reading", json={"door": 1})
     log_alarm(store, person=1, score=0.5)
     checked = 0
     for path, operations in description["paths"].items():

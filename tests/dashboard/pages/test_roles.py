@@ -29,6 +29,7 @@ NEEDS = {
         reports.show reports.download audit.trail
     """,
     "visitors": """
+        visitors.overview visitors.suggest_hosts visitors.issue visitors.end visitors.mark_card
     """,
     "guard": """
         guarding.unlock guarding.answer guarding.begin_lockdown guarding.end_lockdown guarding.acknowledge
@@ -40,6 +41,8 @@ NEEDS = {
         guarding.test_lock review.enrol_form review.enrol
         people.edit people.save people.suspend people.remove_photo privacy.export privacy.erase
         enrolment.form enrolment.photos_form enrolment.check_photo enrolment.add enrolment.add_photos
+        badges.await_card badges.show_reading badges.give_read_card badges.cancel_reading
+        many_people.change visitors.choose_doors
         badges.add badges.save badges.mark importing.form importing.run
         doors.overview doors.add doors.edit doors.save doors.save_wiring doors.remove
         cameras.add cameras.edit cameras.save cameras.join_file cameras.revoke
