@@ -7,11 +7,15 @@ from dashboard.context import current_site, current_store, parts
 from shared.access.entries import Entry, Step
 from shared.messages.health import CameraState
 from shared.messages.staff import Status
+from shared.operations.holds import evacuation_holds
+from shared.operations.unlocking import door_state
 from shared.store.database import Store
 from shared.store.log.alarms import open_alarms
+from shared.store.log.audit import Change
 from shared.store.log.entries import open_entries
-from shared.store.site.doors import all_doors, all_nodes
-from shared.store.site.lockdown import ALL, locked_down
+from shared.store.site.doors import Door, all_doors, all_nodes
+from shared.store.site.holds import StaffHold
+from shared.store.site.lockdown import ALL, lockdown_row, locked_down
 
 SEEING: tuple[CameraState, ...] = ("working", "grey")
 BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered", "moved")
@@ -25,6 +29,9 @@ class Notices:
     locked_down: list[str]  # this and the next two name doors
     waived: list[str]
     watching: list[str]
+    lockdown_rows: list[Change]  # who began each lockdown, and when
+    evacuation: StaffHold | None  # the first of its holds
+    unreleased: list[str]  # doors marked for evacuation whose lock is not held
     built_in: bool
     alarms: int
     calls: int
@@ -39,10 +46,16 @@ def camera_state(status: Status | None, node: str) -> CameraState:
     return status.nodes[node].camera if status and node in status.nodes else "offline"
 
 
+def _is_held(status: Status | None, door: Door) -> bool:
+    state = door_state(status, door) if status else None
+    return state is not None and state.lock == "held"
+
+
 def current_notices() -> Notices:
     store, status = current_store(), parts().watch.status
     doors, lockdowns = all_doors(store), locked_down(store.home)
     cameras = {node.name: camera_state(status, node.id) for node in all_nodes(store)} if status else {}
+    evacuation = min(evacuation_holds(store).values(), key=lambda hold: hold.since, default=None)
     return Notices(
         status=status,
         blind_cameras=[f"{name} is {state}" for name, state in cameras.items() if state in BLIND],
@@ -50,6 +63,9 @@ def current_notices() -> Notices:
         locked_down=[door.name for door in doors if str(door.id) in lockdowns],
         waived=[door.name for door in doors if door.liveness_waived],
         watching=[door.name for door in doors if door.mode == "watch"],
+        lockdown_rows=[row for marker in sorted(lockdowns) if (row := lockdown_row(store, marker))],
+        evacuation=evacuation,
+        unreleased=[door.name for door in doors if door.evacuation and not _is_held(status, door)],
         built_in=current_site().features_in_use == "built-in",
         alarms=len(open_alarms(store)),
         calls=len(open_calls(store)),

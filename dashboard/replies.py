@@ -17,10 +17,11 @@ from shared.errors import NotFound, Refusal, os_error_in_words
 from shared.messages.recognizer_client import RecognizerDown
 from shared.operations.edits import EditConflict
 from shared.operations.signing_in import TooManyTries
+from shared.operations.unlocking import NotUnlocked
 
 log = logging.getLogger(__name__)
 
-_STATUSES = {NotFound: 404, EditConflict: 409, TooManyTries: 429, RecognizerDown: 503}
+_STATUSES = {NotFound: 404, EditConflict: 409, NotUnlocked: 409, TooManyTries: 429, RecognizerDown: 503}
 
 
 def from_script() -> bool:

@@ -16,7 +16,8 @@ from recognizer.live.describers import Describers
 from recognizer.live.holds import Holds
 from recognizer.live.impatient_store import ImpatientStore
 from recognizer.live.inbox import TrackKey, WaitingFace
-from recognizer.live.logbook import Logbook, notice
+from recognizer.live.logbook import Logbook
+from recognizer.live.presence import Presence
 from recognizer.live.reports import Reports
 from recognizer.live.requests import Requests
 from recognizer.live.roster import Roster
@@ -32,6 +33,7 @@ from shared.messages import node as nodes
 from shared.messages import staff
 from shared.reasons import Reason
 from shared.settings import read_settings
+from shared.store.log.notices import notice
 from shared.store.opening import open_store
 from shared.vision.model_files import feature_set_of
 
@@ -57,6 +59,7 @@ class Recognizer:
         self._requests = Requests(store, unlocker)
         self._holds = Holds(store, channel, logbook)
         self._reports = Reports(store, channel)
+        self._presence = Presence(store)
         self._training = TrainingChild(store)
         self._snapshot_numbers = itertools.count()
         self._snapshots: dict[tuple[str, int], Arrival] = {}
@@ -117,9 +120,10 @@ class Recognizer:
 
     def _tick(self, now: float) -> None:
         _attempt(lambda: self._roster.follow_changes(now))
-        _attempt(lambda: self._holds.keep_up(self._roster.doors.values(), now))
+        _attempt(lambda: self._holds.keep_up(self._roster.doors.values(), now, self._roster.fires(now)))
         _attempt(lambda: self._visits.forget_old(now))
         _attempt(lambda: self._unlocker.time_out_entries(time.time()))
+        _attempt(lambda: self._presence.keep_up(self._channel.bus.connected, now))
         self._channel.unmute_due(now)
         self._roster.notice_silence(now)
         self._logbook.catch_up(time.time())

@@ -58,7 +58,7 @@ class DoorController:
                 self._cards[event.grant] = event.card
                 self._act(self._lock.unlock(event.grant, arrived, now), now)
             case Hold():
-                self._act(self._lock.hold(arrived + event.seconds, now), now)
+                self._act(self._lock.hold(arrived + event.seconds, now, event.fire), now)
             case NodeSettings():
                 self._act(self._lock.set_lockdown(event.lockdown, now), now)
             case Signal():

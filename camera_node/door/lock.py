@@ -48,6 +48,7 @@ class LockStates:
         self._answers = wiring.preset.transport not in ("gpio", "simulated")  # it can be asked how it is
         self._takes_timer = not self._answers or "seconds}" in wiring.preset.on
         self._lockdown = self._released = False
+        self._hold_is_for_fire = False
         self._used: dict[int, float] = {}
 
         self._waiting: dict[int, float] = {}  # grants, with when they arrived
@@ -105,8 +106,8 @@ class LockStates:
         self._exit_waiting = True
         return self.tick(now)
 
-    def hold(self, until: float, now: float) -> list[Action]:
-        self._hold_until = NEVER if self._lockdown else until
+    def hold(self, until: float, now: float, fire: bool = False) -> list[Action]:
+        self._hold_until, self._hold_is_for_fire = NEVER if self._lockdown and not fire else until, fire
         return self.tick(now)
 
     def set_fire_release(self, released: bool, now: float) -> list[Action]:
@@ -120,7 +121,9 @@ class LockStates:
         self._lockdown = lockdown
         if not lockdown:
             return self.tick(now)
-        self._pulse_until = self._hold_until = self._retry_at = NEVER
+        self._pulse_until = self._retry_at = NEVER
+        if not self._hold_is_for_fire:
+            self._hold_until = NEVER
         return [*self.give_up(_LOCKDOWN), *self.tick(now)]
 
     def passed_through(self, now: float) -> list[Action]:

@@ -11,8 +11,9 @@ from limits.strategies import MovingWindowRateLimiter
 from werkzeug.exceptions import TooManyRequests
 
 from dashboard.context import current_store
-from shared.reasons import Reason, Result
-from shared.store.log.events import Event, add_event
+from shared.reasons import Reason
+from shared.store.log.events import add_event
+from shared.store.log.notices import notice
 from shared.store.site.doors import Door
 
 CALLS = RateLimitItemPerSecond(300, 10)
@@ -20,7 +21,7 @@ BAD_TOKENS = RateLimitItemPerSecond(30, 10)
 MOST_UNLOCKS = 20
 _ALARMS = RateLimitItemPerSecond(1, 600)
 # These have an allowance of their own, so that a token's other calls never use up a badge's or a lockdown's.
-_URGENT_SCOPES = ("doors:present", "doors:unlock", "doors:lockdown")
+_URGENT_SCOPES = ("doors:present", "doors:unlock", "doors:lockdown", "doors:evacuate")
 
 
 def limit_calls(actor: str, scope: str) -> None:
@@ -42,16 +43,8 @@ def limit_unlocks(actor: str, door: Door) -> None:
     if not (wait := _wait(limit, "unlocks", actor, str(door.id))):
         return
     if not _wait(_ALARMS, "alarms", actor, str(door.id)):
-        alarm = Event(
-            at=time.time(),
-            door=door.id,
-            result=Result.NOTICE,
-            reason=Reason.UNLOCK_LOOP,
-            rule=f"{actor} asked for more than {_in_words(limit, 'unlocks')}",
-            alarm=True,
-            actor=actor,
-        )
-        add_event(current_store(), alarm)
+        cause = f"{actor} asked for more than {_in_words(limit, 'unlocks')}"
+        add_event(current_store(), notice(door.id, Reason.UNLOCK_LOOP, cause, alarm=True, actor=actor))
     raise _refusal(f"A token may ask for {_in_words(limit, 'unlocks')} at this door.", wait)
 
 

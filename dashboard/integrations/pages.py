@@ -10,6 +10,7 @@ from dashboard.auth import allow
 from dashboard.context import actor, current_store, parts
 from dashboard.integrations.webhooks import send_test
 from dashboard.replies import done
+from shared.languages import LANGUAGES
 from shared.operations import screens, tokens
 from shared.operations import webhooks as operations
 from shared.operations.edits import Edit
@@ -40,6 +41,7 @@ def overview(once: ShownOnce | None = None) -> str:
         "integrations/overview.html",
         once=once,
         doors={door.id: door.name for door in all_doors(store)},
+        languages=LANGUAGES,
         screens=all_screens(store),
         webhooks=[(one, webhooks.waiting_deliveries(store, one.id)) for one in webhooks.all_webhooks(store)],
         escalation_minutes=webhooks.escalation_minutes(store),
@@ -55,7 +57,7 @@ def overview(once: ShownOnce | None = None) -> str:
 @allow("administrator")
 def add_screen() -> str:
     screen, code = screens.add_screen(
-        current_store(), forms.required("door", int), forms.text("name"), actor()
+        current_store(), forms.required("door", int), forms.text("name"), actor(), forms.text("language")
     )
     link = url_for("screen.pairing_form", code=code, _external=True)
     advice = "Open it on the tablet within an hour. It works once."
@@ -63,6 +65,13 @@ def add_screen() -> str:
     if is_loopback(web.host) and not web.behind_proxy:
         advice += " Only this machine can reach the dashboard until it has a host and certificate."
     return overview(ShownOnce(f"The pairing link of {screen.name}", link, advice))
+
+
+@blueprint.post("/screens/<int:screen>/language")
+@allow("administrator")
+def set_screen_language(screen: int) -> Response:
+    screens.set_language(current_store(), screen, forms.text("language"), actor())
+    return _back("Saved.")
 
 
 @blueprint.post("/screens/<int:screen>/revoke")

@@ -1,4 +1,4 @@
-"""What a guard does to doors: unlock, lock down, answer a call, acknowledge an alarm."""
+"""What a guard does to doors: unlock, hold open, evacuate, lock down, answer a call, acknowledge an alarm."""
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
@@ -8,11 +8,9 @@ from dashboard.auth import allow
 from dashboard.context import actor, current_store, parts
 from dashboard.replies import done
 from shared.counting import counted
-from shared.messages.staff import Answer, Decided, UnlockDoor
-from shared.operations import alarms
-from shared.store.site import lockdown
+from shared.operations import alarms, holds, lockdown, unlocking
 from shared.store.site.doors import Door, get_door
-from shared.unlocking import expect_grant
+from shared.store.site.lockdown import ALL
 
 blueprint = Blueprint("guarding", __name__)
 
@@ -20,28 +18,65 @@ blueprint = Blueprint("guarding", __name__)
 @blueprint.post("/doors/<int:door>/unlock")
 @allow("guard")
 def unlock(door: int) -> ResponseReturnValue:
-    name = get_door(current_store(), door).name
-    expect_grant(parts().recognizer_client.ask(UnlockDoor(door, actor()), Decided))
-    return _done(f"The unlock was sent to {name}.")
+    chosen = get_door(current_store(), door)
+    unlocking.unlock_door(current_store(), parts().recognizer_client, chosen, actor())
+    return _done(unlocking.unlocked_in_words(chosen))
 
 
 @blueprint.post("/doors/<int:door>/test")
 @allow("administrator")
 def test_lock(door: int) -> ResponseReturnValue:
-    get_door(current_store(), door)
-    decided = parts().recognizer_client.ask(UnlockDoor(door, actor(), test=True), Decided)
-    expect_grant(decided)
-    return done("The lock was pulsed.", url_for("events.explain", event=decided.event))
+    chosen = get_door(current_store(), door)
+    grant = unlocking.pulse_lock(current_store(), parts().recognizer_client, chosen, actor())
+    return done(unlocking.unlocked_in_words(chosen), url_for("events.explain", event=grant))
 
 
 @blueprint.post("/events/<int:event>/answer")
 @allow("guard")
 def answer(event: int) -> ResponseReturnValue:
     approve = forms.choice("answer", ("yes", "no")) == "yes"
-    decided = parts().recognizer_client.ask(Answer(event, approve, actor()), Decided)
-    if approve:
-        expect_grant(decided)
-    return _done("Approved: the unlock was sent." if approve else "Refused: the door stays locked.")
+    door = unlocking.answer_call(current_store(), parts().recognizer_client, event, approve, actor())
+    return _done(unlocking.unlocked_in_words(door) if approve else "Refused.")
+
+
+@blueprint.post("/doors/<int:door>/guesses/lift")
+@allow("guard")
+def lift_guess_limit(door: int) -> ResponseReturnValue:
+    chosen = get_door(current_store(), door)
+    unlocking.lift_guess_limit(current_store(), chosen, actor())
+    return _done(f"PINs and badges are no longer limited at {chosen.name}.")
+
+
+@blueprint.post("/doors/<int:door>/hold")
+@allow("guard")
+def hold_open(door: int) -> ResponseReturnValue:
+    chosen = get_door(current_store(), door)
+    until = holds.hold_open(current_store(), parts().recognizer_client, chosen, forms.text("until"), actor())
+    return _done(f"{chosen.name} is held open until {until:%H:%M}.")
+
+
+@blueprint.post("/doors/<int:door>/hold/end")
+@allow("guard")
+def end_hold(door: int) -> ResponseReturnValue:
+    chosen = get_door(current_store(), door)
+    was_held = holds.end_hold(current_store(), chosen, actor())
+    return _done(f"The hold at {chosen.name} {'is ended' if was_held else 'had ended already'}.")
+
+
+@blueprint.post("/evacuation/on")
+@allow("guard")
+def begin_evacuation() -> ResponseReturnValue:
+    releases = holds.begin_evacuation(current_store(), parts().recognizer_client, actor())
+    if not all(release.released for release in releases):
+        raise unlocking.NotUnlocked(holds.releases_in_words(releases))
+    return _done(holds.releases_in_words(releases))
+
+
+@blueprint.post("/evacuation/off")
+@allow("guard")
+def end_evacuation() -> ResponseReturnValue:
+    was_on = holds.end_evacuation(current_store(), actor())
+    return _done(f"The evacuation {'is ended' if was_on else 'had ended already'}.")
 
 
 @blueprint.post("/lockdown/on")
@@ -71,9 +106,7 @@ def acknowledge() -> ResponseReturnValue:
 
 def _chosen_door() -> Door | None:
     """None for all of them."""
-    return (
-        None if forms.text("door") == lockdown.ALL else get_door(current_store(), forms.required("door", int))
-    )
+    return None if forms.text("door") == ALL else get_door(current_store(), forms.required("door", int))
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -16,6 +16,8 @@ from dashboard.integrations.records import DoorRecord, door_records
 from dashboard.navigation import start_page
 from dashboard.notices import SEEING, camera_state, open_calls
 from shared.access.entries import GUARD_SECONDS
+from shared.operations.holds import evacuation_holds
+from shared.operations.unlocking import is_limiting_guesses
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.log.alarms import open_alarms
@@ -25,6 +27,7 @@ from shared.store.log.statistics import has_recognized_anyone
 from shared.store.people.directory import portraits_of, search_people
 from shared.store.site.access import all_rules
 from shared.store.site.doors import Door, all_doors, all_nodes
+from shared.store.site.holds import StaffHold, staff_holds
 from shared.store.site.lockdown import locked_down
 from shared.store.site.models import training_runs
 
@@ -39,6 +42,8 @@ class Tile:
     door: Door
     state: DoorRecord
     last_visit: EventRow | None
+    hold: StaffHold | None
+    limits_guesses: bool
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ def page() -> ResponseReturnValue:
         tiles=_tiles(store),
         feed=lines_of(store, search_events(store, EventFilter(), limit=FEED_LENGTH)),
         steps=_first_steps(store) if may_use("doors.edit") and not has_recognized_anyone(store) else [],
+        evacuating=bool(evacuation_holds(store)),
         lockdowns=locked_down(store.home),
     )
 
@@ -109,7 +115,11 @@ def _tiles(store: Store) -> list[Tile]:
     visits = [visit for door in doors if (visit := last_visit(store, door.id))]
     lines = {line.event.door: line for line in lines_of(store, visits)}
     states = door_records(store, doors, parts().watch.status)
-    return [Tile(door, state, lines.get(door.id)) for door, state in zip(doors, states, strict=True)]
+    holds = staff_holds(store, time.time())
+    return [
+        Tile(door, state, lines.get(door.id), holds.get(door.id), is_limiting_guesses(store, door.id))
+        for door, state in zip(doors, states, strict=True)
+    ]
 
 
 def _call_card(store: Store, line: EventRow) -> CallCard:

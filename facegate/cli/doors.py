@@ -5,12 +5,13 @@ from typing import Any, get_args
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, emit_table, json_option
-from facegate.lock_test import pulse_lock
 from facegate.stranded_relays import switch_off_stranded
 from shared.errors import Refusal
+from shared.messages.recognizer_client import RecognizerClient
 from shared.operations import doors as operations
 from shared.operations.edits import Edit
 from shared.operations.removals import removal_question, removal_report
+from shared.operations.unlocking import pulse_lock, was_opened
 from shared.operations.wiring_check import unused_fields
 from shared.readers import Baud
 from shared.relays import PRESETS
@@ -162,15 +163,16 @@ def test_door(name: str, as_json: bool) -> None:
     chosen = find_door(store, name)
     if chosen.wiring.contact:
         click.echo("Open the door when it unlocks, to test its contact too.", err=True)
-    outcome = pulse_lock(store, chosen, COMMAND_LINE)
+    with RecognizerClient(store.home) as recognizer:
+        opened = was_opened(store, chosen, pulse_lock(store, recognizer, chosen, COMMAND_LINE))
     lock = "The relay confirmed the pulse." if chosen.wiring.real_lock else "Unlocked, but no lock is wired."
     contact = {
         True: " The door was opened.",
         False: " The door was not opened.",
         None: " The contact is silent.",
     }
-    record = {"door": chosen.name, "lock": outcome.lock, "opened": outcome.opened}
-    emit(as_json, record, lock + contact[outcome.opened] * bool(chosen.wiring.contact))
+    record = {"door": chosen.name, "lock": "unlocked", "opened": opened}
+    emit(as_json, record, lock + contact[opened] * bool(chosen.wiring.contact))
 
 
 @door.command("secure")

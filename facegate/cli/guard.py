@@ -1,16 +1,16 @@
 """What a guard does, from the command line."""
 
 import click
+import msgspec
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option
 from facegate.event_lines import event_line
 from shared.messages.recognizer_client import RecognizerClient
-from shared.messages.staff import Decided, UnlockDoor
+from shared.operations import holds, unlocking
+from shared.operations.lockdown import begin_lockdown, end_lockdown
 from shared.store.log.events import events_after, newest_event_id
 from shared.store.names import pick
 from shared.store.site.doors import all_doors
-from shared.store.site.lockdown import begin_lockdown, end_lockdown
-from shared.unlocking import expect_grant
 
 
 @click.command()
@@ -32,12 +32,75 @@ def lockdown(state: str, door: str | None, as_json: bool) -> None:
 @click.argument("door")
 @json_option
 def unlock(door: str, as_json: bool) -> None:
-    """Unlock a door once."""
-    chosen = pick(all_doors(current_store()), door, "door")
-    with RecognizerClient(current_home()) as recognizer_client:
-        decided = recognizer_client.ask(UnlockDoor(chosen.id, COMMAND_LINE), Decided)
-    expect_grant(decided, chosen.name)
-    emit(as_json, {"door": chosen.name, "event": decided.event}, f"The unlock was sent to {chosen.name}.")
+    """Unlock a door once, and wait until its relay confirms."""
+    store = current_store()
+    chosen = pick(all_doors(store), door, "door")
+    with RecognizerClient(store.home) as recognizer:
+        grant = unlocking.unlock_door(store, recognizer, chosen, COMMAND_LINE)
+    emit(as_json, {"door": chosen.name, "event": grant}, unlocking.unlocked_in_words(chosen))
+
+
+@click.command()
+@click.argument("door")
+@click.option("--until", metavar="TIME", help="Such as 14:30, within the next 12 hours.")
+@click.option("--end", is_flag=True, help="End the hold now.")
+@json_option
+def hold(door: str, until: str | None, end: bool, as_json: bool) -> None:
+    """Hold a door unlocked until a set time, as for a delivery."""
+    if (until is not None) == end:
+        raise click.UsageError("give either --until TIME or --end")
+    store = current_store()
+    chosen = pick(all_doors(store), door, "door")
+    if until is None:
+        text = (
+            "The hold is ended."
+            if holds.end_hold(store, chosen, COMMAND_LINE)
+            else "Staff were not holding it."
+        )
+        emit(as_json, {"door": chosen.name, "until": None}, text)
+        return
+    with RecognizerClient(store.home) as recognizer:
+        ends = holds.hold_open(store, recognizer, chosen, until, COMMAND_LINE)
+    record = {"door": chosen.name, "until": ends.isoformat(timespec="seconds")}
+    emit(as_json, record, f"{chosen.name} is held open until {ends:%a %H:%M %Z}.")
+
+
+@click.command()
+@click.argument("state", type=click.Choice(["on", "off"], case_sensitive=False))
+@json_option
+def evacuation(state: str, as_json: bool) -> None:
+    """Release the doors that are marked for evacuation, or end that.
+
+    It exits with 1 if a marked door is not released.
+    """
+    store = current_store()
+    if state == "off":
+        text = (
+            "The evacuation is ended."
+            if holds.end_evacuation(store, COMMAND_LINE)
+            else "No evacuation was on."
+        )
+        emit(as_json, {"evacuation": False, "doors": []}, text)
+        return
+    with RecognizerClient(store.home) as recognizer:
+        releases = holds.begin_evacuation(store, recognizer, COMMAND_LINE)
+    emit(
+        as_json,
+        {"evacuation": True, "doors": msgspec.to_builtins(releases)},
+        holds.releases_in_words(releases),
+    )
+    if not all(release.released for release in releases):
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("door")
+def unblock(door: str) -> None:
+    """Lift the limit that wrong PINs or badges have put on a door."""
+    store = current_store()
+    chosen = pick(all_doors(store), door, "door")
+    unlocking.lift_guess_limit(store, chosen, COMMAND_LINE)
+    click.echo(f"PINs and badges are not limited at {chosen.name}.")
 
 
 @click.command()

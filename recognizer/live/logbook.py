@@ -2,7 +2,6 @@
 
 import logging
 import sqlite3
-import time
 from collections import deque
 from dataclasses import dataclass
 from operator import attrgetter
@@ -27,10 +26,6 @@ RECENT_PER_DOOR = 16
 _REPEATING_NOTICES = {Reason.REPEATED_FAILURES, Reason.RECOGNIZER_FAULT, Reason.OVERLOAD}
 _NEVER_MERGED = {Reason.WRONG_PIN, Reason.WRONG_BADGE}
 _gist = attrgetter("reason", "rule", "person", "node")
-
-
-def notice(door: int | None, reason: Reason, rule: str = "", alarm: bool = False) -> Event:
-    return Event(at=time.time(), door=door, result=Result.NOTICE, reason=reason, rule=rule, alarm=alarm)
 
 
 @dataclass

@@ -4,13 +4,13 @@ import time
 
 from msgspec.structs import replace
 
-from recognizer.live.logbook import notice
 from recognizer.live.server_channel import ServerChannel
 from shared.messages.node import Receipt, Report, ReportKind
 from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.log import events
 from shared.store.log.events import Event
+from shared.store.log.notices import notice
 from shared.store.site.doors import Node
 
 ANSWER_SECONDS = 8.0

@@ -4,7 +4,7 @@ import time
 
 from msgspec.structs import replace
 
-from recognizer.live.logbook import Logbook, notice
+from recognizer.live.logbook import Logbook
 from recognizer.live.server_channel import ServerChannel
 from shared.messages.freshness import SILENCE_SECONDS
 from shared.messages.health import NodeHealth
@@ -13,6 +13,7 @@ from shared.messages.sealing import Welcome
 from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log import audit
+from shared.store.log.notices import notice
 from shared.store.site.doors import Door, Node, all_doors, all_nodes
 from shared.store.site.lockdown import ALL, locked_down
 
@@ -82,6 +83,16 @@ class Roster:
             for node, health in self._health.items()
             if node in self.nodes and now - self._heard[node] < SILENCE_SECONDS
         }
+
+    def fires(self, now: float) -> list[Door]:
+        """Returns the doors whose fire contact signals. Only a node that was wired to one is believed."""
+        wired = [door for door in self.doors.values() if door.wiring.fire_contact]
+        online = self.online(now) if wired else {}
+        return [
+            door
+            for door in wired
+            if (health := online.get(door.lock_node or "")) and health.door and health.door.fire
+        ]
 
     def _note_trouble(self, node: Node, trouble: Reason | None) -> None:
         if trouble is self._trouble.get(node.id):

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from recognizer.live.inbox import TrackKey
-from recognizer.live.logbook import Logbook, notice
+from recognizer.live.logbook import Logbook
 from recognizer.live.server_channel import ServerChannel
 from recognizer.live.unlocker import Unlocker, draft_event, ruled
 from recognizer.visit.sight import Sight
@@ -25,6 +25,7 @@ from shared.store.database import Store
 from shared.store.log import audit, entries, events
 from shared.store.log.declined_faces import decliner_was_at, drop_unknown_pictures
 from shared.store.log.events import Capture, Event
+from shared.store.log.notices import notice
 from shared.store.site.doors import Door, get_door
 
 FORGOTTEN_SECONDS = 4.0

@@ -84,6 +84,7 @@ class Hold(Message, frozen=True):
     """Stay unlocked for this long unless renewed; zero ends the hold."""
 
     seconds: Annotated[float, msgspec.Meta(ge=0, le=10)]
+    fire: bool = False  # another door's fire contact signals an alarm, which beats a lockdown
 
 
 class Signal(Message, frozen=True):

@@ -6,6 +6,7 @@ import time
 from msgspec.structs import replace
 
 from shared.errors import Refusal
+from shared.languages import LANGUAGES, language_code
 from shared.store.database import Store, columns_of
 from shared.store.integrations.screens import Screen, all_screens, unpaired_screen
 from shared.store.integrations.tokens import digest_of
@@ -17,14 +18,16 @@ from shared.typed_codes import new_code, plain_code
 PAIRING_SECONDS = 3600
 
 
-def add_screen(store: Store, door: int, name: str, actor: str) -> tuple[Screen, str]:
+def add_screen(store: Store, door: int, name: str, actor: str, language: str = "") -> tuple[Screen, str]:
     """Returns the screen and its pairing code. With no name it is named after its door."""
     code = new_code()
     with store.write():
         door_name, others = get_door(store, door).name, all_screens(store)
         numbered = (f"{door_name[:180]} screen {number}" for number in range(1, len(others) + 2))
         name = name.strip() or next(free for free in numbered if free not in [one.name for one in others])
-        screen = Screen(name=name, door=door, pair_by=time.time() + PAIRING_SECONDS)
+        screen = Screen(
+            name=name, door=door, pair_by=time.time() + PAIRING_SECONDS, language=language_code(language)
+        )
         screen = replace(screen, name=unused_name(screen, others, "screen"))
         row = {**columns_of(screen, "id"), "digest": digest_of(plain_code(code))}
         screen = replace(screen, id=store.insert("screens", row))
@@ -43,6 +46,16 @@ def pair_screen(store: Store, code: str) -> str:
                 audit.record(store, f"screen {screen.id}", "paired", "screen", screen.id, name=screen.name)
                 return secret
     raise Refusal("that code is wrong, used or expired: ask the administrator for a new one")
+
+
+def set_language(store: Store, screen: int, language: str, actor: str) -> Screen:
+    with store.write():
+        before = with_id(all_screens(store), screen, "screen")
+        after = replace(before, language=language_code(language))
+        store.update("screens", screen, {"language": after.language})
+        old, new = ({"language": LANGUAGES.get(one.language, "the tablet's")} for one in (before, after))
+        audit.record_change(store, actor, "screen", screen, old, new, before.name)
+    return after
 
 
 def revoke_screen(store: Store, screen: int, actor: str) -> None:

@@ -117,7 +117,7 @@ def open_and_lock_down(page, site):
     confirm(page, "Lock down all")
     expect(page.locator("#lockdown")).to_contain_text("Lockdown at all doors")
     press(page, "Let in")
-    expect(page.locator("#toasts")).to_contain_text("The door stays locked: lockdown")
+    expect(page.locator("#toasts")).to_contain_text("Front door stays locked: lockdown")
     confirm(page, "End lockdown")
     expect(page.locator("#lockdown")).to_be_hidden()
     expect(page.locator(".call")).to_be_hidden()

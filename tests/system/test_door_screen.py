@@ -9,12 +9,12 @@ from sites import KNOWN, STRANGER, RunningSite, wait_for
 from dashboard.server import serving
 from shared.messages.node import Unlock
 from shared.messages.staff import Answer, Decided
+from shared.operations.lockdown import begin_lockdown
 from shared.operations.screens import add_screen, revoke_screen
 from shared.operations.tokens import add_token
 from shared.operations.webhooks import add_webhook
 from shared.reasons import Reason
 from shared.store.integrations import tokens, webhooks
-from shared.store.site.lockdown import begin_lockdown
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_the_api_unlocks_and_retrains_and_a_webhook_hears_of_it(site):
 
         begin_lockdown(site.home, None, "test")
         refused = client.post(f"{api}/doors/1/unlock")
-        assert (refused.status_code, refused.json()) == (409, {"error": "The door stays locked: lockdown."})
+        assert (refused.status_code, refused.json()) == (409, {"error": "Front door stays locked: lockdown."})
 
         assert client.post(f"{api}/training").status_code == 202
         ended = wait_for(lambda: [run for run in client.get(f"{api}/training").json() if run["finished"]])

@@ -44,7 +44,7 @@ def test_run_on_the_embedded_broker(store, video):
         check_the_visits(store)
         assert "Anne" not in run.line_with("granted")
         assert "already running" in facegate(home, "recognizer", check=False).stderr
-        assert "was sent" in facegate(home, "unlock", "front door").stdout
+        assert "was unlocked" in facegate(home, "unlock", "front door").stdout
         run.process.send_signal(signal.SIGINT)
         assert run.process.wait(60) == 0
     assert "Traceback" not in "".join(run.lines)

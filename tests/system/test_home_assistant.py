@@ -9,13 +9,13 @@ from sites import RunningSite, mosquitto, orl_face, wait_for
 from dashboard.integrations.workers import running_integrations
 from shared.messages.node import Unlock
 from shared.operations.doors import remove_door, save_door
+from shared.operations.lockdown import begin_lockdown
 from shared.operations.people import add_person
 from shared.reasons import Reason
 from shared.settings import Broker
 from shared.store.integrations.home_assistant import HomeAssistant, link_state, write_home_assistant
 from shared.store.people import people
 from shared.store.site import doors
-from shared.store.site.lockdown import begin_lockdown
 from shared.wiring import Wiring
 
 

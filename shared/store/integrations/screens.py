@@ -17,6 +17,7 @@ class Screen(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     door: int
     pair_by: float | None
+    language: str = ""  # empty for the tablet's own
 
     @property
     def state(self) -> str:

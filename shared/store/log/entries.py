@@ -39,5 +39,5 @@ def add_guess(store: Store, door: int, guess: Guess) -> None:
     store.insert("guesses", {"door": door, **columns_of(guess)})
 
 
-def clear_guesses(store: Store, door: int) -> None:
-    store.execute("DELETE FROM guesses WHERE door = ?", [door])
+def clear_guesses(store: Store, door: int) -> int:
+    return store.execute("DELETE FROM guesses WHERE door = ?", [door]).rowcount

@@ -11,10 +11,6 @@ class StaffHold(msgspec.Struct, frozen=True, kw_only=True):
     since: float
     until: float | None  # None in an evacuation, which lasts until staff end it
 
-    @property
-    def is_evacuation(self) -> bool:
-        return self.until is None
-
 
 def staff_holds(store: Store, now: float) -> dict[int, StaffHold]:
     """Returns the holds that have not run out, by door."""

@@ -1,17 +1,11 @@
 """Lockdown is an empty file per door, or one for all, so that it can be set when the disk is full."""
 
-import logging
-import sqlite3
-
-from shared.errors import Refusal
 from shared.home import Home
 from shared.store.database import Store
-from shared.store.log import audit
-from shared.store.opening import open_store
-
-log = logging.getLogger(__name__)
+from shared.store.log.audit import Change
 
 ALL = "all"
+BEGAN, ENDED = "lockdown on", "lockdown off"  # in the audit trail
 
 
 def locked_down(home: Home) -> frozenset[str]:
@@ -23,22 +17,11 @@ def is_locked_down(home: Home, door: int) -> bool:
     return not locked_down(home).isdisjoint((ALL, str(door)))
 
 
-def begin_lockdown(home: Home, door: int | None, actor: str) -> None:
-    home.require_site()
-    (home.lockdown_folder / str(door or ALL)).touch()
-    try:
-        # Waiting for the write lock also waits out any grant that looked before the file was there.
-        with open_store(home) as store:
-            audit.record(store, actor, "lockdown on", "door", door or ALL)
-    except (sqlite3.Error, OSError, Refusal) as error:
-        log.warning("The lockdown is on, but is not in the audit trail: %s", error)
-
-
-def end_lockdown(store: Store, door: int | None, actor: str) -> None:
-    """With no door it ends every lockdown, those of single doors too."""
-    markers = locked_down(store.home)
-    if door and ALL in markers:
-        raise Refusal("all doors are locked down: end that first")
-    audit.record(store, actor, "lockdown off", "door", door or ALL)
-    for name in [str(door)] if door else markers:
-        (store.home.lockdown_folder / name).unlink(missing_ok=True)
+def lockdown_row(store: Store, marker: str) -> Change | None:
+    """Returns the audit row that says who began this lockdown. One that began on a full disk has none."""
+    sql = (
+        "SELECT * FROM audit INDEXED BY audit_by_subject WHERE subject = 'door' AND subject_id = ?"
+        " AND action IN (?, ?) ORDER BY id DESC LIMIT 1"
+    )
+    last = store.first(Change, sql, [marker, BEGAN, ENDED])
+    return last if last and last.action == BEGAN else None

@@ -10,11 +10,12 @@ from recognizer.site import Recognition
 from shared.messages.node import Face, Signal, Unlock, Verdict
 from shared.operations.cameras import revoke_node
 from shared.operations.doors import save_door
+from shared.operations.lockdown import begin_lockdown, end_lockdown
 from shared.reasons import Reason, Result
 from shared.store.log import chain, events
 from shared.store.maintenance import erasure
 from shared.store.people import samples
-from shared.store.site import doors, lockdown
+from shared.store.site import doors
 
 
 def test_a_known_face_is_logged_with_its_evidence_and_then_unlocks(site, anne):
@@ -98,10 +99,10 @@ def test_a_visit_that_waits_for_an_erasure_to_commit_keeps_no_picture(site, anne
 
 
 def test_lockdown_denies_at_once_and_reaches_the_node(site, anne):
-    lockdown.begin_lockdown(site.home, site.door.id, "test")
+    begin_lockdown(site.home, site.door.id, "test")
     assert site.visit(KNOWN).reason is Reason.LOCKDOWN
     wait_for(lambda: site.node.settings.lockdown)
-    lockdown.end_lockdown(site.store, None, "test")
+    end_lockdown(site.store, None, "test")
     assert site.visit(KNOWN).result is Result.GRANTED
 
 
@@ -160,3 +161,10 @@ def test_a_watching_door_logs_and_never_unlocks(site, anne):
     event = site.visit(KNOWN)
     assert (event.result, event.person, event.at <= time.time()) == (Result.RECOGNIZED, anne.id, True)
     assert not site.node.told(Unlock)
+
+
+def test_brief_visits_by_different_faces_each_keep_their_picture(site, anne):
+    for who in KNOWN, KNOWN, STRANGER:
+        site.node.show(who, frames=1)
+    wait_for(lambda: len(site.events(Reason.TOO_BRIEF)) == 2)
+    assert len(set(site.store.column("SELECT crop FROM captures"))) == 2

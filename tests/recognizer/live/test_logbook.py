@@ -1,9 +1,10 @@
 from msgspec.structs import replace
 from sites import KNOWN, STRANGER, orl_face
 
-from recognizer.live.logbook import ALARM_REPEAT_SECONDS, REPEAT_SECONDS, Logbook, notice
+from recognizer.live.logbook import ALARM_REPEAT_SECONDS, REPEAT_SECONDS, Logbook
 from shared.home import Home
 from shared.reasons import Reason, Result
+from shared.store.log.notices import notice
 from shared.store.opening import open_store
 
 

@@ -1,19 +1,22 @@
 import sqlite3
 import time
 
+from msgspec.structs import replace
 from sites import STRANGER, RunningSite, wait_for
 
-from recognizer.live import reports, roster
+from recognizer.live import holds, reports, roster
+from shared.messages.health import DoorState
 from shared.messages.node import Hold, Receipt, Report
 from shared.messages.staff import Decided, UnlockDoor
 from shared.operations.cameras import save_node
 from shared.operations.doors import remove_door, save_door
+from shared.operations.lockdown import begin_lockdown
 from shared.operations.schedules import add_schedule
 from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log import events
-from shared.store.site import doors, lockdown
-from shared.wiring import Camera
+from shared.store.site import doors
+from shared.wiring import Camera, Wiring
 
 
 def report(node, *fields):
@@ -74,7 +77,7 @@ def test_only_its_own_node_can_say_what_came_of_a_doors_grant(site):
 def test_a_schedule_holds_a_door_by_a_logged_lease_that_lockdown_ends(site):
     assert 0 < hold_unlocked(site).seconds < 10
     assert [(event.reason, event.rule) for event in site.events()] == [(Reason.HELD_UNLOCKED, "Always")]
-    lockdown.begin_lockdown(site.home, None, "test")
+    begin_lockdown(site.home, None, "test")
     wait_for(lambda: site.node.told(Hold)[-1] == Hold(0) and site.events(Reason.HOLD_ENDED))
 
 
@@ -108,3 +111,29 @@ def test_a_silent_node_with_a_camera_raises_an_alarm(site, monkeypatch):
     assert [(event.reason, event.node) for event in wait_for(site.events)] == [
         (Reason.NODE_OFFLINE, silent.id)
     ]
+
+
+def test_a_wired_fire_contact_releases_the_marked_doors_even_in_a_lockdown(site):
+    site.change_door(evacuation=True)
+    hall = save_door(site.store, doors.Door(name="Hall"), "test")
+    panel = site.add_node(hall.id)
+    begin_lockdown(site.home, None, "test")
+    panel.door = DoorState(fire=True)
+    wait_for(lambda: site.status().nodes[panel.id].door.fire)
+    time.sleep(0.5)  # two of the service's ticks
+    assert not site.node.told(Hold)  # no contact is wired there, so that node is not believed
+
+    save_door(
+        site.store, replace(doors.get_door(site.store, hall.id), wiring=Wiring(fire_contact="5")), "test"
+    )
+    assert wait_for(lambda: site.node.told(Hold))[0].fire
+    assert [(row.door, row.rule) for row in site.events(Reason.FIRE_RELEASE)] == [(site.door.id, "At Hall")]
+    panel.door = DoorState()
+    wait_for(lambda: site.node.told(Hold)[-1] == Hold(0))
+    assert not panel.told(Hold)
+
+
+def test_a_doubted_clock_ends_a_hold_by_schedule(site, monkeypatch):
+    hold_unlocked(site)
+    monkeypatch.setattr(holds, "doubted_since", lambda _: time.time())
+    wait_for(lambda: site.node.told(Hold)[-1] == Hold(0))

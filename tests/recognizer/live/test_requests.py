@@ -1,21 +1,30 @@
 import sys
+from datetime import datetime
 
 import pytest
 from enrolled import change
-from sites import KNOWN, wait_for
+from msgspec.structs import replace
+from sites import KNOWN, STRANGER, wait_for
 
 from recognizer.live import visits
-from shared.access.entries import GUARD_SECONDS
+from recognizer.live.roster import Roster
+from shared.access import entries
+from shared.access.entries import GUARD_SECONDS, State
 from shared.errors import Refusal
-from shared.messages.node import Unlock
+from shared.messages.node import Signal, Unlock
 from shared.messages.staff import Answer, Call, Decided, EnterCode, Retrain, TrainingStarted, UnlockDoor
+from shared.operations.cameras import revoke_node
+from shared.operations.doors import add_door
+from shared.operations.lockdown import begin_lockdown
 from shared.operations.people import add_person
 from shared.reasons import Reason, Result
 from shared.store.log import events
-from shared.store.log.entries import open_entries
+from shared.store.log.entries import entry_states, open_entries
+from shared.store.log.reviews import unconfirmed_grants
+from shared.store.maintenance import clock
 from shared.store.people import people
 from shared.store.people.credentials import digests_for
-from shared.store.site import lockdown, models
+from shared.store.site import models
 from shared.wiring import Wiring
 
 PIN, BADGE, OTHER_PIN, OTHER_BADGE = "402817", "00A1B2", "991357", "77FF01"
@@ -130,7 +139,7 @@ def test_staff_unlock_under_their_name_except_in_lockdown_or_watch_mode(site):
     assert events.find_event(site.store, site.ask(unlock, Decided).event).actor == "gina"
     site.change_door(mode="watch")
     assert site.ask(unlock, Decided).reason is Reason.WATCH_ONLY
-    lockdown.begin_lockdown(site.home, None, "test")
+    begin_lockdown(site.home, None, "test")
     assert site.ask(unlock, Decided).reason is Reason.LOCKDOWN
     with pytest.raises(Refusal, match="no such door"):
         site.ask(UnlockDoor(99, "gina"), Decided)
@@ -157,3 +166,90 @@ def test_training_that_cannot_start_is_refused_and_stops_no_door(site, monkeypat
 def test_a_run_whose_process_died_is_marked_failed(site):
     models.add_run(site.store, "anfis", "test")
     wait_for(lambda: models.training_runs(site.store)[0].state == "failed")
+
+
+def test_a_grant_after_a_code_or_an_approval_has_the_picture_and_score_of_the_face(site, anne):
+    site.change_door(mode="face-and-code")
+    first = site.visit(KNOWN)
+    enter(site, "pin", "000111"), enter(site, "pin", PIN)
+    site.change_door(mode="guard")
+    second = site.visit(KNOWN)
+    site.ask(Answer(second.id, True, "gina"), Decided)
+    assert [event.reason for event in site.events()] == [
+        Reason.CODE_NEEDED, Reason.WRONG_PIN, Reason.FACE_AND_CODE, Reason.GUARD_NEEDED, Reason.APPROVED,
+    ]  # fmt: skip
+    grants = unconfirmed_grants(site.store)[::-1]
+    assert [(one.score, one.follows) for one in grants] == [(one.score, one.id) for one in (first, second)]
+    assert events.find_capture(site.store, grants[0].id) == events.find_capture(site.store, first.id)
+
+
+def test_an_unanswered_call_is_logged_as_missed_once_and_its_caller_is_not_refused_meanwhile(
+    site, monkeypatch
+):
+    call = site.ask(Call(site.door.id), Decided).event
+    site.enrol(KNOWN), site.visit(STRANGER), site.status()
+    assert site.node.told(Signal) == [Signal("waiting")]
+    monkeypatch.setattr(entries, "GUARD_SECONDS", 0.0)
+    wait_for(lambda: site.events(Reason.MISSED))
+    monkeypatch.undo()
+    assert site.ask(Call(site.door.id), Decided).event != call
+    assert [event.follows for event in site.events(Reason.MISSED)] == [call]
+    assert entry_states(site.store, [call]) == {call: State.MISSED}
+
+
+def test_a_step_that_the_lock_cannot_serve_can_be_tried_again(site):
+    call = site.ask(Call(site.door.id), Decided).event
+    lock_node = site.door.lock_node
+    site.change_door(lock_node=None)
+    assert site.ask(Answer(call, True, "gina"), Decided).reason is Reason.LOCK_OFFLINE
+    site.change_door(lock_node=lock_node)
+    assert site.ask(Answer(call, True, "gina"), Decided).reason is Reason.APPROVED
+
+
+def test_a_face_from_a_camera_that_was_just_revoked_opens_nothing(site, anne, monkeypatch):
+    second = site.add_node(site.door.id)
+    monkeypatch.setattr(Roster, "follow_changes", lambda *_: None)  # the service has not heard of it yet
+    revoke_node(site.store, second.id, "test")
+    second.show(KNOWN)
+    assert [event.reason for event in wait_for(site.events)] == [Reason.REVOKED]
+    assert unlocks(site) == 0
+
+
+def test_no_face_is_kept_from_the_entry_of_someone_who_declines_recognition(site, anne, decliner):
+    other = site.add_node(add_door(site.store, "Back", "test").id)
+    other.show(STRANGER)
+    [elsewhere] = wait_for(site.events)
+    before, known = site.visit(STRANGER), site.visit(KNOWN)
+    assert enter(site, "badge", BADGE) is Reason.BADGE
+    assert events.find_capture(site.store, before.id)
+
+    assert enter(site, "badge", OTHER_BADGE) is Reason.BADGE
+    after = site.visit(STRANGER)
+    assert after.reason in (Reason.UNKNOWN, Reason.UNKNOWN_DURING_UNLOCK)
+    assert site.store.column("SELECT event FROM captures") == [elsewhere.id, known.id]
+
+
+def test_a_decliner_who_stood_in_view_for_long_before_their_badge_leaves_no_face(
+    site, anne, decliner, monkeypatch
+):
+    monkeypatch.setattr(visits, "DECLINER_SECONDS", 0.0)
+    track = site.node.show(STRANGER, leave=False)
+    wait_for(lambda: site.node.show(STRANGER, 1, track, leave=False) and site.events())
+    assert site.store.column("SELECT event FROM captures")
+    enter(site, "pin", OTHER_PIN)
+    assert site.store.column("SELECT event FROM captures") == []
+
+
+def test_a_doubted_clock_admits_only_those_whose_access_does_not_depend_on_it(
+    site, anne, decliner, monkeypatch
+):
+    change(site.store, decliner, ends=datetime(2999, 1, 1))  # noqa: DTZ001
+    true = clock.read_clock
+    clock.trust_clock(site.home)
+    monkeypatch.setattr(
+        clock, "read_clock", lambda: replace(true(), at=true().at - 86_400, synchronised=False)
+    )
+    assert [enter(site, "badge", OTHER_BADGE), enter(site, "badge", BADGE)] == [
+        Reason.CLOCK_DOUBTED,
+        Reason.BADGE,
+    ]

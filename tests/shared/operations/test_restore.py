@@ -8,6 +8,7 @@ from recognizer.site import Recognition
 from shared.errors import Refusal
 from shared.home import Home
 from shared.operations.backups import make_backup, nightly_backup
+from shared.operations.lockdown import begin_lockdown
 from shared.operations.people import add_person
 from shared.operations.settings import change_site
 from shared.settings import read_settings
@@ -42,7 +43,7 @@ def test_a_backup_taken_in_mid_write_brings_a_working_site_to_another_machine(st
     (home.path / "tls").mkdir()
     (home.path / "tls" / "door.cert").write_text("certificate")
     home.settings_file.write_text(f'[dashboard]\ncertificate = "{home.path}/tls/door.cert"\n')
-    lockdown.begin_lockdown(home, 1, "test")
+    begin_lockdown(home, 1, "test")
     with Store(home) as writer, writer.write(), scratch_folder(home) as scratch:
         add_person(writer, people.Person(name="Too late", consent="form"), None, "test")
         backup.write_backup(store, saved, scratch)
