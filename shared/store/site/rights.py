@@ -1,8 +1,11 @@
-"""Finds the people whom a rule lets use a door."""
+"""Finds the people whom a rule or a pass lets use a door."""
 
 from shared.store.database import Store
 
-_HOLDERS = "SELECT person FROM rules JOIN memberships USING (group_id) WHERE door = coalesce(:door, door)"
+_HOLDERS = (
+    "SELECT person FROM rules JOIN memberships USING (group_id) WHERE door = coalesce(:door, door)"
+    " UNION ALL SELECT person FROM pass_doors WHERE door = coalesce(:door, door)"
+)
 _FEW = 200
 
 
