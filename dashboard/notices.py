@@ -8,6 +8,7 @@ from shared.access.entries import Entry, Step
 from shared.messages.health import CameraState
 from shared.messages.staff import Status
 from shared.operations.holds import evacuation_holds
+from shared.operations.site_alarms import clock_doubt
 from shared.operations.unlocking import door_state
 from shared.store.database import Store
 from shared.store.log.alarms import open_alarms
@@ -35,6 +36,8 @@ class Notices:
     built_in: bool
     alarms: int
     calls: int
+    clock_doubt: str | None
+    unreviewed_backup: float | None
 
 
 def open_calls(store: Store) -> list[Entry]:
@@ -69,4 +72,6 @@ def current_notices() -> Notices:
         built_in=current_site().features_in_use == "built-in",
         alarms=len(open_alarms(store)),
         calls=len(open_calls(store)),
+        clock_doubt=clock_doubt(store),
+        unreviewed_backup=current_site().unreviewed_backup,
     )

@@ -17,6 +17,7 @@ from shared.store.log.trail import reviews_behind
 from shared.store.maintenance.nightly import task_records
 from shared.store.people.people import names_of
 from shared.store.site import models
+from shared.store.site.settings import read_site
 
 blueprint = Blueprint("models", __name__, url_prefix="/models")
 
@@ -54,4 +55,6 @@ def retrain() -> ResponseReturnValue:
 @allow("administrator")
 def roll_back() -> ResponseReturnValue:
     model = operations.roll_back(current_store(), actor(), forms.required("model", int))
-    return done(f"{f'Model {model}' if model else 'The shipped model'} is now in use.", url_for(".overview"))
+    name = f"Model {model}" if model else "The shipped model"
+    pause = " Nightly retraining is paused." if read_site(current_store()).retraining_paused else ""
+    return done(f"{name} is now in use.{pause}", url_for(".overview"))

@@ -37,4 +37,4 @@ def erase(person: int) -> ResponseReturnValue:
         f" and {counted(erased.models, 'trained model')}."
     )
     after = url_for("people.show", person=person) if face_only else url_for("people.search")
-    return done(" ".join([message, *map(sentence, erased.warnings)]), after)
+    return done(" ".join([message, *map(sentence, erased.remarks)]), after)

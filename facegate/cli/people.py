@@ -204,7 +204,7 @@ def erase(name: str, yes: bool, face_only: bool, as_json: bool) -> None:
         counted(erased.models, "model"),
     ]
     lines = [f"Erased {what}: {', '.join(counts)}; {counted(erased.backups, 'backup')} rewritten."]
-    lines += [f"Note: {warning}" for warning in erased.warnings]
+    lines += [f"Note: {remark}" for remark in erased.remarks]
     emit(as_json, {"name": chosen.name, "face_only": face_only, **asdict(erased)}, "\n".join(lines))
 
 

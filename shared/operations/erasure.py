@@ -24,6 +24,7 @@ FaceTest = Callable[[bytes], bool]
 FaceSearch = Callable[[Store, int], FaceTest | None]
 
 _LATER = "the nightly job tries again"
+_MOST_MENTIONS_TOLD = 20
 # Rewriting a backup takes room for it unpacked, for a clean copy of its database, and for the new file.
 _COPIES_WHILE_REWRITING = 3
 
@@ -36,6 +37,15 @@ class Erased:
     backups: int = 0
     warnings: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)  # notes in other records that may name them
+
+    @property
+    def remarks(self) -> list[str]:
+        """Returns all that staff should be told besides the counts."""
+        if not self.mentions:
+            return self.warnings
+        places = ", ".join(self.mentions[:_MOST_MENTIONS_TOLD])
+        more = f" and {len(rest)} more" if (rest := self.mentions[_MOST_MENTIONS_TOLD:]) else ""
+        return [*self.warnings, f"these may mention the person, and were left as they are: {places}{more}"]
 
 
 def erase_people(

@@ -49,6 +49,7 @@ NEEDS = {
         access.preview_week
         access.add_rule access.remove_rule access.save_group access.remove_group access.save_schedule
         access.remove_schedule access.add_holiday access.remove_holiday models.retrain models.roll_back
+        confirmations.page confirmations.clock confirmations.restore
         accounts.overview accounts.add accounts.set_role accounts.reset_password accounts.remove
         settings.form settings.save
     """,
