@@ -85,7 +85,7 @@ class Scrape:
         yield _counter("events", "Events logged, without merged repeats", ["door", "result"], events)
 
     def _webhooks(self) -> Iterator[Metric]:
-        known = webhooks.all_webhooks(self.store)
+        known = webhooks.all_receivers(self.store)
         waiting = {(one.name,): webhooks.waiting_deliveries(self.store, one.id) for one in known}
         yield _gauges("webhook_waiting", "Messages not yet delivered", ["webhook"], waiting)
         given_up = {(one.name,): one.given_up for one in known}

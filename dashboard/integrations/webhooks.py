@@ -8,7 +8,9 @@ from http import HTTPStatus
 import msgspec
 from standardwebhooks.webhooks import Webhook as Signer
 
+from dashboard.integrations.alerts import send_alarm
 from dashboard.integrations.records import announcement, picture_of_event, utc
+from shared.alerts.sending import AlertFailed
 from shared.errors import Refusal
 from shared.home import Home
 from shared.http_client import HttpFailure, http_call
@@ -22,6 +24,7 @@ ANSWER_SECONDS = 10
 IDLE_SECONDS = 0.25
 LONGEST_PAUSE = 30  # between tries at an endpoint that is down
 LONGEST_POSTPONEMENT = 3600  # of a message that an endpoint rejects
+LONGEST_ALERT_POSTPONEMENT = 300
 
 _BUSY = (
     HTTPStatus.REQUEST_TIMEOUT,
@@ -41,7 +44,7 @@ class Rejected(Refusal):
 
 
 class Courier:
-    """Works through one webhook's queue."""
+    """Works through the queue of one webhook or alert channel."""
 
     def __init__(self, webhook: Webhook) -> None:
         self._webhook = webhook
@@ -53,21 +56,28 @@ class Courier:
         delivery = webhooks.next_delivery(store, webhook.id, now)
         if delivery is None or (event := find_event(store, delivery.event)) is None:
             return IDLE_SECONDS
-        # The time keeps it unique after a restore, when event numbers come round again.
-        message = f"msg_{site_name(store.home)}_{delivery.kind}_{event.id}_{round(event.at * 1000)}"
         try:
-            post(store.home, webhook, message, _body(store, webhook, delivery.kind, event))
-        except EndpointDown as fault:
+            (send_alarm if webhook.service else _send_signed)(store, webhook, delivery.kind, event)
+        except (EndpointDown, Rejected, AlertFailed) as fault:
             webhooks.note_fault(store, webhook.id, str(fault))
+            # Apprise does not say whether the service is down or rejects the message, so both rules apply.
+            if not isinstance(fault, EndpointDown):
+                longest = LONGEST_ALERT_POSTPONEMENT if webhook.service else LONGEST_POSTPONEMENT
+                until = now + min(longest, 2 * 2**delivery.rejections)
+                webhooks.postpone(store, delivery.id, until)
+            if isinstance(fault, Rejected):
+                return IDLE_SECONDS
             self._pause = min(LONGEST_PAUSE, 2 * self._pause or 1)
             return self._pause
-        except Rejected as fault:
-            webhooks.note_fault(store, webhook.id, str(fault))
-            webhooks.postpone(store, delivery.id, now + min(LONGEST_POSTPONEMENT, 2 * 2**delivery.rejections))
-            return IDLE_SECONDS
         self._pause = 0.0
         webhooks.note_delivered(store, webhook.id, delivery.id, time.time())
         return 0.0
+
+
+def _send_signed(store: Store, webhook: Webhook, kind: Kind, event: Event) -> None:
+    # The time keeps it unique after a restore, when event numbers come round again.
+    message = f"msg_{site_name(store.home)}_{kind}_{event.id}_{round(event.at * 1000)}"
+    post(store.home, webhook, message, _body(store, webhook, kind, event))
 
 
 def send_test(home: Home, webhook: Webhook) -> None:

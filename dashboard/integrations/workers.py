@@ -64,7 +64,7 @@ class Dispatch:
         self._workers: dict[str, Worker] = {}
 
     def keep_up(self, store: Store) -> float:
-        wanted = {webhook.id: webhook for webhook in webhooks.all_webhooks(store)}
+        wanted = {webhook.id: webhook for webhook in webhooks.all_receivers(store)}
         for removed in self._workers.keys() - wanted.keys():
             self._workers.pop(removed).stopping.set()
         for added in wanted.keys() - self._workers.keys():

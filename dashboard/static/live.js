@@ -6,14 +6,15 @@ import { audio, ring } from "./sound.js";
 const SILENT_MS = 4000;
 const title = document.title;
 const sources = new WeakMap(); // each element's HTML as the server sent it
-let stamp, heardAt = Date.now(), clockGap = 0, busy = false, leaving = false, waiting = {};
+let stamp, refreshedAt = 0, heardAt = Date.now(), clockGap = 0, busy = false, leaving = false, waiting = {};
 
 // Tokens hold the time. If they counted, each refresh would replace every button, and lose the click on it.
 const sourceOf = (element) => element.outerHTML.replaceAll(/name="csrf_token" value="[^"]*"/g, "");
 const liveParts = () => [...document.querySelectorAll("[data-live]")];
+const notesIn = (element) => [...element.querySelectorAll("input[name=note]")];
+const hasNote = (element) => notesIn(element).some((note) => note.value);
 const isInUse = (element) =>
-  element.querySelector("dialog[open], [aria-busy]") ||
-  [...element.querySelectorAll("input[name=note]")].some((note) => note.value || note === document.activeElement);
+  element.querySelector("dialog[open], [aria-busy]") || hasNote(element) || notesIn(element).includes(document.activeElement);
 
 // Replaces only what has changed, and nothing that someone is working in. Says whether it is complete.
 function patch(part, fresh) {
@@ -30,12 +31,11 @@ function patch(part, fresh) {
     child.classList.toggle("arrived", !same);
     return child;
   });
-  const typedIn = document.activeElement?.name === "note" && document.activeElement.value;
-  const pushedOut = typedIn && old.find((one) => !wanted.includes(one) && one.contains(document.activeElement));
-  if (pushedOut) {
-    wanted.push(pushedOut); // newer alarms have taken its place, but its note is half written
-    complete = false;
-  }
+  // A card with a half-written note stays, though newer alarms have taken its place or a colleague has closed it.
+  const pushedOut = old.filter((one) => !wanted.includes(one) && hasNote(one));
+  wanted.push(...pushedOut);
+  if (pushedOut.length) complete = false;
+  const typingIn = part.contains(document.activeElement) && document.activeElement;
   const focused = old.find((one) => !wanted.includes(one) && one.contains(document.activeElement));
   const place = focused && focusables(focused).indexOf(document.activeElement);
   // A click meant for one caller must not land on the next, whose card has just moved into its place.
@@ -45,6 +45,7 @@ function patch(part, fresh) {
   }
   for (const one of old) if (!wanted.includes(one)) one.remove();
   wanted.forEach((one, index) => part.children[index] === one || part.insertBefore(one, part.children[index]));
+  if (typingIn?.isConnected) typingIn.focus({ preventScroll: true }); // moving a card takes its focus away
   const successor = focused?.id && document.getElementById(focused.id);
   const heir = (successor && focusables(successor)[place]) || document.getElementById("content");
   if (focused) heir.focus({ preventScroll: true });
@@ -71,7 +72,10 @@ async function poll() {
     waiting = await ask(document.getElementById("sheet").dataset.pulse, { wait: SILENT_MS });
     for (const token of document.getElementsByName("csrf_token")) token.value = waiting.csrf_token;
     clockGap = waiting.now - Date.now() / 1000;
-    if (waiting.stamp !== stamp && !document.hidden && (await refresh())) stamp = waiting.stamp;
+    // The stamp does not cover parts marked data-every, which name their own seconds between refreshes.
+    const seconds = document.querySelector("[data-every]")?.dataset.every ?? Infinity;
+    const isDue = waiting.stamp !== stamp || Date.now() - refreshedAt > seconds * 1000;
+    if (isDue && !document.hidden && (await refresh())) [stamp, refreshedAt] = [waiting.stamp, Date.now()];
     heardAt = Date.now();
   } catch (error) {
     // Someone has removed what this page shows. For any other failure, the banner goes up once it has lasted.

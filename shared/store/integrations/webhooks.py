@@ -1,4 +1,4 @@
-"""Webhooks, and the queue of what each still has to be told."""
+"""Webhooks and alert channels, and the queue of what each still has to be told."""
 
 import base64
 from typing import Literal, get_args
@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from shared.alarm_kinds import AlarmKind, kind_of_alarm
 from shared.home import Home
-from shared.store.database import Store
+from shared.reasons import Reason
+from shared.store.database import Store, storable
 from shared.store.log.events import newest_event_id
 
 GIVE_UP_SECONDS = 3 * 86_400
@@ -32,12 +34,20 @@ class Webhook(msgspec.Struct, frozen=True, kw_only=True):
     delivered_at: float | None = None
     fault: str = ""
     given_up: int = 0
+    # These two make it an alert channel. Its address is then one of Apprise's, which is never shown.
+    service: str = ""
+    alarm_kinds: tuple[AlarmKind, ...] = ()
 
     @property
     def host(self) -> str:
         """All that is ever shown of the address, whose other parts may be a password."""
+        if self.service:
+            return self.service
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+    def wants(self, reason: Reason) -> bool:
+        return not self.service or kind_of_alarm(reason) in self.alarm_kinds
 
 
 class Delivery(msgspec.Struct, frozen=True):
@@ -48,8 +58,17 @@ class Delivery(msgspec.Struct, frozen=True):
     rejections: int
 
 
-def all_webhooks(store: Store) -> list[Webhook]:
+def all_receivers(store: Store) -> list[Webhook]:
+    """Returns the webhooks and the alert channels."""
     return store.all(Webhook, "SELECT * FROM webhooks ORDER BY rowid")
+
+
+def all_webhooks(store: Store) -> list[Webhook]:
+    return [one for one in all_receivers(store) if not one.service]
+
+
+def alert_channels(store: Store) -> list[Webhook]:
+    return [one for one in all_receivers(store) if one.service]
 
 
 def signing_secret(home: Home, webhook: Webhook) -> str:
@@ -71,7 +90,7 @@ def write_without_waiting_for_disk(store: Store) -> None:
 
 def queue_new_events(store: Store, now: float) -> None:
     newest = newest_event_id(store)
-    for webhook in all_webhooks(store):
+    for webhook in all_receivers(store):
         if webhook.queued_through >= newest:
             continue
         through = min(newest, webhook.queued_through + QUEUED_AT_ONCE)
@@ -81,8 +100,9 @@ def queue_new_events(store: Store, now: float) -> None:
                 f" SELECT webhooks.id, events.id, iif(alarm, 'alarm', 'event'), ?1,"
                 f" iif(alarm, {_URGENT}, {_ORDINARY}) FROM webhooks CROSS JOIN events"
                 " WHERE webhooks.id = ?2 AND events.id > queued_through AND events.id <= ?3"
-                " AND (sends = 'events' OR sends = 'alarms' AND alarm) ORDER BY events.id",
-                [now, webhook.id, through],
+                " AND (sends = 'events' OR sends = 'alarms' AND alarm)"
+                " AND reason IN (SELECT value FROM json_each(?4)) ORDER BY events.id",
+                [now, webhook.id, through, storable(list(filter(webhook.wants, Reason)))],
             )
             store.execute(
                 "UPDATE webhooks SET queued_through = max(queued_through, ?) WHERE id = ?",
@@ -91,21 +111,24 @@ def queue_new_events(store: Store, now: float) -> None:
 
 
 def escalate_overdue_alarms(store: Store, now: float) -> None:
-    """Once each. With no webhook there is nobody to tell, so nothing is marked as escalated."""
-    overdue = store.column(
-        "SELECT event FROM alarms INDEXED BY alarms_open CROSS JOIN events ON id = event"
+    """Escalates each alarm once. One that no receiver wants is not marked as escalated."""
+    receivers = all_receivers(store)
+    wanted = [reason for reason in Reason if any(one.wants(reason) for one in receivers)]
+    overdue = store.execute(
+        "SELECT event, reason FROM alarms INDEXED BY alarms_open CROSS JOIN events ON id = event"
         " WHERE acknowledged_at IS NULL AND escalated_at IS NULL AND at <= ?"
-        " AND EXISTS (SELECT 1 FROM webhooks) LIMIT ?",
-        [now - 60 * escalation_minutes(store), QUEUED_AT_ONCE],
-    )
-    for event in overdue:
+        " AND reason IN (SELECT value FROM json_each(?)) LIMIT ?",
+        [now - 60 * escalation_minutes(store), storable(wanted), QUEUED_AT_ONCE],
+    ).fetchall()
+    for event, reason in overdue:
+        told = [one.id for one in receivers if one.wants(Reason(reason))]
         with store.write():
             still_open = "event = ? AND acknowledged_at IS NULL AND escalated_at IS NULL"
             if store.execute(f"UPDATE alarms SET escalated_at = ? WHERE {still_open}", [now, event]).rowcount:
                 store.execute(
-                    "INSERT INTO deliveries (webhook, event, kind, queued_at, due)"
-                    " SELECT id, ?, 'escalation', ?, ? FROM webhooks",
-                    [event, now, _URGENT],
+                    "INSERT INTO deliveries (webhook, event, kind, queued_at, due) SELECT id, ?,"
+                    " 'escalation', ?, ? FROM webhooks WHERE id IN (SELECT value FROM json_each(?))",
+                    [event, now, _URGENT, storable(told)],
                 )
 
 

@@ -1,0 +1,1 @@
+"""Sends alerts to mail and chat services through Apprise."""
