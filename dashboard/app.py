@@ -3,7 +3,7 @@
 from flask import Flask
 from jinja2 import StrictUndefined
 
-from dashboard import auth, wording
+from dashboard import auth, history, wording
 from dashboard.api.routes import blueprint as api
 from dashboard.context import Parts, close_store, current_site
 from dashboard.integrations.pages import blueprint as integrations
@@ -49,7 +49,13 @@ def create_app(parts: Parts) -> Flask:
 def _furnish_templates(app: Flask, parts: Parts) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(may_use=auth.may_use, menu=menu, site=current_site, demo=parts.demo)
+    app.jinja_env.globals.update(
+        may_use=auth.may_use,
+        may_look_back=history.may_look_back,
+        menu=menu,
+        site=current_site,
+        demo=parts.demo,
+    )
     app.jinja_env.globals.update(notices=current_notices, from_script=from_script, options=wording.options)
     for function in (*wording.FILTERS, plain):
         app.add_template_filter(function)

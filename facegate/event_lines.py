@@ -2,18 +2,19 @@
 
 from typing import Any
 
+from shared.reports.event_rows import ERASED, event_rows
 from shared.store.database import Store
 from shared.store.log.events import Event
-from shared.store.people.people import names_of
-from shared.store.site.doors import door_names
 from shared.store.site.settings import read_site
 
 
 def event_line(store: Store, event: Event, with_names: bool) -> tuple[dict[str, Any], str]:
     """As a record for scripts, and as text."""
-    name = names_of(store, [event.person]).get(event.person) if with_names else None
+    [row] = event_rows(store, [event])
+    name = row.person if with_names and row.person is not ERASED else None
+    review = row.review if with_names else ""
     person = name or (f"#{event.person}" if event.person else None)
-    door, moment = door_names(store).get(event.door or 0), read_site(store).local(event.at)
+    door, moment = row.door if event.door else None, read_site(store).local(event.at)
     record = {
         "event": event.id,
         "time": moment.isoformat(timespec="milliseconds"),
@@ -25,14 +26,19 @@ def event_line(store: Store, event: Event, with_names: bool) -> tuple[dict[str, 
         "omega": event.omega,
         "reason": event.reason,
         "rule": event.rule,
+        "outcome": row.outcome,
+        "lock": row.since.lock,
+        "review": review,
     }
     parts = [
         f"{moment:%Y-%m-%d %H:%M:%S}",
-        f"{event.result:<7}",
+        f"{row.outcome:<7}",
         "ALARM" if event.alarm else "",
+        "LOCK FAILED" if row.since.lock == "failed" else "",
         door,
         person,
         f"{event.reason} ({event.rule})" if event.rule else event.reason,
         "" if event.score is None else f"Z {event.score:.3f}, ω {event.omega:.3f}",
+        review,
     ]
     return record, "  ".join(filter(None, parts))

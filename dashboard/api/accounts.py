@@ -1,9 +1,10 @@
 """The dashboard's accounts and their sessions."""
 
 from datetime import datetime
+from typing import Annotated
 
 import msgspec
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, Meta, UnsetType
 
 from dashboard.api.endpoints import Sent, endpoint, token_actor
 from dashboard.context import current_store
@@ -13,15 +14,21 @@ from shared.roles import Role
 from shared.store.staff.accounts import Account, all_accounts
 from shared.store.staff.sessions import all_sessions
 
+History = Annotated[
+    bool, Meta(description="Lets a guard or a read-only account look up where people have been.")
+]
+
 
 class NewAccount(Sent, kw_only=True):
     name: str
     role: Role
     password: str
+    history: History = False
 
 
 class AccountChange(Sent, kw_only=True):
     role: Role | UnsetType = UNSET
+    history: History | UnsetType = UNSET
 
 
 class NewPassword(Sent, kw_only=True):

@@ -1,4 +1,4 @@
-"""The administrator's page for door screens, webhooks, Home Assistant and API tokens."""
+"""The administrator's page for door screens, alerts, webhooks, Home Assistant and API tokens."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,10 @@ from werkzeug.wrappers import Response
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store, parts
+from dashboard.integrations.alerts import send_test_alert
 from dashboard.integrations.webhooks import send_test
 from dashboard.replies import done
+from shared.alarm_kinds import ALARM_KINDS
 from shared.languages import LANGUAGES
 from shared.operations import screens, tokens
 from shared.operations import webhooks as operations
@@ -20,7 +22,7 @@ from shared.store.integrations import webhooks
 from shared.store.integrations.home_assistant import link_state, read_home_assistant
 from shared.store.integrations.screens import all_screens
 from shared.store.integrations.tokens import SCOPES, all_tokens
-from shared.store.names import pick
+from shared.store.names import with_id
 from shared.store.site.doors import all_doors
 
 blueprint = Blueprint("integrations", __name__, url_prefix="/integrations", template_folder="templates")
@@ -43,7 +45,11 @@ def overview(once: ShownOnce | None = None) -> str:
         doors={door.id: door.name for door in all_doors(store)},
         languages=LANGUAGES,
         screens=all_screens(store),
-        webhooks=[(one, webhooks.waiting_deliveries(store, one.id)) for one in webhooks.all_webhooks(store)],
+        webhooks=webhooks.all_webhooks(store),
+        alert_channels=webhooks.alert_channels(store),
+        waiting={one.id: webhooks.waiting_deliveries(store, one.id) for one in webhooks.all_receivers(store)},
+        alarm_kinds=ALARM_KINDS,
+        alert_examples=operations.ALERT_EXAMPLES,
         escalation_minutes=webhooks.escalation_minutes(store),
         home_assistant=home_assistant,
         home_assistant_fields=home_assistant_fields(home_assistant),
@@ -99,7 +105,7 @@ def add_webhook() -> str:
 @blueprint.post("/webhooks/<webhook>/test")
 @allow("administrator")
 def test_webhook(webhook: str) -> Response:
-    send_test(parts().home, pick(webhooks.all_webhooks(current_store()), webhook, "webhook"))
+    send_test(parts().home, with_id(webhooks.all_webhooks(current_store()), webhook, "webhook"))
     return _back("The endpoint took the test message.")
 
 
@@ -108,6 +114,35 @@ def test_webhook(webhook: str) -> Response:
 def remove_webhook(webhook: str) -> Response:
     operations.remove_webhook(current_store(), webhook, actor())
     return _back("The webhook is removed.")
+
+
+@blueprint.post("/alerts")
+@allow("administrator")
+def add_alert_channel() -> Response:
+    wanted = webhooks.Webhook(
+        name=forms.text("name"),
+        url=forms.text("url"),
+        sends=forms.choice("sends", webhooks.SENDS),
+        pictures=forms.ticked("pictures"),
+        alarm_kinds=tuple(kind for kind in ALARM_KINDS if kind in request.form.getlist("kinds")),
+    )
+    added = operations.add_alert_channel(current_store(), wanted, actor())
+    return _back(f"{added.name} is added. Press Test to see whether its alerts arrive.")
+
+
+@blueprint.post("/alerts/<channel>/test")
+@allow("administrator")
+def test_alert_channel(channel: str) -> Response:
+    chosen = with_id(webhooks.alert_channels(current_store()), channel, "alert channel")
+    send_test_alert(chosen)
+    return _back(f"{chosen.service} accepted the test alert. Check that it arrived.")
+
+
+@blueprint.post("/alerts/<channel>/remove")
+@allow("administrator")
+def remove_alert_channel(channel: str) -> Response:
+    operations.remove_alert_channel(current_store(), channel, actor())
+    return _back("The alert channel is removed.")
 
 
 @blueprint.post("/escalation")

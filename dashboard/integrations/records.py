@@ -12,11 +12,12 @@ from shared.access.rules import Mode
 from shared.messages.health import CameraState
 from shared.messages.staff import Status
 from shared.reasons import Reason, Result
+from shared.reports.event_rows import ERASED, EventRow, event_rows
 from shared.store.database import Store
 from shared.store.log.events import Event, find_capture
+from shared.store.log.reviews import Verdict
 from shared.store.log.tallies import open_alarms_by_door
-from shared.store.people.people import names_of
-from shared.store.site.doors import Door, all_nodes, door_names
+from shared.store.site.doors import Door, all_nodes
 from shared.store.site.lockdown import is_locked_down
 
 _NO_LOCK_NODE = "no camera drives the lock: on the door's page, add one or choose one under Driven by"
@@ -25,6 +26,11 @@ _NO_LOCK_NODE = "no camera drives the lock: on the door's page, add one or choos
 class Reference(msgspec.Struct, frozen=True):
     id: int
     name: Annotated[str | None, Meta(description="Null for a person who was erased.")]
+
+
+class ReviewRecord(msgspec.Struct, frozen=True):
+    verdict: Verdict
+    person: Reference | None
 
 
 class EventRecord(msgspec.Struct, frozen=True):
@@ -40,6 +46,9 @@ class EventRecord(msgspec.Struct, frozen=True):
     score: Annotated[float | None, Meta(description="Z of the best match.")]
     omega: Annotated[float | None, Meta(description="The threshold that Z had to reach.")]
     follows: Annotated[int | None, Meta(description="The event that this one answers or is about.")]
+    outcome: Annotated[str, Meta(description="The result or, for a wait that is over, how it ended.")]
+    lock: Annotated[str | None, Meta(description="For a grant: sent, unlocked or failed.")]
+    review: Annotated[ReviewRecord | None, Meta(description="Who staff said that it was, or was not.")]
 
 
 class CameraRecord(msgspec.Struct, frozen=True):
@@ -64,32 +73,35 @@ def utc(at: float) -> datetime:
     return datetime.fromtimestamp(at, UTC)
 
 
-def event_records(store: Store, events: Sequence[Event]) -> list[EventRecord]:
-    doors, people = door_names(store), names_of(store, (event.person for event in events))
-    return [
-        EventRecord(
-            id=event.id,
-            at=utc(event.at),
-            door=Reference(event.door, doors.get(event.door)) if event.door else None,
-            result=event.result,
-            reason=event.reason,
-            rule=event.rule,
-            alarm=event.alarm,
-            assured=event.assured,
-            person=Reference(event.person, people.get(event.person)) if event.person else None,
-            score=event.score,
-            omega=event.omega,
-            follows=event.follows,
-        )
-        for event in events
-    ]
+def event_record(row: EventRow) -> EventRecord:
+    event, since = row.event, row.since
+    reviewed = Reference(since.reviewed_as, row.reviewed_as) if since.reviewed_as else None
+    return EventRecord(
+        id=event.id,
+        at=utc(event.at),
+        door=Reference(event.door, row.door) if event.door else None,
+        result=event.result,
+        reason=event.reason,
+        rule=event.rule,
+        alarm=event.alarm,
+        assured=event.assured,
+        person=Reference(event.person, None if row.person is ERASED else row.person)
+        if event.person
+        else None,
+        score=event.score,
+        omega=event.omega,
+        follows=event.follows,
+        outcome=row.outcome,
+        lock=since.lock,
+        review=ReviewRecord(since.verdict, reviewed) if since.verdict else None,
+    )
 
 
 def announcement(store: Store, event: Event) -> EventRecord:
     """Receivers open things on "granted", so it is kept for what could have opened a real lock."""
-    [record] = event_records(store, [event])
+    record = event_record(event_rows(store, [event])[0])
     if event.result is Result.GRANTED and not event.assured:
-        return msgspec.structs.replace(record, result=Result.RECOGNIZED)
+        return msgspec.structs.replace(record, result=Result.RECOGNIZED, outcome=Result.RECOGNIZED)
     return record
 
 

@@ -32,14 +32,16 @@ def overview() -> str:
 @allow("administrator")
 def add() -> ResponseReturnValue:
     role = forms.choice("role", tuple(ROLES))
-    accounts.add_account(current_store(), forms.text("name"), role, new_password(), actor())
+    accounts.add_account(
+        current_store(), forms.text("name"), role, new_password(), actor(), history=forms.ticked("history")
+    )
     return done("The account is added.", url_for(".overview"))
 
 
 @blueprint.post("/accounts/<int:account>/role")
 @allow("administrator")
 def set_role(account: int) -> ResponseReturnValue:
-    edit = forms.edit(role=forms.choice("role", tuple(ROLES)))
+    edit = forms.edit(role=forms.choice("role", tuple(ROLES)), history=forms.ticked("history"))
     saved = accounts.change_account(current_store(), account, edit, actor())
     own = account == current_account().id
     return done(f"The role of {saved.name} is {saved.role}.", url_for("live.page" if own else ".overview"))

@@ -11,18 +11,20 @@ from flask_wtf.csrf import generate_csrf
 
 from dashboard.auth import allow, may_use
 from dashboard.context import current_account, current_store, parts
-from dashboard.event_rows import EventRow, lines_of
+from dashboard.history import visible_rows
 from dashboard.integrations.records import DoorRecord, door_records
 from dashboard.navigation import start_page
 from dashboard.notices import SEEING, camera_state, open_calls
 from shared.access.entries import GUARD_SECONDS
 from shared.operations.holds import evacuation_holds
 from shared.operations.unlocking import is_limiting_guesses
+from shared.reports.event_rows import EventRow
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.log.alarms import open_alarms
+from shared.store.log.entries import open_entries
 from shared.store.log.event_search import EventFilter, aftermath_of, events_by_id, last_visit, search_events
-from shared.store.log.events import newest_event_id
+from shared.store.log.events import Event, newest_event_id
 from shared.store.log.statistics import has_recognized_anyone
 from shared.store.people.directory import portraits_of, search_people
 from shared.store.site.access import all_rules
@@ -71,11 +73,11 @@ def page() -> ResponseReturnValue:
     calls = events_by_id(store, [call.id for call in open_calls(store)])[::-1]
     return render_template(
         "live/page.html",
-        calls=[_call_card(store, line) for line in lines_of(store, calls)],
-        alarms=lines_of(store, events_by_id(store, alarms[:ALARMS_SHOWN])),
+        calls=[_call_card(store, line) for line in _rows(calls)],
+        alarms=_rows(events_by_id(store, alarms[:ALARMS_SHOWN])),
         all_alarms=alarms,
         tiles=_tiles(store),
-        feed=lines_of(store, search_events(store, EventFilter(), limit=FEED_LENGTH)),
+        feed=_rows(search_events(store, EventFilter(), limit=FEED_LENGTH)),
         steps=_first_steps(store) if may_use("doors.edit") and not has_recognized_anyone(store) else [],
         evacuating=bool(evacuation_holds(store)),
         lockdowns=locked_down(store.home),
@@ -97,7 +99,7 @@ def pulse() -> dict[str, object]:
     state = (
         aftermath_of(store, {*range(newest - FEED_LENGTH, newest + 1), *alarms[:ALARMS_SHOWN]}),
         audit.revision(store),
-        (alarms, [call.id for call in calls], sorted(locked_down(store.home))),
+        (alarms, open_entries(store, time.time()), sorted(locked_down(store.home))),
         status and (status.nodes, status.fault, status.omega),
         [(run.id, run.state, run.progress) for run in training_runs(store, 1)],
         time.time() // 60,  # at midnight, today's times gain a date
@@ -110,10 +112,15 @@ def pulse() -> dict[str, object]:
     return {**news, "down": not status or bool(status.fault), "csrf_token": generate_csrf()}
 
 
+def _rows(events: list[Event]) -> list[EventRow]:
+    """The newest events of a quiet site may be days old, but keeping this page open is no look-up."""
+    return visible_rows(events, audited=False)
+
+
 def _tiles(store: Store) -> list[Tile]:
     doors = all_doors(store)
     visits = [visit for door in doors if (visit := last_visit(store, door.id))]
-    lines = {line.event.door: line for line in lines_of(store, visits)}
+    lines = {line.event.door: line for line in _rows(visits)}
     states = door_records(store, doors, parts().watch.status)
     holds = staff_holds(store, time.time())
     return [

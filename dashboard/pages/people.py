@@ -10,7 +10,6 @@ from flask.typing import ResponseReturnValue
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_site, current_store
-from dashboard.event_rows import lines_of
 from dashboard.replies import done
 from shared.access.schedules import format_hours
 from shared.access.validity import end_text, has_ended, has_started, start_text
@@ -20,7 +19,6 @@ from shared.errors import Refusal
 from shared.operations import people as operations
 from shared.operations.edits import Edit
 from shared.operations.rulings import explain_access
-from shared.store.log.event_search import EventFilter, search_events
 from shared.store.people import people, samples
 from shared.store.people.credentials import credentials_of
 from shared.store.people.directory import listed, search_people
@@ -111,7 +109,6 @@ def show(person: int) -> str:
         listed=listed(store, found),
         photos=[one for one in samples.samples_of(store, person) if one.origin != "rejected"],
         rulings=[(door, explain_access(store, found, door, now)) for door in all_doors(store)],
-        visits=lines_of(store, search_events(store, EventFilter(person=person), limit=6)),
         is_visitor=is_visitor(store, person),
         credentials=credentials_of(store, person),
         now=current_site().local(now),

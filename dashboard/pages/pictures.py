@@ -6,8 +6,10 @@ from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import current_store, parts
 from dashboard.faces import portrait
+from dashboard.history import require_visible
 from recognizer.people.photos import picture_of, unpacked
 from shared.messages.staff import Picture, TakeSnapshot
+from shared.store.log.event_search import events_by_id
 from shared.store.log.events import find_capture
 from shared.store.people.samples import crop_of
 from shared.store.site.doors import find_node
@@ -19,6 +21,7 @@ blueprint = Blueprint("pictures", __name__)
 @allow("watch")
 def capture(event: int) -> Response:
     found = find_capture(current_store(), event) or abort(404)
+    require_visible(events_by_id(current_store(), [event]))
     return _jpeg(picture_of(found.crop) if forms.ticked("whole") else portrait(unpacked(found.crop)))
 
 

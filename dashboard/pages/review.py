@@ -1,18 +1,22 @@
 """Staff say who doubtful visits showed. Only an administrator's enrolment gives anyone access."""
 
-from flask import Blueprint, abort, render_template, url_for
+from collections.abc import Callable
+
+from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
 from dashboard.auth import allow
 from dashboard.context import actor, current_store
-from dashboard.event_rows import lines_of
+from dashboard.history import named_since, require_visible, visible_rows
 from dashboard.pages.people import typed_codes, typed_details
 from dashboard.replies import done, from_script
 from dashboard.wording import sentence
 from recognizer.people import review
 from shared.counting import counted
 from shared.errors import Refusal
+from shared.operations import reviews
+from shared.operations.reviews import Answered
 from shared.store.log.event_search import events_by_id
 from shared.store.log.events import find_capture
 from shared.store.log.reviews import unconfirmed_grants
@@ -30,9 +34,9 @@ BATCH = 36
 @allow("guard")
 def queue() -> str:
     store = current_store()
-    found = review.review_queue(store, forms.optional("before", int))
+    found = review.review_queue(store, forms.optional("before", int), named_since())
     visits = [visit for case in found.cases for visit in case.visits]
-    lines = {line.event.id: line for line in lines_of(store, visits)}
+    lines = {line.event.id: line for line in visible_rows(visits)}
     cases = [[lines[visit.id] for visit in case.visits] for case in found.cases]
     suspects = {case[0].event.candidate for case in cases}
     return render_template(
@@ -44,10 +48,10 @@ def queue() -> str:
 @allow("guard")
 def grants() -> str:
     store = current_store()
-    found = unconfirmed_grants(store, forms.optional("before", int), BATCH + 1)
+    found = unconfirmed_grants(store, forms.optional("before", int), BATCH + 1, named_since())
     return render_template(
         "review/grants.html",
-        lines=lines_of(store, found[:BATCH]),
+        lines=visible_rows(found[:BATCH]),
         last=found[BATCH - 1].id if len(found) > BATCH else None,
         portraits=portraits_of(store, {event.person for event in found}),
     )
@@ -57,61 +61,60 @@ def grants() -> str:
 @allow("guard")
 def history() -> str:
     store = current_store()
-    reviews = latest_reviews(store, BATCH)
-    lines = lines_of(store, events_by_id(store, [one.event for one in reviews]))
+    latest = latest_reviews(store, BATCH)
+    lines = visible_rows(events_by_id(store, [one.event for one in latest]))
     return render_template(
         "review/history.html",
-        reviews=reviews,
-        lines={line.event.id: line for line in lines},
-        names=names_of(store, (one.person for one in reviews)),
+        reviews=latest,
+        lines={line.event.id: line for line in lines if not line.is_withheld},
+        names=names_of(store, (one.person for one in latest)),
     )
 
 
 @blueprint.post("/confirm")
 @allow("guard")
 def confirm() -> ResponseReturnValue:
-    person, events = _named_person(), _chosen_events()
-    refused = review.confirm_all(current_store(), events, actor(), person.id)
-    return _reviewed(f"Confirmed as {person.name}." + _left_out(events, refused), events)
+    store, person = current_store(), _named_person()
+    answered = _answer(lambda event: review.confirm(store, event, person.id, actor()))
+    return _reviewed(f"Confirmed as {person.name}.", answered)
 
 
 @blueprint.post("/grants")
 @allow("guard")
 def confirm_grants() -> ResponseReturnValue:
-    events = _chosen_events()
-    refused = review.confirm_all(current_store(), events, actor())
-    message = f"{counted(len(events) - len(refused), 'visit')} confirmed." + _left_out(events, refused)
-    return done(message, url_for(".grants"))
+    answered = _answer(lambda event: review.confirm_grant(current_store(), event, actor()))
+    return done(f"{counted(len(answered.done), 'visit')} confirmed.{_left_out(answered)}", url_for(".grants"))
 
 
 @blueprint.post("/reject")
 @allow("guard")
 def reject() -> ResponseReturnValue:
-    store, person, events = current_store(), _named_person(), _chosen_events()
-    with store.write():
-        for event in events:
-            review.reject(store, event, actor(), person.id)
-    return _reviewed(f"Marked as not {person.name}.", events)
+    store, person = current_store(), _named_person()
+    answered = _answer(lambda event: review.reject(store, event, actor(), person.id))
+    return _reviewed(f"Marked as not {person.name}.", answered)
 
 
 @blueprint.post("/dismiss")
 @allow("guard")
 def dismiss() -> ResponseReturnValue:
-    events = _chosen_events()
-    review.dismiss(current_store(), events, actor())
-    if forms.text("place") == "page":
-        return done(f"{counted(len(events), 'visit')} dismissed.", url_for(".queue"))
-    return _reviewed("Dismissed.", events)
+    store = current_store()
+    if forms.text("place") != "page":
+        return _reviewed("Dismissed.", _answer(lambda event: reviews.dismiss(store, event, actor())))
+    # "Dismiss the rest" expects that some of the page's visits have been answered.
+    answered = reviews.answer_each(
+        store, _chosen_events(), (), lambda one: reviews.dismiss(store, one, actor())
+    )
+    return done(f"{counted(len(answered.done), 'visit')} dismissed.", url_for(".queue"))
 
 
 @blueprint.post("/undo")
 @allow("guard")
 def undo() -> ResponseReturnValue:
-    events = _chosen_events()
-    for event in events:
-        review.undo(current_store(), event, actor())
+    answered = _answer(lambda event: reviews.undo(current_store(), event, actor()))
     pages = {"queue": url_for(".queue"), "history": url_for(".history")}
-    return done("Undone.", pages.get(forms.text("place")) or url_for("events.explain", event=events[0]))
+    event_page = url_for("events.explain", event=forms.optional("back_to", int) or answered.done[0])
+    message = f"The review of {counted(len(answered.done), 'visit')} is undone.{_left_out(answered)}"
+    return done(message, pages.get(forms.text("place"), event_page))
 
 
 @blueprint.get("/<int:event>/enrol")
@@ -142,19 +145,27 @@ def _chosen_events() -> list[int]:
     events = forms.numbers("event")
     if not 0 < len(events) <= review.VISITS_PER_PAGE:
         raise Refusal(f"choose from 1 to {review.VISITS_PER_PAGE} visits")
+    require_visible(events_by_id(current_store(), events))
     return events
 
 
-def _left_out(events: list[int], refused: dict[int, str]) -> str:
-    """Says which were refused. If all were, that is a refusal."""
-    cause = next(iter(refused.values()), "")
-    if len(refused) == len(events):
-        raise Refusal(cause)
-    return cause and " " + sentence(f"{counted(len(refused), 'picture')} left out: {cause}")
+def _answer(answer: Callable[[int], object]) -> Answered:
+    """Refuses if the answer could be given to none of the form's visits."""
+    seen = request.form.getlist("seen", float)
+    answered = reviews.answer_each(current_store(), _chosen_events(), seen, answer)
+    if not answered.done:
+        raise Refusal(next(iter(answered.left_out.values())))
+    return answered
 
 
-def _reviewed(message: str, events: list[int]) -> ResponseReturnValue:
+def _left_out(answered: Answered) -> str:
+    causes = list(answered.left_out.values())
+    return " " + sentence(f"{counted(len(causes), 'visit')} left out: {causes[0]}") if causes else ""
+
+
+def _reviewed(message: str, answered: Answered) -> ResponseReturnValue:
     """In the queue the answer takes its card's place, so that no other card moves under the pointer."""
+    message += _left_out(answered)
     if from_script() and forms.text("place") == "queue":
-        return render_template("review/answer.html", message=message, events=events)
-    return done(message, url_for("events.explain", event=events[0]))
+        return render_template("review/answer.html", message=message, reviews=answered.saved)
+    return done(message, url_for("events.explain", event=answered.done[0]))

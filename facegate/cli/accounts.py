@@ -16,6 +16,11 @@ from shared.store.staff.accounts import Account, account_named, all_accounts
 from shared.store.staff.sessions import all_sessions
 
 _ROLE = click.Choice(list(ROLES), case_sensitive=False)
+_history_option = click.option(
+    "--history/--no-history",
+    default=None,
+    help="Let a guard or a read-only account look up where people have been.",
+)
 
 
 @click.group()
@@ -26,10 +31,13 @@ def account() -> None:
 @account.command()
 @click.argument("name")
 @click.option("--role", type=_ROLE, default="administrator", show_default=True)
+@_history_option
 @json_option
-def add(name: str, role: Role, as_json: bool) -> None:
+def add(name: str, role: Role, history: bool | None, as_json: bool) -> None:
     """Add an account. The password is asked for, or read from standard input."""
-    added = accounts.add_account(current_store(), name, role, _new_password(), COMMAND_LINE)
+    added = accounts.add_account(
+        current_store(), name, role, _new_password(), COMMAND_LINE, history=bool(history)
+    )
     emit(as_json, _record(added), f"Added {added.name} ({added.role}).")
 
 
@@ -43,6 +51,7 @@ def list_accounts(as_json: bool) -> None:
 @account.command("set")
 @click.argument("name")
 @click.option("--role", type=_ROLE)
+@_history_option
 @json_option
 def change(name: str, as_json: bool, **options: object) -> None:
     """Change an account. It applies from the account's next request."""

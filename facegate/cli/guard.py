@@ -4,11 +4,9 @@ import click
 import msgspec
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option
-from facegate.event_lines import event_line
 from shared.messages.recognizer_client import RecognizerClient
 from shared.operations import holds, unlocking
 from shared.operations.lockdown import begin_lockdown, end_lockdown
-from shared.store.log.events import events_after, newest_event_id
 from shared.store.names import pick
 from shared.store.site.doors import all_doors
 
@@ -101,15 +99,3 @@ def unblock(door: str) -> None:
     chosen = pick(all_doors(store), door, "door")
     unlocking.lift_guess_limit(store, chosen, COMMAND_LINE)
     click.echo(f"PINs and badges are not limited at {chosen.name}.")
-
-
-@click.command()
-@click.option(
-    "--last", type=click.IntRange(1, 100_000), default=20, show_default=True, help="How many to show."
-)
-@json_option
-def events(last: int, as_json: bool) -> None:
-    """Show the newest events of the log."""
-    store = current_store()
-    for event in events_after(store, newest_event_id(store) - last, last):
-        emit(as_json, *event_line(store, event, with_names=True))

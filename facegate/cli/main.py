@@ -51,7 +51,7 @@ SECTIONS = {
         "why": ("access", "Say whether PERSON would get in at DOOR, now or at TIME, and why."),
         "lockdown": ("guard", "Stop all unlocks, or allow them again."),
         "unlock": ("guard", "Unlock a door once."),
-        "events": ("guard", "Show the newest events of the log."),
+        "events": ("events", "Show the newest events of the log that match."),
         "report": ("reports", "Report who can open what, the entries, the people or the audit trail."),
         "set": ("settings", "Change one of the site's settings, or list them."),
     },
@@ -67,12 +67,13 @@ SECTIONS = {
     },
     "Other systems": {
         "screen": ("screens", "Pair tablets as door screens, with a PIN pad and a call button."),
+        "alert": ("alerts", "Send alarms by email, Teams, Slack, ntfy and the like."),
         "webhook": ("integrations", "Send signed events and alarms to other systems."),
         "home-assistant": ("integrations", "Show doors and events in Home Assistant, over MQTT."),
         "token": ("tokens", "Make and revoke tokens for the JSON API."),
     },
     "Upkeep": {
-        "account": ("accounts", "Add or list the dashboard's accounts, or reset a password."),
+        "account": ("accounts", "Keep the dashboard's accounts and their sessions."),
         "backup": ("backups", "Save the whole site to one file, even while it runs."),
         "nightly-copy": ("backups", "Copy each night's backup to a second folder, or show where it goes."),
         "restore": ("backups", "Put a backup in place of this site, which is saved first."),

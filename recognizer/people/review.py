@@ -1,6 +1,7 @@
 """Staff say who a visit showed. Their labels feed retraining, and never give a stranger access."""
 
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from recognizer.match.likeness import is_unlike, likeness_to
 from recognizer.people.enrol import Enroller, Enrolment, enrolled_faces
 from recognizer.people.photos import Photo, unpacked
 from shared.errors import Refusal
+from shared.operations.reviews import refuse_if_enrolled, save_review
 from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log import reviews
@@ -25,6 +27,7 @@ VISITS_PER_PAGE = 60
 # For the built-in features, which cannot prove that two faces differ. Most strangers fall under this, and
 # so do some true faces in other light, but a label refused in error costs little.
 _LEAST_LIKENESS = 0.2
+_ONE_ANSWER_SECONDS = 0.5  # one click saves the reviews of a card's visits closer together than this
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,10 @@ class _Sighting:
         return self.event.person, self.may_be_photo, self.face.feature_set
 
 
-def review_queue(store: Store, before: int | None = None) -> Queue:
+def review_queue(store: Store, before: int | None = None, since: float = -math.inf) -> Queue:
     """A page of denied and borderline visits, those of one face together."""
     with store.db.atomic():
-        visits = reviews.doubtful_visits(store, before, VISITS_PER_PAGE + 1)
+        visits = reviews.doubtful_visits(store, before, VISITS_PER_PAGE + 1, since)
         sightings = [_sighting(store, visit.id) for visit in visits[:VISITS_PER_PAGE]]
     kinds = defaultdict(list)
     for sighting in sightings:
@@ -107,32 +110,40 @@ def reject(store: Store, event: int, actor: str, person: int | None = None) -> N
         _label(store, sighting, "rejected", person, actor, useful)
 
 
-def confirm_all(store: Store, events: Iterable[int], actor: str, person: int | None = None) -> dict[int, str]:
-    """Confirms each visit as this person, or as the one recognized. Returns the causes of those refused."""
-    refused = {}
-    for event in events:
-        try:
-            shown = person or _sighting(store, event).event.person
-            if shown is None:
-                raise Refusal("nobody was recognized: say who this is")
-            confirm(store, event, shown, actor)
-        except Refusal as refusal:
-            refused[event] = str(refusal)
-    return refused
+def confirm_grant(store: Store, event: int, actor: str) -> None:
+    """Confirms a visit as the person whom the door recognized."""
+    person = _sighting(store, event).event.person
+    if person is None:
+        raise Refusal("nobody was recognized: say who this is")
+    confirm(store, event, person, actor)
 
 
-def dismiss(store: Store, events: Collection[int], actor: str) -> None:
-    """Takes visits off the queue, and teaches nothing."""
-    for event in events:
-        with store.write():
-            if find_event(store, event) and not reviews.reviews_of(store, [event]):
-                reviews.save_review(store, event, "dismissed", None, actor)
+def rejections_against(store: Store, denial: Event) -> list[list[reviews.Review]]:
+    """Returns each "Not this person" that counts against the denial's best match, with all its visits.
+
+    The one whose faces are most like the denied face comes first, because it is the likely cause.
+    """
+    answers: list[list[reviews.Review]] = []
+    for review in reviews.rejections_of(store, denial.candidate):
+        last = answers[-1][-1] if answers else None
+        if last and last.actor == review.actor and last.at - review.at < _ONE_ANSWER_SECONDS:
+            answers[-1].append(review)
+        else:
+            answers.append([review])
+    if denied := _face_of(store, denial.id):
+
+        def likeness(answer: list[reviews.Review]) -> float:
+            faces = filter(None, (_face_of(store, review.event) for review in answer))
+            alike = [face for face in faces if face.feature_set == denied.feature_set]
+            return likeness_to(denied, alike) if alike else -1.0
+
+        answers.sort(key=likeness, reverse=True)
+    return answers
 
 
-def undo(store: Store, event: int, actor: str) -> None:
-    with store.write():
-        _refuse_if_enrolled(store, event)
-        reviews.remove_review(store, event, actor)
+def _face_of(store: Store, event: int) -> Description | None:
+    capture = find_capture(store, event)
+    return Description.from_bytes(capture.description) if capture else None
 
 
 def enrol_from_capture(
@@ -149,7 +160,7 @@ def enrol_from_capture(
     enrolment = enroller.save(person, enroller.vet(person, [photo]), groups, **codes)
     if enrolment.person is None:
         raise Refusal(enrolment.refused[0].cause)
-    reviews.save_review(store, event, "enrolled", enrolment.person.id, actor)
+    save_review(store, event, "enrolled", enrolment.person.id, actor)
     return enrolment
 
 
@@ -181,17 +192,11 @@ def _is_clear(face: Description) -> bool:
     return True
 
 
-def _refuse_if_enrolled(store: Store, event: int) -> None:
-    review = reviews.reviews_of(store, [event]).get(event)
-    if review and review.verdict == "enrolled" and review.person:
-        raise Refusal("someone was enrolled from this picture: remove the photo or erase them instead")
-
-
 def _label(
     store: Store, sighting: _Sighting, origin: reviews.Label, person: int, actor: str, useful: bool
 ) -> None:
     event = sighting.event
-    _refuse_if_enrolled(store, event.id)
+    refuse_if_enrolled(store, event.id)
     # A face is one person, but there are many whom it is not.
     for sample, labelled, earlier in reviews.labels_of(store, event.id):
         if labelled == person or earlier == origin == "confirmed":
@@ -206,4 +211,4 @@ def _label(
             description=sighting.capture.description,
         )
         samples.add_sample(store, stored, sighting.capture.crop, actor)
-    reviews.save_review(store, event.id, origin, person, actor)
+    save_review(store, event.id, origin, person, actor)

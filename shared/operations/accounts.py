@@ -15,15 +15,17 @@ from shared.store.staff.accounts import Account
 
 
 def account_fields(account: Account) -> dict[str, Any]:
-    return {"role": account.role}
+    return {"role": account.role, "history": account.history}
 
 
-def add_account(store: Store, name: str, role: Role, password: str, actor: str) -> Account:
+def add_account(
+    store: Store, name: str, role: Role, password: str, actor: str, *, history: bool = False
+) -> Account:
     name = folded(name)
     # With no spaces, an account cannot pass for "command line" or "nightly job" in the audit trail.
     if not re.fullmatch(r"[\w.@+-]{1,64}", name):
         raise Refusal("a user name has up to 64 letters, digits and . @ + - _ with no spaces")
-    row = {"name": name, "role": role, "password": hash_password(password)}
+    row = {"name": name, "role": role, "history": history, "password": hash_password(password)}
     with store.write():
         if accounts.account_named(store, name):
             raise Refusal(f'there is already an account named "{name}"')
@@ -37,7 +39,7 @@ def change_account(store: Store, account: int, edit: Edit, actor: str) -> Accoun
     with store.write():
         before = account_fields(accounts.get_account(store, account))
         store.update("accounts", account, before | edit.changes(before))
-        _keep_an_administrator(store)
+        _keep_an_administrator(store, before["role"])
         saved = accounts.get_account(store, account)
         audit.record_change(store, actor, "account", account, before, account_fields(saved), saved.name)
     return saved
@@ -58,10 +60,10 @@ def remove_account(store: Store, account: int, actor: str) -> None:
     with store.write():
         removed = accounts.get_account(store, account)
         store.delete("accounts", account)
-        _keep_an_administrator(store)
+        _keep_an_administrator(store, removed.role)
         audit.record(store, actor, "removed", "account", account, f"role: {removed.role}", name=removed.name)
 
 
-def _keep_an_administrator(store: Store) -> None:
-    if not accounts.has_administrator(store):
+def _keep_an_administrator(store: Store, former_role: Role) -> None:
+    if former_role == "administrator" and not accounts.has_administrator(store):
         raise Refusal("this is the last administrator: make another one first")

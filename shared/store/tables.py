@@ -103,10 +103,12 @@ TRACKED = {
     ),
     "samples": Tracking("photo", only=("origin",)),
     "models": Tracking("model", only=("rolled_back",), stricter={"rolled_back": max}, stays_removed=False),
-    "accounts": Tracking("account", restored=("name",), stricter={"role": _unless("administrator")}),
+    "accounts": Tracking(
+        "account", restored=("name",), stricter={"role": _unless("administrator"), "history": min}
+    ),
     "tokens": Tracking("token", restored=("name", "made_at")),
     "screens": Tracking("door screen", restored=("name",)),
-    "webhooks": Tracking("webhook", only=("url", "sends", "pictures")),
+    "webhooks": Tracking("webhook", only=("url", "sends", "pictures", "alarm_kinds")),
 }
 
 # What these hold was true for a moment only, so a restore empties them.

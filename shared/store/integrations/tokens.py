@@ -11,7 +11,8 @@ SCOPES = {
     "people:write": "Enrol, change and erase people, and so give anyone access",
     "passes:read": "List visitors' passes",
     "passes:write": "Issue and end passes, for the doors that are open to visitors",
-    "events:read": "Read the log, with names",
+    "events:read": "Read the log, with the names of the last 24 hours",
+    "history:read": "See older names and pictures too, and search by person. Each look-up is audited",
     "alarms:write": "Acknowledge alarms",
     "pictures:read": "Fetch the pictures of visits and enrolment photos",
     "access:read": "List rules, schedules and holidays",
@@ -26,6 +27,7 @@ SCOPES = {
     "training:write": "Start retraining",
     "accounts:read": "List the dashboard's accounts and sessions",
     "accounts:write": "Add, change and remove accounts, and so make anyone an administrator",
+    "alerts:write": "Keep the alert channels, and so receive alarms with their names and pictures",
     "metrics:read": "Read /metrics",
 }
 

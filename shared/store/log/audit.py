@@ -115,12 +115,3 @@ def recent_changes(store: Store, subject: Subject, subject_id: object, since: fl
 def face_changed_since(store: Store, person: int | None, known_revision: int) -> bool:
     sql = "SELECT 1 FROM audit WHERE subject = 'face' AND subject_id = ? AND id > ?"
     return bool(store.value(sql, [str(person), known_revision]))
-
-
-def changed_fields(before: msgspec.Struct | None, after: msgspec.Struct, *with_values: str) -> str:
-    """Names the fields that differ, and shows the new value of those that are safe to keep for ever."""
-    return ", ".join(
-        f"{name} = {getattr(after, name)}" if name in with_values else name
-        for name in after.__struct_fields__
-        if name != "id" and (getattr(before, name) != getattr(after, name) if before else name in with_values)
-    )

@@ -8,6 +8,7 @@ import msgspec
 from shared.reasons import Result
 from shared.store.database import Store
 from shared.store.log.events import Event
+from shared.store.log.reviews import Verdict
 
 
 class EventFilter(msgspec.Struct, frozen=True, kw_only=True):
@@ -20,7 +21,7 @@ class EventFilter(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Aftermath(msgspec.Struct, frozen=True):
-    """What stands beside an event in the log."""
+    """What has become known about an event since it was logged."""
 
     event: int
     has_picture: int
@@ -28,12 +29,17 @@ class Aftermath(msgspec.Struct, frozen=True):
     last_at: float | None
     lock: str | None
     alarm_open: int
+    verdict: Verdict | None
+    reviewed_as: int | None  # the person whom the verdict is about
 
 
 def search_events(
     store: Store, wanted: EventFilter, before: int | None = None, limit: int = 40
 ) -> list[Event]:
-    """Newest first. `before` is the last event of the page before."""
+    """Returns them newest first. `before` is the last event of the page before.
+
+    A person's events include those that the door missed or misnamed, and that staff said were theirs.
+    """
     start = (math.inf if wanted.until is None else wanted.until, 0)
     if before is not None:
         # If that event has expired, so have all that are older.
@@ -43,12 +49,14 @@ def search_events(
     conditions = [f"{name} = :{name}" for name, value in equal.items() if value is not None]
     conditions += ["alarm"] * wanted.alarms_only + ["at BETWEEN :since AND :at", "(at < :at OR id < :id)"]
     since = -math.inf if wanted.since is None else wanted.since
-    return store.all(
-        Event,
-        f"SELECT * FROM events INDEXED BY {_index_for(wanted)} WHERE {' AND '.join(conditions)}"
-        " ORDER BY at DESC, id DESC LIMIT :limit",
-        {**equal, "since": since, "at": start[0], "id": start[1], "limit": limit},
-    )
+    values = {**equal, "since": since, "at": start[0], "id": start[1], "limit": limit}
+    order = "ORDER BY at DESC, id DESC LIMIT :limit"
+    sql = f"SELECT * FROM events INDEXED BY {_index_for(wanted)} WHERE {' AND '.join(conditions)} {order}"
+    if wanted.person is not None:
+        reviewed = "id IN (SELECT event FROM reviews WHERE person = :person AND verdict != 'rejected')"
+        others = " AND ".join([reviewed, "person IS NOT :person", *conditions[1:]])
+        sql = f"SELECT * FROM ({sql}) UNION ALL SELECT * FROM events NOT INDEXED WHERE {others} {order}"
+    return store.all(Event, sql, values)
 
 
 def event_pages(store: Store, wanted: EventFilter, size: int = 1000) -> Iterator[list[Event]]:
@@ -85,11 +93,12 @@ def last_visit(store: Store, door: int) -> Event | None:
 def aftermath_of(store: Store, events: Collection[int]) -> dict[int, Aftermath]:
     found = store.each(
         Aftermath,
-        "SELECT value AS event, coalesce(times, 0) AS repeats, last_at, lock,"
+        "SELECT value AS event, coalesce(times, 0) AS repeats, last_at, lock, verdict,"
+        " reviews.person AS reviewed_as,"
         " EXISTS (SELECT 1 FROM captures WHERE event = value) AS has_picture,"
         " EXISTS (SELECT 1 FROM alarms WHERE event = value AND acknowledged_at IS NULL) AS alarm_open"
         " FROM json_each(?) LEFT JOIN repeats ON repeats.event = value"
-        " LEFT JOIN unlocks ON unlocks.event = value",
+        " LEFT JOIN unlocks ON unlocks.event = value LEFT JOIN reviews ON reviews.event = value",
         [str(list(events))],
     )
     return {one.event: one for one in found}

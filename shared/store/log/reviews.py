@@ -1,13 +1,13 @@
-"""What staff said of visits, and the visits that are still waiting for their word."""
+"""The reviews of visits, and the visits that have none yet."""
 
-import time
+import math
 from collections.abc import Collection
 from typing import Literal
 
 import msgspec
+from msgspec.structs import astuple
 
 from shared.store.database import Store
-from shared.store.log import audit
 from shared.store.log.events import Event
 from shared.store.people import samples
 
@@ -27,25 +27,29 @@ class Review(msgspec.Struct, frozen=True):
     at: float
 
 
-def doubtful_visits(store: Store, before: int | None, limit: int) -> list[Event]:
+def doubtful_visits(store: Store, before: int | None, limit: int, since: float) -> list[Event]:
     """Denied and borderline visits that have a picture and no review, newest first."""
-    return _unreviewed(store, "INDEXED BY events_doubtful", _DOUBTFUL, before, limit)
+    return _unreviewed(store, "INDEXED BY events_doubtful", _DOUBTFUL, before, limit, since)
 
 
-def unconfirmed_grants(store: Store, before: int | None = None, limit: int = 48) -> list[Event]:
+def unconfirmed_grants(
+    store: Store, before: int | None = None, limit: int = 48, since: float = -math.inf
+) -> list[Event]:
     """Visits that were recognized, have a picture and have no review, newest first."""
     recognized = "result IN ('granted', 'recognized') AND person IS NOT NULL"
-    return _unreviewed(store, "NOT INDEXED", recognized, before, limit)
+    return _unreviewed(store, "NOT INDEXED", recognized, before, limit, since)
 
 
-def _unreviewed(store: Store, index: str, kind: str, before: int | None, limit: int) -> list[Event]:
+def _unreviewed(
+    store: Store, index: str, kind: str, before: int | None, limit: int, since: float
+) -> list[Event]:
     # Pictures expire long before events do, so the oldest picture bounds the search.
     return store.all(
         Event,
         f"SELECT * FROM events {index} WHERE {kind} AND id < ? AND id >= (SELECT min(event) FROM captures)"
-        " AND EXISTS (SELECT 1 FROM captures WHERE event = id)"
+        " AND EXISTS (SELECT 1 FROM captures WHERE event = id) AND at >= ?"
         " AND NOT EXISTS (SELECT 1 FROM reviews WHERE event = id) ORDER BY id DESC LIMIT ?",
-        [min(before or _NO_EVENT, _NO_EVENT), limit],
+        [min(before or _NO_EVENT, _NO_EVENT), since, limit],
     )
 
 
@@ -54,20 +58,22 @@ def reviews_of(store: Store, events: Collection[int]) -> dict[int, Review]:
     return {review.event: review for review in store.each(Review, sql, [str(list(events))])}
 
 
-def save_review(store: Store, event: int, verdict: Verdict, person: int | None, actor: str) -> None:
-    with store.write():
-        store.execute(
-            "REPLACE INTO reviews VALUES (?, ?, ?, ?, ?)", [event, verdict, person, actor, time.time()]
-        )
-        audit.record(store, actor, verdict, "event", event, f"person {person}" if person else "")
+def write_review(store: Store, review: Review) -> None:
+    store.execute("REPLACE INTO reviews VALUES (?, ?, ?, ?, ?)", astuple(review))
 
 
-def remove_review(store: Store, event: int, actor: str) -> None:
-    with store.write():
-        for sample, _, _ in labels_of(store, event):
-            samples.remove_sample(store, sample, actor)
-        if store.execute("DELETE FROM reviews WHERE event = ?", [event]).rowcount:
-            audit.record(store, actor, "review undone", "event", event)
+def delete_review(store: Store, event: int) -> None:
+    store.execute("DELETE FROM reviews WHERE event = ?", [event])
+
+
+def rejections_of(store: Store, person: int | None) -> list[Review]:
+    """Returns the reviews whose "Not this person" the matcher holds against this person, newest first."""
+    return store.all(
+        Review,
+        "SELECT reviews.* FROM samples JOIN reviews USING (event)"
+        " WHERE samples.person = ? AND origin = 'rejected' ORDER BY at DESC",
+        [person],
+    )
 
 
 def labels_of(store: Store, event: int) -> list[tuple[int, int, samples.Origin]]:

@@ -7,16 +7,18 @@ from shared.roles import ROLES, Right, Role
 from shared.store.database import Store
 from shared.store.names import folded
 
-_SELECT = "SELECT id, name, role FROM accounts"
+_SELECT = "SELECT id, name, role, history FROM accounts"
 
 
 class Account(msgspec.Struct, frozen=True):
     id: int
     name: str
     role: Role
+    history: bool = False  # may look up where people have been, though the role alone may not
 
     def may(self, right: Right) -> bool:
-        return right in ROLES[self.role].rights
+        rights = ROLES[self.role].rights
+        return right in rights or (right == "history" and self.history and "watch" in rights)
 
 
 def all_accounts(store: Store) -> list[Account]:

@@ -91,6 +91,10 @@ NEEDS = {
     "DELETE /api/v1/accounts/<int:account>": "accounts:write",
     "GET /api/v1/sessions": "accounts:read",
     "DELETE /api/v1/sessions/<int:session>": "accounts:write",
+    "GET /api/v1/alerts": "alerts:write",
+    "POST /api/v1/alerts": "alerts:write",
+    "POST /api/v1/alerts/<channel>/test": "alerts:write",
+    "DELETE /api/v1/alerts/<channel>": "alerts:write",
     "GET /metrics": "metrics:read",
 }
 
@@ -116,7 +120,7 @@ def test_the_table_has_every_route(app):
     rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("api.")]
     routes = {f"{method} {rule}" for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}}
     assert routes == NEEDS.keys() | OPEN_TO_ANYONE
-    assert set(NEEDS.values()) == tokens.SCOPES.keys()
+    assert {*NEEDS.values(), "history:read"} == tokens.SCOPES.keys()  # that one widens other scopes
 
 
 def test_each_scope_opens_its_own_routes_and_no_others(app, store):

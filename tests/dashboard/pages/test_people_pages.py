@@ -124,7 +124,7 @@ def test_not_this_person_is_one_click_that_recognition_learns_from_and_can_be_un
     assert not recognized(store, 2, 7).accepted
     assert "Marked as not Ann" in guard.reads("/review/done")
 
-    guard.do("/review/undo", event=event)
+    guard.do("/review/undo", event=event, seen=reviews_of(store, [event])[event].at)
     assert recognized(store, 2, 7).accepted
 
 
@@ -144,7 +144,6 @@ def test_a_guards_click_gives_no_stranger_access(store, guard, admin):
     assert guard.send(f"/review/{event}/enrol", name="Eve", consent="form", group=1).status_code == 403
     assert not recognized(store, 38, 1).accepted
 
-    guard.do("/review/undo", event=event)
     assert "group" in admin.refusal(f"/review/{event}/enrol", name="Eve", consent="form")
     assert "consent" in admin.refusal(f"/review/{event}/enrol", name="Eve", group=1)
     admin.do(f"/review/{event}/enrol", name="Eve", consent="form", group=1)

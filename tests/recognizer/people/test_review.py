@@ -7,6 +7,7 @@ from sites import orl_face
 from recognizer.people import review
 from shared.errors import Refusal
 from shared.operations.people import add_person
+from shared.operations.reviews import answer_each, dismiss, undo
 from shared.reasons import Reason
 from shared.store.log import reviews
 from shared.store.people import samples
@@ -49,7 +50,7 @@ def test_a_confirmed_visit_becomes_a_sample_until_it_is_undone(store, ann):
     assert review.confirm(store, event, ann.id, "guard")
     review.confirm(store, event, ann.id, "guard")
     assert (labels(store, ann), queued(store)) == ([("confirmed", event)], [])
-    review.undo(store, event, "guard")
+    undo(store, event, "guard")
     assert (labels(store, ann), queued(store)) == ([], [[event]])
 
 
@@ -103,9 +104,12 @@ def test_a_guard_cannot_give_a_face_to_someone_who_has_none(store):
 
 def test_a_batch_confirms_what_it_can_and_explains_the_rest(store, ann):
     granted, unknown = visit(store, orl_face(2, 7), person=ann.id), visit(store, orl_face(38, 1))
-    assert list(review.confirm_all(store, [granted, unknown, 999], "guard")) == [unknown, 999]
+    answered = answer_each(
+        store, [granted, unknown, 999], (), lambda one: review.confirm_grant(store, one, "guard")
+    )
+    assert (answered.done, list(answered.left_out)) == ([granted], [unknown, 999])
     assert labels(store, ann) == [("confirmed", granted)]
-    review.dismiss(store, [unknown, granted], "guard")
+    answer_each(store, [unknown, granted], (), lambda one: dismiss(store, one, "guard"))
     verdicts = {event: one.verdict for event, one in reviews.reviews_of(store, [granted, unknown]).items()}
     assert verdicts == {granted: "confirmed", unknown: "dismissed"}
 
@@ -118,4 +122,4 @@ def test_enrolling_from_a_capture_takes_consent_and_a_group(store, ann):
         review.enrol_from_capture(store, event, Person(name="Bea"), [1], "administrator")
     assert review.enrol_from_capture(store, event, bea, [1], "administrator").added == 1
     with pytest.raises(Refusal, match="was enrolled from this picture"):
-        review.undo(store, event, "guard")
+        undo(store, event, "guard")

@@ -41,7 +41,8 @@ def test_reviewed_captures_are_bounded_and_enrolment_photos_stay(store, monkeypa
     monkeypatch.setattr(expiry, "MOST_LABELS_EACH", 1)
     ann = enrol(store, "Ann", 2, [1])
     older, newer = (visit(store, orl_face(2, 7), person=ann.id, days_ago=days) for days in (50, 40))
-    review.confirm_all(store, [older, newer], "guard")
+    for event in older, newer:
+        review.confirm_grant(store, event, "guard")
     review.reject(store, visit(store, orl_face(38, 1), person=ann.id, days_ago=31), "guard")
     expire(store)
     assert [sample.event for sample in samples.samples_of(store, ann.id)] == [None, newer]
