@@ -83,6 +83,7 @@ def present_code(door: int, body: PresentedCode) -> CodeResult:
     The answer is 200 whatever was decided, so look at `result`. On a grant, Facegate drives the lock itself.
     """
     store, recognizer = current_store(), parts().recognizer_client
+    limit_unlocks(token_actor(), _door(door), body.value)
     decided = unlocking.present_code(store, recognizer, _door(door), body.kind, body.value, token_actor())
     return CodeResult(decided.event, decided.result, decided.reason)
 

@@ -10,7 +10,7 @@ CALLS_AT_ONCE = 2  # that read, and as many that write
 PAUSE_SECONDS = 1.0
 
 _LIMITED = re.compile(r"/api/|/metrics$")
-_URGENT = re.compile(r"/(present|unlock|lockdown|hold|evacuation)$")
+_URGENT = re.compile(r"/(present|unlock|answer|lockdown|hold|evacuation)$")
 
 
 def take_turns(app: ASGIApp) -> ASGIApp:

@@ -35,17 +35,23 @@ def limit_bad_tokens() -> None:
         raise _refusal("Too many calls from this address had no valid token.", wait)
 
 
-def limit_unlocks(actor: str, door: Door) -> None:
-    """One token can keep a door unlocked for half of the time at most. Asking for more raises an alarm."""
+def limit_unlocks(actor: str, door: Door, code: str = "") -> None:
+    """One token can keep a door unlocked for half of the time at most. Asking for more raises an alarm.
+
+    Each badge or PIN that a reader passes on counts apart, so that a busy door is not taken for a loop.
+    """
     seconds = max(door.wiring.open_seconds, 3)
     unlocks = max(2, int(MOST_UNLOCKS * 3 / seconds))
     limit = RateLimitItemPerSecond(unlocks, math.ceil(2 * unlocks * seconds))
-    if not (wait := _wait(limit, "unlocks", actor, str(door.id))):
+    if not (wait := _wait(limit, "unlocks", actor, str(door.id), str(hash(code)))):
         return
     if not _wait(_ALARMS, "alarms", actor, str(door.id)):
         cause = f"{actor} asked for more than {_in_words(limit, 'unlocks')}"
         add_event(current_store(), notice(door.id, Reason.UNLOCK_LOOP, cause, alarm=True, actor=actor))
-    raise _refusal(f"A token may ask for {_in_words(limit, 'unlocks')} at this door.", wait)
+    raise _refusal(
+        f"A token may ask for {_in_words(limit, 'unlocks')} at this door{' for one code' if code else ''}.",
+        wait,
+    )
 
 
 def new_limiter() -> MovingWindowRateLimiter:

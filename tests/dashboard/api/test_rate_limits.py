@@ -7,7 +7,9 @@ from sites import RunningSite
 from dashboard.api import queueing
 from dashboard.api.rate_limits import BAD_TOKENS, CALLS, MOST_UNLOCKS
 from shared.messages.recognizer_client import RecognizerClient
+from shared.operations.people import add_person
 from shared.reasons import Reason
+from shared.store.people.people import Person
 from shared.store.site.lockdown import locked_down
 from shared.wiring import Wiring
 
@@ -52,6 +54,20 @@ def test_a_looping_unlock_is_stopped_and_raises_one_alarm(tmp_path, pulse, allow
         assert len(site.events(Reason.MANUAL)) == allowed
         [alarm] = site.events(Reason.UNLOCK_LOOP)
         assert (alarm.alarm, alarm.door, alarm.actor) == (True, 1, "token 1")
+
+
+def test_one_badge_in_a_loop_is_stopped_while_others_still_pass(tmp_path):
+    with RunningSite(tmp_path) as site, RecognizerClient(site.home) as recognizer_client:
+        site.change_door(wiring=Wiring(pulse=60))
+        for badge in ("4711", "4712"):
+            add_person(site.store, Person(name=badge, declines_face=True), None, "test", badge=badge)
+        reader = api_client(app_for(site.home, None, recognizer_client), site.store)
+        answers = [
+            reader.post("/api/v1/doors/1/present", json={"kind": "badge", "value": badge}).status_code
+            for badge in ("4711", "4711", "4711", "4712")
+        ]
+        assert answers == [200, 200, 429, 200]
+        assert len(site.events(Reason.UNLOCK_LOOP)) == 1
 
 
 def test_a_badge_passes_calls_that_wait_and_a_refusal_is_sent_late_without_holding_a_turn(monkeypatch):
