@@ -20,7 +20,7 @@ _REASONS: dict[AlarmKind, tuple[Reason, ...]] = {
         Reason.SUSPECTED_PHOTO, Reason.LOST_BADGE, Reason.REPEATED_FAILURES, Reason.TOO_MANY_GUESSES,
         Reason.UNKNOWN_DURING_UNLOCK,
     ),
-    "emergencies": (Reason.EVACUATION, Reason.FIRE_CONTACT),
+    "emergencies": (Reason.EVACUATION_BEGAN, Reason.FIRE_CONTACT),
     "devices": (
         Reason.LOCK_SILENT, Reason.LOCK_STUCK, Reason.LOCK_FAULT, Reason.READER_SILENT, Reason.NODE_OFFLINE,
         Reason.CAMERA_OFFLINE, Reason.CAMERA_FROZEN, Reason.CAMERA_COVERED, Reason.CAMERA_MOVED,

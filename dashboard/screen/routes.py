@@ -21,10 +21,13 @@ from werkzeug.wrappers import Response
 
 from dashboard.auth import allow
 from dashboard.context import current_site, current_store, parts
+from dashboard.screen.catalogues import catalogues
 from dashboard.screen.prompt import Prompt, prompt_at, refusal_prompt
 from shared.access.cards import CARD_LENGTHS
 from shared.access.credentials import CodeKind
+from shared.access.hints import Hint
 from shared.errors import Refusal
+from shared.languages import LANGUAGES
 from shared.messages.sealing import site_name
 from shared.messages.staff import Call, Decided, EnterCode
 from shared.operations.screens import pair_screen
@@ -53,7 +56,14 @@ class Code(msgspec.Struct):
 def page() -> ResponseReturnValue:
     if (door := _paired_door()) is None:
         return redirect(url_for("screen.pairing_form"))
-    return render_template("screen/door.html", door=door, zone=current_site().time_zone)
+    return render_template(
+        "screen/door.html",
+        door=door,
+        zone=current_site().time_zone,
+        language=_language(),
+        catalogues=catalogues(),
+        hints=Hint,
+    )
 
 
 @blueprint.get("/pair")
@@ -121,7 +131,16 @@ def _prompt(door: Door) -> Prompt:
 
 
 def _show(prompt: Prompt) -> Response:
-    return _with_cookie(jsonify(show=prompt), request.cookies[_cookie_name()])
+    response = jsonify(show=prompt)
+    response.headers["Content-Language"] = _language()
+    return _with_cookie(response, request.cookies[_cookie_name()])
+
+
+def _language() -> str:
+    """Returns the language that is set for this screen, or else the tablet's first that it speaks."""
+    # Werkzeug's own match would put a later "en" before a first "de-DE".
+    tablets = (tag.partition("-")[0].lower() for tag, quality in request.accept_languages if quality)
+    return next((code for code in (g.screen.language, *tablets) if code in LANGUAGES), "en")
 
 
 def _paired_door() -> Door | None:

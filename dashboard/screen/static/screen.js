@@ -1,3 +1,5 @@
+import { keepChoice, setUsualLanguage } from "./language.js";
+
 const POLL_MS = 400;
 const ANSWER_MS = 8000;
 const POLL_ANSWER_MS = 4000;
@@ -19,6 +21,7 @@ function show(prompt) {
   document.body.dataset.show = prompt;
   for (const section of document.querySelectorAll("[data-prompt]")) {
     section.hidden = section.dataset.prompt !== prompt;
+    if (!section.hidden) document.body.dataset.tone = section.dataset.tone;
   }
   if (prompt === "welcome") setPin(""); // leaves no digits for the next person
 }
@@ -29,6 +32,7 @@ async function promptFrom(path, wait, options = {}) {
   try {
     const answer = await fetch(path, { ...options, cache: "no-store", signal: giveUp.signal });
     if (answer.status === 401) location.reload(); // revoked: back to the pairing form
+    setUsualLanguage(answer.headers.get("Content-Language"));
     return answer.ok ? (await answer.json()).show : "down";
   } catch {
     return "down";
@@ -41,18 +45,19 @@ async function send(path, content) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(content) };
   const prompt = await promptFrom(path, ANSWER_MS, options);
   actions += 1;
-  heldUntil = ["refused", "down"].includes(prompt) ? performance.now() + REFUSAL_MS : 0;
+  heldUntil = ["refused", "wait", "guard", "down"].includes(prompt) ? performance.now() + REFUSAL_MS : 0;
   show(prompt);
 }
 
 async function poll() {
   const actionsBefore = actions;
   const prompt = await promptFrom("prompt", POLL_ANSWER_MS);
-  const current = actions === actionsBefore && (performance.now() > heldUntil || prompt === "welcome");
-  if (current) show(prompt);
+  const isAnswer = ["welcome", "refused"].includes(prompt);
+  if (actions === actionsBefore && (performance.now() > heldUntil || isAnswer)) show(prompt);
+  if (document.body.dataset.tone === "ask") keepChoice();
   const style = { timeStyle: "short", timeZone: document.body.dataset.zone };
   setTimeout(poll, POLL_MS);
-  element("clock").textContent = new Date().toLocaleTimeString([], style);
+  element("clock").textContent = new Date().toLocaleTimeString(document.documentElement.lang, style);
 }
 
 function setPin(digits) {

@@ -32,6 +32,8 @@ NEEDS = {
         visitors.overview visitors.suggest_hosts visitors.issue visitors.end visitors.mark_card
     """,
     "guard": """
+        guarding.hold_open guarding.end_hold guarding.begin_evacuation guarding.end_evacuation
+        guarding.lift_guess_limit
         guarding.unlock guarding.answer guarding.begin_lockdown guarding.end_lockdown guarding.acknowledge
         pictures.photo pictures.snapshot dry_run.form dry_run.run
         review.queue review.grants review.history review.confirm review.confirm_grants review.reject

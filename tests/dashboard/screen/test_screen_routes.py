@@ -1,9 +1,14 @@
+import html
 import re
 import time
+import typing
 
 import pytest
-from other_systems import app_for, files_holding, log_event, status_of
+from other_systems import api_client, app_for, files_holding, log_event, status_of
 
+from dashboard.screen.catalogues import catalogues
+from dashboard.screen.prompt import Prompt
+from shared.access.hints import Hint
 from shared.operations.accounts import add_account
 from shared.operations.doors import remove_door, save_door
 from shared.operations.screens import add_screen, pair_screen, revoke_screen
@@ -117,3 +122,32 @@ def test_it_takes_only_small_json(app, store):
 def test_with_no_recognizer_it_says_so(store):
     tablet = paired(app_for(store.home), store)
     assert tablet.get("/screen/prompt").json == tablet.post("/screen/call", json={}).json == {"show": "down"}
+
+
+def test_each_catalogue_has_exactly_the_texts_of_the_page(app, store):
+    page = paired(app, store).get("/screen/").text
+    texts = set(map(html.unescape, re.findall(r'data-(?:text|label)="(.+?)"', page)))
+    assert {str(hint).capitalize() for hint in Hint} < texts
+    translated = {code: set(one["texts"]) for code, one in catalogues().items() if code != "en"}
+    assert translated == dict.fromkeys(["es", "de", "fr", "pt", "zh", "ar"], texts)
+
+
+def test_the_page_can_show_every_prompt(app, store):
+    words, _ = typing.get_args(Prompt)
+    shown = re.findall(r'data-prompt="(.+?)"', paired(app, store).get("/screen/").text)
+    assert sorted(shown) == sorted([*typing.get_args(words), *Hint])
+
+
+def test_it_speaks_the_language_set_for_it_or_else_the_tablets(app, store):
+    tablet, api = paired(app, store), api_client(app, store)
+
+    def spoken(accepted):
+        return tablet.get("/screen/prompt", headers={"Accept-Language": accepted}).headers["Content-Language"]
+
+    assert list(map(spoken, ["de-DE,en;q=0.8", "nl,PT-br;q=0.5", "zh-Hans-CN", "ja", "fr;q=0", ""])) == [
+        "de", "pt", "zh", "en", "en", "en",
+    ]  # fmt: skip
+    for typed, stored, expected in ("Arabic", "ar", "ar"), (" es_MX", "es", "es"), ("tablet", "tablet", "fr"):
+        assert api.patch("/api/v1/screens/1", json={"language": typed}).json["language"] == stored
+        assert spoken("fr") == expected
+    assert "does not speak" in api.patch("/api/v1/screens/1", json={"language": "Klingon"}).json["error"]
