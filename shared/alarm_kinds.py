@@ -15,7 +15,7 @@ ALARM_KINDS: dict[AlarmKind, str] = {
 }
 
 _REASONS: dict[AlarmKind, tuple[Reason, ...]] = {
-    "doors": (Reason.FORCED_OPEN, Reason.HELD_OPEN, Reason.READER_TAMPERED),
+    "doors": (Reason.FORCED_OPEN, Reason.HELD_OPEN, Reason.READER_TAMPERED, Reason.UNLOCK_LOOP),
     "attempts": (
         Reason.SUSPECTED_PHOTO, Reason.LOST_BADGE, Reason.REPEATED_FAILURES, Reason.TOO_MANY_GUESSES,
         Reason.UNKNOWN_DURING_UNLOCK,

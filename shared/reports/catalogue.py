@@ -1,4 +1,4 @@
-"""Reads a report a page at a time, or whole. Exports and look-ups of a person's entries are audited."""
+"""Reads a report a page at a time, or whole. Exports and look-ups of entries are audited."""
 
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
@@ -8,6 +8,7 @@ from msgspec.structs import asdict, astuple
 
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.history import record_look_up
 from shared.reports.audit_trail import AuditRow, audit_page
 from shared.reports.csv_file import csv_chunks
 from shared.reports.entries import EntryRow, entries_page
@@ -42,10 +43,8 @@ def read_report(
     store: Store, name: ReportName, query: ReportQuery, start: int | None, size: int, actor: str
 ) -> ReportPage:
     _check(name, query)
-    if name == "entries" and query.person:
-        audit.record(
-            store, actor, "looked up the entries of", "person", query.person, _in_words(store, query)
-        )
+    if name == "entries":
+        record_look_up(store, query.person, "the entries report", actor)
     return REPORTS[name].read(store, query, start, size)
 
 

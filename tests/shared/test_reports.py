@@ -121,5 +121,5 @@ def test_entries_are_found_by_door_person_and_period_and_a_persons_are_audited(s
     auditor = signed_in(dashboard_of(site), site, "auditor")
     assert auditor.reads("/reports", report="entries", who="007", door=2).count("=Zoë 007 Yard") == 2
     last = audit.changes_since(site, 0)[-1]
-    assert (last.actor, last.action, last.subject_id) == ("auditor", "looked up the entries of", "1")
+    assert (last.actor, last.action, last.subject_id) == ("auditor", "history looked up", "1")
     assert "Nobody is named" in auditor.reads("/reports/export", report="entries", who="Mallory")
