@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dashboard.context import current_site, current_store, parts
 from shared.access.entries import Entry, Step
-from shared.messages.health import CameraState
+from shared.messages.health import CameraState, DoorState
 from shared.messages.staff import Status
 from shared.operations.holds import evacuation_holds
 from shared.operations.site_alarms import clock_doubt
@@ -33,6 +33,7 @@ class Notices:
     lockdown_rows: list[Change]  # who began each lockdown, and when
     evacuation: StaffHold | None  # the first of its holds
     unreleased: list[str]  # doors marked for evacuation whose lock is not held
+    fires: list[str]  # doors whose fire contact signals an alarm
     built_in: bool
     alarms: int
     calls: int
@@ -49,9 +50,9 @@ def camera_state(status: Status | None, node: str) -> CameraState:
     return status.nodes[node].camera if status and node in status.nodes else "offline"
 
 
-def _is_held(status: Status | None, door: Door) -> bool:
-    state = door_state(status, door) if status else None
-    return state is not None and state.lock == "held"
+def _state(status: Status | None, door: Door) -> DoorState:
+    """A door that cannot be reached counts as locked."""
+    return (door_state(status, door) if status else None) or DoorState()
 
 
 def current_notices() -> Notices:
@@ -68,7 +69,8 @@ def current_notices() -> Notices:
         watching=[door.name for door in doors if door.mode == "watch"],
         lockdown_rows=[row for marker in sorted(lockdowns) if (row := lockdown_row(store, marker))],
         evacuation=evacuation,
-        unreleased=[door.name for door in doors if door.evacuation and not _is_held(status, door)],
+        unreleased=[door.name for door in doors if door.evacuation and _state(status, door).lock != "held"],
+        fires=[door.name for door in doors if door.wiring.fire_contact and _state(status, door).fire],
         built_in=current_site().features_in_use == "built-in",
         alarms=len(open_alarms(store)),
         calls=len(open_calls(store)),

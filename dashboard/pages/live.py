@@ -79,7 +79,7 @@ def page() -> ResponseReturnValue:
         tiles=_tiles(store),
         feed=_rows(search_events(store, EventFilter(), limit=FEED_LENGTH)),
         steps=_first_steps(store) if may_use("doors.edit") and not has_recognized_anyone(store) else [],
-        evacuating=bool(evacuation_holds(store)),
+        evacuating=list(evacuation_holds(store)),
         lockdowns=locked_down(store.home),
     )
 

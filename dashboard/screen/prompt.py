@@ -15,8 +15,8 @@ from shared.store.site.doors import Door, all_nodes
 
 Prompt = (
     Literal[
-        "look", "no-camera", "pin", "pin-only", "face", "guard", "missed", "welcome", "refused", "wait",
-        "open", "down",
+        "look", "code", "no-camera", "pin", "pin-only", "face", "guard", "missed", "welcome", "refused",
+        "wait", "open", "down",
     ]
     | Hint
 )  # fmt: skip
@@ -45,8 +45,11 @@ def prompt_at(store: Store, door: Door, status: Status | None, now: float) -> Pr
         return "open"
     if prompt := _about_people(store, door, now):
         return prompt
-    cameras = [status.nodes[node.id].camera for node in all_nodes(store, door.id) if node.id in status.nodes]
-    return "look" if {"starting", "working", "grey"}.intersection(cameras) else "no-camera"
+    nodes = all_nodes(store, door.id)
+    cameras = {status.nodes[node.id].camera if node.id in status.nodes else "offline" for node in nodes}
+    if cameras & {"starting", "working", "grey", "moved"}:
+        return "look"
+    return "code" if cameras == {"none"} else "no-camera"
 
 
 def refusal_prompt(reason: Reason) -> Prompt:

@@ -1,18 +1,24 @@
 """Unlocks, holds, evacuation and readers over the API, from the command or call to the relay."""
 
+import re
 import time
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from browser import browser_page
+from dashboards import PASSWORD
 from enrolled import holders
 from other_systems import api_client, app_for
+from playwright.sync_api import expect
 from sites import wait_for
 from wired_sites import wired_site
 
+from dashboard.server import serving
 from shared.errors import Refusal
 from shared.messages.staff import Call, Decided
 from shared.operations import holds
+from shared.operations.accounts import add_account
 from shared.operations.credentials import change_credential
 from shared.operations.edits import Edit
 from shared.operations.people import add_person
@@ -129,6 +135,39 @@ def test_an_evacuation_releases_the_marked_doors_and_says_which_it_could_not(sit
     rows = site.logged(Reason.EVACUATION_BEGAN, Reason.EVACUATION, Reason.EVACUATION_ENDED)
     assert [(row.door, row.alarm) for row in rows] == [(None, True), (1, False), (2, False), (None, False)]
     assert site.relays[3].changes == []
+
+
+def test_a_guard_holds_evacuates_and_tests_a_failing_lock_in_the_browser(site, program):
+    add_account(site.store, "gina", "administrator", PASSWORD, "test")
+    for door in "1", "2":
+        site.commands.text("door", "set", door, "--evacuation")
+    site.commands.text("lockdown", "on", "--door", "yard")
+    with serving(site.home, 0, None) as address, browser_page(program, base_url=address) as page:
+
+        def press(button, says):
+            page.get_by_role("button", name=button).click()
+            page.locator("dialog[open]").get_by_role("button", name=re.compile(button.split()[0])).click()
+            expect(page.locator("#toasts")).to_contain_text(says)
+
+        page.goto("/")
+        page.get_by_label("User name").fill("gina")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+        expect(page.locator("#lockdown")).to_contain_text("Begun by command line")
+        site.relays[3].password = "changed"
+        press("Unlock Vault", "The lock of Vault failed: the relay refused the login")
+
+        page.get_by_role("button", name="Hold open Front door").click()
+        page.locator("dialog[open]").get_by_label("Until").fill(in_an_hour(site))
+        page.keyboard.press("Enter")
+        expect(page.locator("#door-1")).to_contain_text("Hold by gina")
+        press("Evacuate", "Yard is NOT released: lockdown")
+        expect(page.locator("#evacuation")).to_contain_text("Not released: Yard")
+        press("End lockdown Yard", "Lockdown is off")
+        press("Release the rest", "Released: Front door, Yard")
+        assert held(site) == [1, 2]
+        press("End evacuation", "The evacuation is ended")
+        wait_for(lambda: not held(site))
 
 
 @pytest.mark.parametrize(

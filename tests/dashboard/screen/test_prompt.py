@@ -80,7 +80,11 @@ def test_it_says_what_is_not_working(store):
     door, nodes_gone = doors.get_door(store, 1), msgspec.structs.replace(status_of(store), nodes={})
     assert [prompt_at(store, door, status, NOW) for status in (None, nodes_gone)] == ["down", "down"]
     assert prompt(store, fault="the log cannot be written") == "down"
-    assert prompt(store, camera="frozen") == "no-camera"
+    assert [prompt(store, camera=state) for state in ("frozen", "none", "moved")] == [
+        "no-camera",
+        "code",
+        "look",
+    ]
     assert prompt(store, lock="held") == "open"
 
 

@@ -13,7 +13,6 @@ from shared.operations.doors import save_door
 from shared.operations.lockdown import begin_lockdown, end_lockdown
 from shared.reasons import Reason, Result
 from shared.store.log import chain, events
-from shared.store.maintenance import erasure
 from shared.store.people import samples
 from shared.store.site import doors
 
@@ -91,7 +90,7 @@ def test_removed_photos_open_nothing_while_the_gallery_lags(site, anne, monkeypa
 def test_a_visit_that_waits_for_an_erasure_to_commit_keeps_no_picture(site, anne):
     track = site.node.show(KNOWN, frames=2, leave=False)
     with site.store.write():
-        erasure.carry_out(site.store, erasure.new_erasure(site.store, anne.id, False), anne.id, [], "test")
+        site.store.delete("people", anne.id)
         site.node.line.send(Face(track, orl_face(*KNOWN).crop))
         time.sleep(0.3)  # a slower machine only makes the test easier
     event = wait_for(site.events)[0]
