@@ -1,0 +1,1 @@
+"""Measures liveness on recorded and simulated visits."""
