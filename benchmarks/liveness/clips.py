@@ -54,7 +54,8 @@ def make_group(group: str, shared: Path, out: Path) -> Path:
 def _tool(shared: Path) -> ModuleType:
     """The data set's own script, which finds a person's outline and paints them out."""
     found = importlib.util.spec_from_file_location("door_clips", shared / "tools/door_clips.py")
-    assert found and found.loader
+    assert found
+    assert found.loader
     found.loader.exec_module(module := importlib.util.module_from_spec(found))
     return module
 
@@ -89,7 +90,7 @@ def _recording_of(tool: ModuleType, clip: Path) -> Recording:
 
 
 def _write(frames: Iterable[Image], clip: Path) -> None:
-    """Adds a sensor's noise. A picture that is held is written once a second, which keeps long clips quick."""
+    """Adds a sensor's noise. A picture that is held is written once a second, to keep long clips quick."""
     clip.parent.mkdir(parents=True, exist_ok=True)
     command = ["ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "bgr24", "-s", "640x480"]
     command += ["-r", str(FRAMES_PER_SECOND), "-i", "-", "-fps_mode", "vfr", *_ENCODING]

@@ -125,6 +125,12 @@ def remove_camera(camera: str) -> Removed:
     return Removed([lost] if lost else [])
 
 
+@endpoint("POST", "/cameras/<camera>/accept-view", "site:write")
+def accept_view(camera: str) -> CameraSetup:
+    """Have a camera learn its scene anew, as soon as the doorway is empty."""
+    return _camera_setup(cameras.accept_view(current_store(), camera, token_actor()))
+
+
 @endpoint("POST", "/cameras/<camera>/join-file", "site:write")
 def make_join_file(camera: str) -> JoinFile:
     """Make the join file of a camera on another machine."""

@@ -13,10 +13,12 @@ from dashboard.replies import done
 from shared.joining import join_file_name
 from shared.messages.health import NodeHealth
 from shared.operations import cameras
+from shared.scene_checks import scene_checks
 from shared.store.site import doors
 
 blueprint = Blueprint("cameras", __name__, url_prefix="/cameras")
 blueprint.add_app_template_filter(cameras.camera_fields)
+blueprint.add_app_template_filter(scene_checks)
 
 EDGES = ("left", "top", "right", "bottom")
 
@@ -59,6 +61,14 @@ def save(node: str) -> ResponseReturnValue:
         "Saved." if _health(node) else "Saved. It takes effect when the camera's node is running.",
         url_for(".edit", node=node),
     )
+
+
+@blueprint.post("/<node>/accept-view")
+@allow("administrator")
+def accept_view(node: str) -> ResponseReturnValue:
+    cameras.accept_view(current_store(), node, actor())
+    when = "the doorway is empty" if _health(node) else "it runs and the doorway is empty"
+    return done(f"The camera learns its view as soon as {when}.", url_for(".edit", node=node))
 
 
 @blueprint.post("/<node>/revoke")

@@ -13,17 +13,21 @@ from dashboard import forms
 from dashboard.auth import LARGEST_UPLOAD, allow
 from dashboard.context import current_store, parts
 from dashboard.faces import outline_path, photo_reader, portrait_url
+from recognizer.describe.description import Description
 from recognizer.dry_run import identification_of
+from recognizer.evaluation.presentations import is_video
+from recognizer.match.match import Match
 from recognizer.site import Recognition
 from shared.errors import Refusal
 from shared.operations.rulings import explain_access
 from shared.store.people.directory import listed
 from shared.store.people.people import find_person
 from shared.store.site.doors import all_doors
+from shared.vision.crop import FaceCrop
 
 blueprint = Blueprint("dry_run", __name__, url_prefix="/try")
 
-_UNLABELLED_VIDEO = (".mkv", ".avi", ".mov", ".mts", ".ts")  # some browsers know no type for these
+MOST_FACES = 8  # of one photo, the largest first
 
 
 @blueprint.get("")
@@ -38,26 +42,33 @@ def run() -> str:
     if not forms.files("file"):
         raise Refusal("choose a photo or a clip")
     file = forms.files("file")[0]
-    is_video = file.mimetype.startswith("video/") or (file.filename or "").lower().endswith(_UNLABELLED_VIDEO)
-    return _try_clip(file) if is_video else _try_photo(file)
+    is_clip = file.mimetype.startswith("video/") or is_video(Path(file.filename or ""))
+    return _try_clip(file) if is_clip else _try_photo(file)
 
 
 def _try_photo(file: FileStorage) -> str:
     store = current_store()
     with photo_reader(store) as reader:
-        crop = reader.faces(cast(BinaryIO, file.stream))[0]
-        face = reader.describe(crop)
-    match = Recognition.load(store).matcher.match(face)
+        crops = reader.faces(cast(BinaryIO, file.stream))
+        faces = [(crop, reader.describe(crop)) for crop in crops[:MOST_FACES]]
+    matcher = Recognition.load(store).matcher
+    tried = [_tried(crop, face, matcher.match(face)) for crop, face in faces]
+    return render_template("people/try_photo.html", faces=tried, in_photo=len(crops))
+
+
+def _tried(crop: FaceCrop, face: Description, match: Match) -> dict[str, object]:
+    store = current_store()
     candidate = find_person(store, match.candidate)
     doors = all_doors(store) if match.accepted else []
-    return render_template(
-        "people/try_photo.html",
-        found=identification_of(store, match, match.omega),
-        picture=portrait_url(crop),
-        outline=outline_path(crop, face),
-        compared=listed(store, candidate) if candidate else None,
-        rulings=[(door, explain_access(store, candidate, door, time.time())) for door in doors if candidate],
-    )
+    return {
+        "found": identification_of(store, match, match.omega),
+        "picture": portrait_url(crop),
+        "outline": outline_path(crop, face),
+        "compared": listed(store, candidate) if candidate else None,
+        "rulings": [
+            (door, explain_access(store, candidate, door, time.time())) for door in doors if candidate
+        ],
+    }
 
 
 def _try_clip(file: FileStorage) -> str:

@@ -29,8 +29,9 @@ overlay.onpointermove = (event) => {
   if (Math.abs(x1 - x0) < 5 || Math.abs(y1 - y0) < 5) return;
   const region = [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
   edges.forEach((edge, index) => (edge.value = region[index]));
-  edges[0].dispatchEvent(new Event("input", { bubbles: true })); // redraws it, and marks it as unsaved
+  for (const edge of edges) edge.dispatchEvent(new Event("input", { bubbles: true })); // marks each as unsaved
 };
 
 form.addEventListener("input", draw);
+form.addEventListener("change", draw); // unsaved values that come back after a reload
 draw();

@@ -119,6 +119,15 @@ def set_camera(name: str, new_name: str | None, remote: bool | None, **options: 
     click.echo(f'Changed "{saved.name}".')
 
 
+@cameras.command("accept-view")
+@click.argument("name", metavar="CAMERA")
+def accept_view(name: str) -> None:
+    """Have a camera learn its scene anew, after it was moved. First check that no picture is before it."""
+    store = current_store()
+    node = operations.accept_view(store, find_camera(store, name).id, COMMAND_LINE)
+    click.echo(f'"{node.name}" learns its view as soon as it runs and the doorway is empty.')
+
+
 @cameras.command("remove")
 @click.argument("name", metavar="CAMERA")
 def remove_camera(name: str) -> None:

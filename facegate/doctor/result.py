@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Check = Literal["home", "broker", "recognizer", "camera", "lock", "contact", "models", "disk", "clock"]
+Check = Literal[
+    "home", "broker", "recognizer", "camera", "liveness", "lock", "contact", "models", "disk", "clock"
+]
 
 
 @dataclass(frozen=True)

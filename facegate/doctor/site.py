@@ -14,6 +14,7 @@ from shared.home import Home
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
 from shared.operations.site_alarms import clock_doubt
+from shared.scene_checks import scene_checks
 from shared.settings import Broker, read_settings
 from shared.store.maintenance.clock import is_synchronised
 from shared.store.opening import open_store
@@ -47,6 +48,7 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
     devices = _Devices(home, broker, status, is_running(home, "camera"))
     for node in nodes:
         yield replace(devices.camera(node), subject=node.name)
+        yield from (replace(result, subject=node.name) for result in _check_scene(status, node))
     for door in doors:
         owner = next((node for node in nodes if node.id == door.lock_node), None)
         yield replace(devices.lock(door, owner), subject=door.name)
@@ -116,6 +118,16 @@ class _Devices:
         if door.wiring.preset.transport == "http" and not owner.remote:
             return check_lock(door.wiring, self.broker, folder, node_runs=True)
         return CheckResult("lock", "ok", f"its node reports it {health.door.lock}")
+
+
+def _check_scene(status: Status | None, node: Node) -> Iterator[CheckResult]:
+    """Only a running camera can tell. A moved one has been reported as a fault already."""
+    health = status.nodes.get(node.id) if status and status.features == "learned" else None
+    if health and health.camera in ("working", "grey", "ended"):
+        for check in scene_checks(health.scene):
+            yield CheckResult(
+                "liveness", "warning" if check.good is False else "ok", check.detail, check.advice
+            )
 
 
 def _ask_recognizer(home: Home) -> tuple[Status | None, CheckResult]:

@@ -10,7 +10,7 @@ from shared.store.names import folded
 from shared.vision.read import MAX_PHOTO_BYTES, counting_order, files_under, is_system_file, read_photo
 
 FOLDS = 4
-_ROLES = {
+ROLES = {
     "enroll": "enroll", "enrol": "enroll", "probes": "probes", "probe": "probes",
     "strangers": "strangers", "stranger": "strangers",
 }  # fmt: skip
@@ -39,7 +39,7 @@ class Plan:
 
 def plan_for(folder: Path) -> Plan:
     """Takes enroll/, probes/ and strangers/ as they are; otherwise each sub-folder is a person."""
-    roles = {_ROLES[key]: one for one in _folders_in(folder) if (key := one.name.lower()) in _ROLES}
+    roles = {ROLES[key]: one for one in folders_in(folder) if (key := one.name.lower()) in ROLES}
     left_out: dict[Path, str] = {}
     folds = [_given_fold(roles, left_out)] if roles else _rotating_folds(folder, left_out)
     if not any(photos for fold in folds for photos in fold.probes.values()):
@@ -50,7 +50,7 @@ def plan_for(folder: Path) -> Plan:
 
 
 def _given_fold(roles: dict[str, Path], left_out: dict[Path, str]) -> TrialSite:
-    if missing := sorted(set(_ROLES.values()) - set(roles)):
+    if missing := sorted(set(ROLES.values()) - set(roles)):
         raise Refusal(
             f"{missing[0]}/ is missing: give enroll/, probes/ and strangers/, or only a folder per person"
         )
@@ -64,7 +64,7 @@ def _given_fold(roles: dict[str, Path], left_out: dict[Path, str]) -> TrialSite:
                 f"{name} is in probes/ but not in enroll/: add photos there, or move them to strangers/"
             )
         probes.setdefault(names[_spelling(name)], []).extend(photos)
-    for stranger in _folders_in(roles["strangers"]):
+    for stranger in folders_in(roles["strangers"]):
         if _spelling(stranger.name) in names:
             raise Refusal(f"{stranger.name} is in both enroll/ and strangers/: keep one of the two")
     strangers = _distinct_photos(files_under([roles["strangers"]]), seen, left_out)
@@ -96,7 +96,7 @@ def _people_in(folder: Path, seen: set[bytes], left_out: dict[Path, str]) -> Pho
     for loose in sorted(folder.iterdir()):
         if not loose.is_dir() and not is_system_file(loose.name):
             left_out[loose] = "it is in no person's folder"
-    people = {one.name: files_under([one]) for one in _folders_in(folder)}
+    people = {one.name: files_under([one]) for one in folders_in(folder)}
     return {name: _distinct_photos(files, seen, left_out) for name, files in people.items() if files}
 
 
@@ -133,7 +133,7 @@ def _digest_of(file: Path) -> bytes:
         return bytes(file)
 
 
-def _folders_in(folder: Path) -> list[Path]:
+def folders_in(folder: Path) -> list[Path]:
     folders = (one for one in folder.iterdir() if one.is_dir() and not is_system_file(one.name))
     return sorted(folders, key=counting_order)
 

@@ -28,15 +28,15 @@ def heading_of(evaluation: Evaluation) -> str:
 
 def table_of(evaluation: Evaluation) -> list[dict[str, str]]:
     rates = evaluation.rates()
-    return [_row(title, rates[name]) for name, title in _TITLES.items()]
+    return [row_of(title, rates[name]) for name, title in _TITLES.items()]
 
 
-def _row(title: str, rate: Rate) -> dict[str, str]:
+def row_of(title: str, rate: Rate) -> dict[str, str]:
     low, high = rate.interval
     return {
         "measure": title,
         "count": f"{rate.count:,} of {rate.total:,}",
-        "rate": f"{rate.share:.2%}",
+        "rate": f"{rate.share:.2%}" if rate.total else "",
         "95% interval": f"{low:.2%} to {high:.2%}",
     }
 
