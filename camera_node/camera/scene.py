@@ -16,10 +16,11 @@ from shared.cues import Placement
 from shared.messages.health import SceneState
 from shared.vision.detect import Detector
 from shared.vision.read import Picture
-from shared.vision.scaling import Box, side_of, square_around
+from shared.vision.scaling import Box, resized, side_of, square_around
 
 CHECK_SECONDS = 0.45
-QUIET_CHECK_SECONDS = 1.0  # while the doorway is empty and as it was
+QUIET_CHECK_SECONDS = 2.0  # while the doorway is empty and as it was
+WALL_CHECK_SECONDS = 0.18  # before a plain wall, the exposure must be followed step by step
 LEARN_SECONDS = 0.9
 # A camera may start with a few black frames. A lens that stays covered is learned, so that whatever is
 # uncovered later counts as a change.
@@ -30,9 +31,10 @@ LASTING_SECONDS = 4 * 3600.0  # after which a new poster or a moved chair become
 MOST_LIGHTINGS = 6
 
 _EMPTY = 0.85  # the share of cells that agree when nobody is in view
+_QUIET_LEVELS = 6
 _FOLLOW_SHARE = 0.2
 _OTHER_LIGHTING = 0.25  # the change of exposure from which a view is remembered by itself
-_VISITOR_SHARE = 1 / 9  # of the frame. Around a smaller face, such as a colleague's, the scene still shows
+_VISITOR_SHARE = 1 / 6  # of the frame. Around a smaller face, such as a colleague's, the scene still shows
 _SMALLEST_FACE_SHARE = 1 / 27  # of the frame. In a view, a smaller face is under 9 pixels wide
 
 
@@ -48,6 +50,7 @@ class KnownScene:
         self._changed = self._was_empty = False
         self._last: View | None = None
         self._viewed_at = self._checked_at = self._followed_at = -math.inf
+        self._glance: Picture = np.zeros((6, 8, 3), np.uint8)
         self._view: View | None = None
         self._waiting_since = math.inf  # since when the view has been still, and not the known one
         self._gaps: Cells = np.zeros((0, 0), bool)
@@ -64,9 +67,8 @@ class KnownScene:
 
     def watch(self, frame: Picture, now: float, faces: Sequence[Box]) -> None:
         """Call it with each frame, and the faces that are being followed in it."""
-        if abs(now - self._checked_at) < (QUIET_CHECK_SECONDS if self._was_empty else CHECK_SECONDS):
+        if not self._is_check_due(frame, now):
             return
-        self._checked_at = now
         if any(side_of(face) >= _VISITOR_SHARE * max(frame.shape) for face in faces):
             self._last, self._waiting_since, self._was_empty = None, math.inf, False
             if self._known and (seen := _compared(self._known, self._view_of(frame, now))):
@@ -102,6 +104,17 @@ class KnownScene:
                 if placement_of(lighting, view, cells, self._exposure) is Placement.IN_SCENE:
                     return Placement.IN_SCENE
         return placement
+
+    def _is_check_due(self, frame: Picture, now: float) -> bool:
+        waited = abs(now - self._checked_at)
+        if waited < (WALL_CHECK_SECONDS if self.is_plain and not self._changed else CHECK_SECONDS):
+            return False
+        glance = resized(np.asarray(cv2.resize(frame, (32, 24)), np.uint8), 8, 6)
+        quiet = self._was_empty and cv2.norm(glance, self._glance, cv2.NORM_INF) < _QUIET_LEVELS
+        if quiet and waited < QUIET_CHECK_SECONDS:
+            return False
+        self._checked_at, self._glance = now, glance
+        return True
 
     def _view_of(self, frame: Picture, now: float) -> View:
         if self._view is None or now != self._viewed_at:

@@ -40,7 +40,7 @@ class Liveness:
     @property
     def outcome(self) -> Literal["live", "picture", "doubt", "unjudged"]:
         """Further frames may settle a doubt. They cannot help a face that is unjudged."""
-        if self.look is Look.PICTURE:
+        if self.look is Look.PICTURE and self.placement not in IN_PLACE:
             return "picture"
         if self.look is Look.UNJUDGED or (self.look is Look.LIVE and self.placement in NO_EVIDENCE):
             return "unjudged"
@@ -48,9 +48,10 @@ class Liveness:
         return "live" if live else "doubt"
 
     @property
-    def is_flat_and_foreign(self) -> bool:
-        """Two cues against one face. Once it has been watched for a while, that too is a picture."""
-        return self.placement in _OUT_OF_PLACE and self.movement in (Movement.STILL, Movement.FLAT)
+    def has_two_cues_against(self) -> bool:
+        """Once the face has been watched for a while, such a doubt is a picture too."""
+        other_cue = self.placement in _OUT_OF_PLACE or self.look is Look.PICTURE
+        return other_cue and self.movement in (Movement.STILL, Movement.FLAT)
 
     @property
     def looks_doubtful(self) -> bool:

@@ -19,8 +19,8 @@ from shared.vision.scaling import Box, square_around, to_grey
 Floats = NDArray[np.float32]
 
 LIVELY_SECONDS = 3.0  # for which a lively movement counts
-# A flat picture gets a chance to pass by noise at every frame, so the bar rises once the hint to move is out.
-PATIENT_SECONDS, _LATER_BAR = 4.0, 1.2
+# Noise gives a flat picture a chance at every frame. So a slight bend must show twice, and early.
+PATIENT_SECONDS, _CLEAR_BEND = 4.0, 1.15
 
 # Lengths are in the pixels of a patch, in which a face is about 97 across.
 _SIDE, _BLOCK, _PATCH_IN_FACES = 112, 8, 1.15
@@ -29,6 +29,7 @@ _NOISE_SHARE = 0.095  # the share of the noise's energy that looks like movement
 _STILL_TRAVEL, _CLEAR_TRAVEL = 0.12, 1.5
 _MOST_MISFIT = 0.9  # beyond it, two patches differ too much to be aligned
 _AVERAGED = 3
+_FRAMES_TO_BE_FLAT = 4
 
 _GRID = (np.mgrid[: _SIDE // _BLOCK, : _SIDE // _BLOCK] + 0.5) * 2 * _BLOCK / _SIDE - 1
 # Only the inside of the face counts, because a cut-out's outline moves against the scene behind it.
@@ -99,8 +100,8 @@ class MovementWatch:
         self._first: FacePatch | None = None
         self._earliest: list[Floats] = []  # aligned with the first, as are the latest
         self._latest: deque[Floats] = deque(maxlen=_AVERAGED)
-        self._aligned = 0
-        self._travel: float | None = None
+        self._aligned = self._slight_bends = 0
+        self._travel = 0.0
         self._began_at, self._lively_at = math.inf, -math.inf
 
     def movement(self, now: float) -> Movement:
@@ -108,7 +109,7 @@ class MovementWatch:
             return Movement.LIVELY
         if self._first is None:
             return Movement.UNWATCHED
-        if self._travel is None or self._lively_at > -math.inf:
+        if self._aligned < _FRAMES_TO_BE_FLAT or self._lively_at > -math.inf:
             return Movement.TOO_LITTLE
         if self._travel < _STILL_TRAVEL:
             return Movement.STILL
@@ -135,11 +136,13 @@ class MovementWatch:
                 (np.mean(self._earliest[:count], axis=0), np.mean(list(self._latest)[-count:], axis=0))
             )
 
-        self._travel = max(self._travel or 0.0, travel)
+        self._travel = max(self._travel, travel)
         # A small face is enlarged into its patch, and the flaws of compression with it.
         floor = _FLAT_FLOOR * max(1.0, 0.85 * _SIDE / patch.square[2])
-        bar = 1.0 if now - self._began_at < PATIENT_SECONDS else _LATER_BAR
-        if self._travel >= _STILL_TRAVEL and any(bending(*pair, floor) > bar for pair in pairs):
+        bent = max(bending(*pair, floor) for pair in pairs) if self._travel >= _STILL_TRAVEL else 0.0
+        slight = bent > 1 and now - self._began_at < PATIENT_SECONDS
+        self._slight_bends += slight
+        if bent > _CLEAR_BEND or (slight and self._slight_bends > 1):
             self._lively_at = now
 
 

@@ -21,6 +21,7 @@ from recognizer.liveness.judgement import (
 from recognizer.liveness.movement import MovementWatch, patch_of
 from recognizer.match.continuity import may_be_one_face
 from recognizer.visit.sight import Sight
+from shared.cues import Look
 from shared.reasons import Reason
 
 RUN = 3
@@ -98,6 +99,9 @@ class Attempt:
                 self._recognized = True
                 return finding
             self._doubt = finding if outcome == "doubt" else None
+            if finding.liveness and finding.liveness.look is Look.PICTURE:
+                # Otherwise waving the photo about would only have to fool the check for a moment.
+                self._run_needed = RUN_AFTER_A_PHOTO
         refusal = self._fail_try(sight.at) if self._try_is_over(sight.at) else None
         return refusal or self._doubt_to_tell(math.inf if self.exhausted else sight.at)
 
@@ -144,7 +148,7 @@ class Attempt:
         if doubt is None or doubt.liveness is None or now < self._tell_at:
             return None
         self._doubt = doubt if now < math.inf else None
-        if doubt.liveness.is_flat_and_foreign:
+        if doubt.liveness.has_two_cues_against:
             self._run_needed, self._doubt = RUN_AFTER_A_PHOTO, None
             return Finding(Reason.SUSPECTED_PHOTO, doubt.best, doubt.frames, doubt.liveness)
         if told and told.liveness and told.liveness.hint == doubt.liveness.hint:
@@ -168,7 +172,6 @@ class Attempt:
         matched = [sight for sight in sights if sight.match.accepted]
         for shown in (matched, sights):
             if self._shows_a_photo(shown):
-                # Otherwise waving the photo about would only have to fool the check for a moment.
                 self._run_needed, self._doubt = RUN_AFTER_A_PHOTO, None
                 return self._finding(Reason.SUSPECTED_PHOTO, shown)
         if self._doubt:
@@ -187,7 +190,11 @@ class Attempt:
         return Finding(refusal, best, self._frames, liveness)
 
     def _shows_a_photo(self, sights: list[Sight]) -> bool:
-        return self._check_liveness and looks_like_a_photo([sight.description for sight in sights])
+        """The look alone accuses nobody who stands in the scene."""
+        in_place = all(sight.placement in IN_PLACE for sight in sights)
+        return (
+            self._check_liveness and not in_place and looks_like_a_photo([one.description for one in sights])
+        )
 
     def _each_hopeless(self, sights: list[Sight]) -> bool:
         far = all((sight.match.score or 0.0) < sight.match.omega - FAR_BELOW_OMEGA for sight in sights)

@@ -20,6 +20,8 @@ def frame(person=1, liveness=1.0, face=None, score=0.9, tie=False, marked=False,
     """`person` None is a face that matches nobody. `face` numbers the face that is really in view."""
     accepted = person is not None and not tie
     match = Match(person or 1, score if person else 0.2, 0.6, accepted, tie, marked=marked)
+    if liveness is not None and liveness < 0.015:  # a print, with its sheet around the head
+        scene.setdefault("placement", Placement.HIDDEN)
     description = replace(made_up(face or 1, liveness=liveness), poor_light=dim)
     return lambda at: sight_of(description, match, at, **scene)
 
@@ -74,6 +76,8 @@ def test_a_refusal_comes_within_five_frames_and_a_plain_one_in_three(seen, refus
         ({"moves": "still"}, Hint.MOVE),
         ({"liveness": 0.3}, Hint.STEP_BACK),
         ({"liveness": 0.6, "placement": Placement.BEFORE_PLAIN_WALL}, Hint.STEP_BACK),
+        ({"liveness": 0.0, "placement": Placement.IN_SCENE}, Hint.STEP_BACK),
+        ({"liveness": 0.02, "placement": Placement.NO_SCENE, "dim": True}, None),
         ({"liveness": 0.02, "dim": True}, Hint.MORE_LIGHT),
     ],
 )
@@ -87,6 +91,7 @@ def test_one_cue_against_a_face_is_one_doubt_with_a_hint_and_no_accusation(seen,
 def test_a_flat_face_with_its_own_background_is_a_photo(moves):
     assert set(outcomes([frame(placement=Placement.FOREIGN, moves=moves)] * 50)) == {PHOTO}
     assert outcomes([frame(placement=Placement.FOREIGN, moves=moves, dim=True)] * 50) == ["doubt"]
+    assert set(outcomes([frame(liveness=0.0, placement=Placement.IN_SCENE, moves=moves)] * 50)) == {PHOTO}
 
 
 def test_following_the_hint_ends_the_doubt():

@@ -14,6 +14,7 @@ from recognizer.visit.throttle import (
     Throttle,
 )
 from recognizer.visit.visit import RECOGNITIONS, Visit
+from shared.cues import Placement
 from shared.reasons import Reason
 
 ANNE, BEN, STRANGER, ANNE_IN_SUNGLASSES, PRINT_OF_ANNE = "anne", "ben", "stranger", "sunglasses", "print"
@@ -38,7 +39,9 @@ def face(number, liveness=0.99):
 def sight(look, at):
     number, person, liveness = LOOKS[look]
     match = Match(person or 1, 0.9 if person else 0.1, 0.5, accepted=bool(person))
-    return sight_of(face(number, liveness), match, at)
+    return sight_of(
+        face(number, liveness), match, at, Placement.HIDDEN if look == PRINT_OF_ANNE else Placement.IN_SCENE
+    )
 
 
 def outcome_of(conclusion):
