@@ -12,7 +12,6 @@ from dashboard.faces import outline_path
 from dashboard.history import look_up, visible_rows
 from dashboard.wording import capital
 from recognizer.describe.description import Description
-from recognizer.liveness.judgement import LIVE_ABOVE
 from recognizer.people.photos import unpacked
 from recognizer.people.review import rejections_against
 from shared.errors import Refusal
@@ -109,7 +108,6 @@ def explain(event: int) -> str:
         outline=capture and outline_path(unpacked(capture.crop), Description.from_bytes(capture.description)),
         compared=listed(store, compared) if compared else None,
         names=names_of(store, others),
-        live_above=LIVE_ABOVE,
         review=review,
         alarm=find_alarm(store, event),
         unlock=unlock_outcome(store, event),
