@@ -22,4 +22,4 @@ def test_a_banner_stays_until_an_administrator_has_reviewed_a_restore(store, adm
     assert "An administrator must review it" in guard.reads("/")
     assert "40 days ago" in admin.reads("/confirm")
     assert "Restored from a backup" not in admin.do("/confirm/restore")
-    assert "no restore is waiting" in admin.refusal("/confirm/restore")
+    assert "No restore is waiting" in admin.refusal("/confirm/restore")

@@ -4,6 +4,7 @@ from enrolled import DAY, enrol, visit
 from sites import orl_face
 
 from recognizer.people import review
+from shared.operations.settings import change_site
 from shared.store.maintenance import expiry
 from shared.store.maintenance.expiry import expire
 from shared.store.maintenance.verification import log_faults
@@ -62,3 +63,30 @@ def test_a_row_made_to_look_old_leaves_a_trace_when_it_expires(store):
     store.execute("UPDATE events SET at = 0")
     expire(store)
     assert "row 1 was changed" in next(log_faults(store))
+
+
+def test_movements_and_the_audit_trail_have_periods_of_their_own(store):
+    visit(store)
+    change_site(store, "test", keep_events_days=30, keep_audit_days=730)
+    after_a_month, after_two_years = (expire(store, time.time() + days * DAY) for days in (31, 731))
+    assert (after_a_month.events, after_a_month.audit_rows) == (1, 0)
+    assert after_two_years.audit_rows > 0
+    assert list(log_faults(store)) == []
+
+
+def test_a_site_can_keep_no_pictures_of_enrolled_people(store):
+    ann = enrol(store, "Ann", 2)
+    visit(store, orl_face(2, 7), person=ann.id)
+    change_site(store, "test", keep_pictures_days="0")
+    visit(store, orl_face(2, 8), person=ann.id)
+    missed, stranger = (visit(store, face, candidate=ann.id) for face in (orl_face(2, 9), orl_face(38, 1)))
+    assert pictures(store) == [1, missed, stranger]
+    review.confirm(store, missed, ann.id, "guard")
+    review.reject(store, stranger, "guard")
+    assert expire(store).labels == 0
+    assert pictures(store) == [stranger]
+
+
+def test_a_picture_from_a_clock_that_ran_ahead_still_expires(store):
+    visit(store, orl_face(38, 1), days_ago=-400)
+    assert [expire(store, time.time() + days * DAY).pictures for days in (0, 8)] == [0, 1]
