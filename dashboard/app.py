@@ -23,7 +23,7 @@ def create_app(parts: Parts) -> Flask:
     app = Flask("dashboard")
     app.extensions["facegate"] = parts
     app.config.update(
-        SECRET_KEY=parts.home.secret("cookies"),
+        SECRET_KEY=parts.home.device_secret("cookies"),
         # Browsers share cookies between ports, so two sites on one machine need two names.
         SESSION_COOKIE_NAME=f"facegate-{parts.home.secret('cookie name').hex()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",

@@ -28,7 +28,7 @@ def recognizer_service(home: Home) -> Iterator[None]:
 
             running.enter_context(embedded_broker(settings.broker))
         elif settings.mosquitto.folder:
-            from facegate.mosquitto.upkeep import keeping_logins
+            from facegate.mosquitto.login_sync import keeping_logins
 
             running.enter_context(keeping_logins(home, Path(settings.mosquitto.folder)))
         running.enter_context(Recognizer(home))

@@ -99,7 +99,7 @@ def read_settings(home: Home) -> Settings:
 
 def broker_password(home: Home, login: str) -> str:
     """Follows from the site's key, so it is stored nowhere. Short enough for a relay's settings page."""
-    return home.secret(f"broker login {login}").hex()[:32]
+    return home.device_secret(f"broker login {login}").hex()[:32]
 
 
 def is_loopback(host: str) -> bool:

@@ -7,8 +7,8 @@ import click
 
 from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
 from facegate.mosquitto.folder import set_up_mosquitto
+from facegate.mosquitto.login_sync import CONFIGURATION
 from facegate.mosquitto.logins import acl_file, password_file, site_logins
-from facegate.mosquitto.upkeep import CONFIGURATION
 from shared.errors import Refusal
 from shared.joining import (
     broker_for_nodes,

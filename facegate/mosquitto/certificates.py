@@ -34,7 +34,7 @@ class Certificates(NamedTuple):
 
 def issue_certificates(home: Home, hosts: Iterable[str]) -> Certificates:
     """The authority's key follows from the site's, so join files hold for every certificate issued later."""
-    seed = int.from_bytes(home.secret("certificate authority")[:31])  # below the curve's order
+    seed = int.from_bytes(home.device_secret("certificate authority")[:31])  # below the curve's order
     authority_key = ec.derive_private_key(seed + 1, ec.SECP256R1())
     broker_key = ec.generate_private_key(ec.SECP256R1())
     authority = f"Facegate site {site_name(home)}"

@@ -9,8 +9,8 @@ from pathlib import Path
 import tomlkit
 
 from facegate.mosquitto.certificates import issue_certificates
+from facegate.mosquitto.login_sync import ACL, CONFIGURATION, PASSWORDS, PID, reload_mosquitto, write_logins
 from facegate.mosquitto.logins import check_device
-from facegate.mosquitto.upkeep import ACL, CONFIGURATION, PASSWORDS, PID, reload_mosquitto, write_logins
 from shared.errors import Refusal
 from shared.home import Home, write_private
 from shared.messages.sealing import LARGEST_MESSAGE
@@ -68,10 +68,7 @@ def set_up_mosquitto(
     )
     only_here = f" {HERE}" if is_loopback(host) else ""
     if tls_port:
-        certificates = issue_certificates(home, [host, HERE, "localhost"])
-        write_private(home.path / AUTHORITY, certificates.authority)
-        write_private(folder / "broker.pem", certificates.broker)
-        write_private(folder / "broker.key", certificates.broker_key)
+        _write_certificates(home, folder, host)
         configuration += f"\nlistener {tls_port}{only_here}\n"
         configuration += f"certfile {folder / 'broker.pem'}\nkeyfile {folder / 'broker.key'}\n"
     if plain_port:
@@ -83,6 +80,26 @@ def set_up_mosquitto(
     write_logins(store, folder)
     audit.record(store, actor, "set up Mosquitto for", "site", detail=host)
     return reload_mosquitto(folder)
+
+
+def renew_mosquitto(store: Store) -> bool:
+    """Writes the certificates and logins again from the present keys. Says whether there is a broker."""
+    settings = read_settings(store.home)
+    folder = Path(settings.mosquitto.folder)
+    if not settings.mosquitto.folder or not (folder / CONFIGURATION).exists():
+        return False
+    if settings.broker.tls:
+        _write_certificates(store.home, folder, settings.broker.host_for_nodes or HERE)
+    write_logins(store, folder)
+    reload_mosquitto(folder)
+    return True
+
+
+def _write_certificates(home: Home, folder: Path, host: str) -> None:
+    certificates = issue_certificates(home, [host, HERE, "localhost"])
+    write_private(home.path / AUTHORITY, certificates.authority)
+    write_private(folder / "broker.pem", certificates.broker)
+    write_private(folder / "broker.key", certificates.broker_key)
 
 
 def _checked_host(typed: str) -> str:

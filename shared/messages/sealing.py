@@ -56,7 +56,7 @@ def site_name(home: Home) -> str:
 
 
 def identity_of(home: Home, broker: Broker, device: str) -> Identity:
-    return Identity(broker, site_name(home), device, home.secret(f"device {device}"))
+    return Identity(broker, site_name(home), device, home.device_secret(f"device {device}"))
 
 
 def topic(site: str, direction: Direction, device: str) -> str:

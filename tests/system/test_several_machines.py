@@ -28,8 +28,8 @@ from sites import (
 from facegate.doctor.examination import examine
 from facegate.doctor.link import check_broker
 from facegate.mosquitto.certificates import issue_certificates
+from facegate.mosquitto.login_sync import keeping_logins, write_logins
 from facegate.mosquitto.logins import site_logins
-from facegate.mosquitto.upkeep import keeping_logins, write_logins
 from facegate.run import recognizer_service
 from shared.home import Home
 from shared.joining import joined_cameras, keep_join, read_join_file
@@ -188,7 +188,7 @@ def test_logins_follow_the_cameras_with_nothing_to_rerun(site, in_a_container, m
     line = []
     if in_a_container:
         monkeypatch.setenv("PATH", f"{Path(site.program('mosquitto')).parent}:/usr/bin:/bin")
-        monkeypatch.setattr("facegate.mosquitto.upkeep.reload_mosquitto", lambda _: False)
+        monkeypatch.setattr("facegate.mosquitto.login_sync.reload_mosquitto", lambda _: False)
         line = ["sh", DEPLOY / "run-mosquitto.sh", site.broker_folder]
     with site.broker(*line) as broker, keeping_logins(site.home, site.broker_folder):
         leaving, staying = site.add_camera("Gate"), site.add_camera("Yard")

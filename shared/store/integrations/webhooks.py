@@ -72,7 +72,7 @@ def alert_channels(store: Store) -> list[Webhook]:
 
 
 def signing_secret(home: Home, webhook: Webhook) -> str:
-    return "whsec_" + base64.b64encode(home.secret(f"webhook {webhook.id}")).decode()
+    return "whsec_" + base64.b64encode(home.device_secret(f"webhook {webhook.id}")).decode()
 
 
 def escalation_minutes(store: Store) -> int:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from facegate.mosquitto.certificates import issue_certificates
 from facegate.mosquitto.folder import set_up_mosquitto
+from facegate.mosquitto.login_sync import reload_mosquitto, write_logins
 from facegate.mosquitto.logins import acl_file, site_logins
-from facegate.mosquitto.upkeep import reload_mosquitto, write_logins
 from shared.errors import Refusal
 from shared.messages.sealing import site_name
 from shared.operations.cameras import save_node
