@@ -50,6 +50,7 @@ PLAIN_PATHS = """
     / /live/pulse /live/banners /review /review/grants /review/done /people /people?page=2 /people?q=number
     /people?q=ana+number00010 /people?q=S42 /people?q=nobody /people?group=1 /people/suggestions?q=an
     /people/1 /people/1/edit /people/1/photos /people/new /people/import /photos/1 /try /doors /doors/1
+    /visitors /visitors/hosts?q=an /people/1/card-reading
     /access /models /accounts /account /settings /audit /audit?subject=person /audit?subject=backup
     /integrations/ /access/schedules/week?hours=mon-fri+8-18 /reports /reports?door=1 /reports?door=2
     /reports?person=1 /reports?report=people /reports?report=entries /reports?report=entries&door=2
@@ -101,6 +102,13 @@ def fill(store, events, people, pictures):
         " SELECT id, 'enrolment', 0, 'built-in', ?, ? FROM people",
         pictures[0],
     )
+    store.execute(
+        "INSERT INTO credentials (person, kind, digest) SELECT id, 'badge', randomblob(64) FROM people"
+    )
+    # The last fifth are visitors too, and at least a page of them.
+    store.execute("INSERT INTO passes SELECT id, 1 FROM people WHERE id > ?", [people - max(people // 5, 25)])
+    store.execute("INSERT INTO pass_doors SELECT person, 1 FROM passes")
+    store.execute("INSERT INTO card_readings (person, door, asked_at) VALUES (1, 1, 0)")
     many(
         "INSERT INTO events (id, at, door, result, reason, alarm, person, candidate, score, omega,"
         " rule, assured, seal) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0.7, '', 1, x'')",

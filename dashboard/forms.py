@@ -65,7 +65,7 @@ def moment(name: str) -> float | None:
 def person(name: str) -> Person:
     """By name or staff id, or as a suggestion has it, with their number at the end."""
     numbered = re.search(r" (#\d+)$", text(name))
-    return pick_person(current_store(), numbered[1] if numbered else text(name))
+    return pick_person(current_store(), numbered[1] if numbered else text(name), partly=True)
 
 
 def files(name: str) -> list[FileStorage]:

@@ -33,12 +33,12 @@ for function in (start_text, end_text, has_started, has_ended, is_consent_note):
 PAGE_LENGTH = 30
 
 
-def typed_period() -> dict[str, Any]:
-    """Reads the fields of `fields.period`: a day, and a time of day that may be empty."""
+def typed_period(usual_day: str = "") -> dict[str, Any]:
+    """Reads the fields of `fields.period`. A time with no day beside it is on `usual_day`."""
     period: dict[str, Any] = {}
     for name, read in (("starts", parse_start), ("ends", parse_end)):
         day, clock = forms.text(name), forms.text(f"{name}_at")
-        if clock and not day:
+        if clock and not (day := day or usual_day):
             raise Refusal(f"the time {clock} needs a day beside it")
         period[name] = read(f"{day} {clock}".strip(), current_site().zone) if day else None
     return period

@@ -53,7 +53,7 @@ def issue() -> str:
         doors=forms.numbers("door"),
         card=forms.text("badge") or None,
         pin=forms.ticked("pin"),
-        **typed_period(),
+        **typed_period(forms.text("starts") or current_site().local(time.time()).date().isoformat()),
     )
     issued = operations.issue_pass(store, wanted, actor(), any_door=current_account().may("administrator"))
     return render_template("visitors/issued.html", issued=issued, door_names=door_names(store))

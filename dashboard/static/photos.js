@@ -39,7 +39,7 @@ async function check(shot) {
     if (choices) return offer(shot, choices);
     shot.row.firstElementChild.replaceWith(faceImage(face, ""));
     shot.row.querySelector(".marks").replaceChildren();
-    report(shot, "good", "Good to enrol.");
+    report(shot, "good", "Clear enough to enrol.");
   } catch (error) {
     report(shot, "bad", error.message);
   }

@@ -173,7 +173,7 @@ def why(person: str, door: str | None, when: tuple[str, ...], as_json: bool) -> 
     With no DOOR, it answers for each.
     """
     store = current_store()
-    who, doors = pick_person(store, person), all_doors(store)
+    who, doors = pick_person(store, person, partly=True), all_doors(store)
     now = datetime.now(read_site(store).zone)
     moment = parse_moment(" ".join(when), now) if when else now
     for where in doors if door is None else [pick(doors, door, "door")]:

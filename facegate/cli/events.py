@@ -40,7 +40,7 @@ def events(
         for typed in (times["since"], times["until"])
     )
     wanted = EventFilter(
-        person=None if person is None else pick_person(store, person).id,
+        person=None if person is None else pick_person(store, person, partly=True).id,
         door=None if door is None else pick(all_doors(store), door, "door").id,
         result=None if result in (None, "alarm") else Result(result),
         alarms_only=result == "alarm",

@@ -10,7 +10,7 @@ from typing import Any
 
 from recognizer.importing.report import ValueQuestion
 from recognizer.importing.sheet import Row
-from shared.access.cards import NoCardNumber, card_number, check_not_spoiled, typed_card_number
+from shared.access.cards import CARD_LENGTHS, NoCardNumber, card_number, check_not_spoiled, typed_card_number
 from shared.consent import is_consent_note, plain_answer, reading_of
 from shared.dates import parse_day, parse_end, parse_start, puts_day_first
 from shared.errors import Refusal
@@ -36,6 +36,7 @@ class Listing:
     row: Row
     values: dict[str, Any] = field(default_factory=dict)  # by the fields of ImportedRow that have a cell
     badges: list[str] | None = None  # as typed
+    no_card: str = ""  # the badge cell, if it is a placeholder
     has_left: bool = False
     errors: list[str] = field(default_factory=list)
     holds: list[str] = field(default_factory=list)  # questions that the administrator has to answer first
@@ -173,6 +174,7 @@ class CellReader:
             cards = {typed_card_number(text): text for text in typed}
         except NoCardNumber as refusal:
             listing.problems.append(f"badge left out: {refusal}")
+            listing.no_card = listing.row.cells["badge"][: CARD_LENGTHS[-1]]
             return
         if any(self._cards[card] > 1 for card in cards):
             raise Refusal("another row has the same badge")

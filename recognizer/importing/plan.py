@@ -60,6 +60,8 @@ class Plan:
         for column in ("groups", "department"):
             if column in self.cells:
                 self._plan_groups(column, self.cells[column])
+        if listing.no_card:
+            self._plan_placeholder(listing.no_card)
         if listing.badges is not None:
             try:
                 self._plan_badges(listing.badges)
@@ -114,10 +116,10 @@ class Plan:
         if folded(staff_id) != folded(person.staff_id or ""):
             self.steps.append(Step(f"staff id: {staff_id}", "neutral", {"staff_id": staff_id}))
         if self._is_new("suspended"):
-            suspended = cells["suspended"]
-            self._set(
-                "suspended", f"suspended: {_yes_or_no(suspended)}", "narrows" if suspended else "gives back"
-            )
+            if cells["suspended"]:
+                self._set("suspended", "suspended: yes", "narrows")
+            else:
+                self._set("suspended", "suspension lifted", "gives back")
         bounds = (
             ("starts", start_text, is_later_start, taken_away.START),
             ("ends", end_text, is_earlier_end, taken_away.END),
@@ -192,6 +194,12 @@ class Plan:
             if group in dropped
         ]
 
+    def _plan_placeholder(self, text: str) -> None:
+        """Version 0.1.0 made a working badge of a cell such as "pending"."""
+        rows = credentials.badges_numbered(self._store, text)
+        if own := tuple(row.id for row in rows if row.person == self._person.id and row.state == "active"):
+            self.steps.append(Step("badge: taken away", "narrows", return_badges=own))
+
     def _plan_badges(self, typed: list[str]) -> None:
         store, person = self._store, self._person.id
         digests = {credentials.badge_digest(store.home, text).hex(): text for text in typed}
@@ -223,7 +231,3 @@ class Plan:
             )
         elif returned:
             self.steps.append(Step("badge: taken away", "narrows", return_badges=returned))
-
-
-def _yes_or_no(answer: bool) -> str:
-    return "yes" if answer else "no"

@@ -20,6 +20,7 @@ MOST_BYTES = 20_000_000
 _MOST_UNPACKED_BYTES = 200_000_000
 _MOST_COLUMNS = 300
 _MOST_SHEET_ROWS = 200_000
+_LAST_SHEET_ROW = 2**20  # a sheet has no more, empty or not
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 # A word of a Western language takes its accents from one of these sets.
 _WESTERN_ACCENTS = (
@@ -117,7 +118,7 @@ def _sheet_lines(sheet: Any) -> list[Line]:
     for number, row in enumerate(sheet.iter_rows(), start=1):
         if any(cells := [_as_shown(cell.value, cell.number_format) for cell in row[:_MOST_COLUMNS]]):
             lines.append((number, cells))
-        if len(lines) > _MOST_SHEET_ROWS:
+        if len(lines) > _MOST_SHEET_ROWS or number > _LAST_SHEET_ROW:
             raise Refusal(f"a sheet has more than {_MOST_SHEET_ROWS:,} rows: split it")
     return lines
 

@@ -53,7 +53,10 @@ def present_code(
     store: Store, recognizer: RecognizerClient, door: Door, kind: CodeKind, value: str, actor: str
 ) -> Decided:
     """Shows a badge or PIN as if at the door's own reader."""
-    code = EnterCode(door.id, kind, digests_for(store.home, kind, value), reader=actor, actor=actor)
+    card = value if kind == "badge" else ""
+    code = EnterCode(
+        door.id, kind, digests_for(store.home, kind, value), reader=actor, actor=actor, card=card
+    )
     return recognizer.ask(code, Decided)
 
 

@@ -75,7 +75,7 @@ def pick_person(store: Store, typed: str, *, partly: bool = False) -> Person:
     if partly and len(alike) == 1:
         return alike[0]
     choices = " or ".join(f"{person.name} ('#{person.id}')" for person in alike)
-    raise Refusal(f'nobody is named "{typed}"' + (f": do you mean {choices}?" if alike else ""))
+    raise Refusal(f'nobody is named "{typed}"' + (f": you may mean {choices}" if alike else ""))
 
 
 def _people_with_words(store: Store, typed: str) -> list[Person]:

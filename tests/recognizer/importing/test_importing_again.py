@@ -171,7 +171,7 @@ def test_the_command_names_each_confirmation_and_ends_with_its_summary(store, tm
     run(store, ada(suspended="yes"))
     file.write_text(ada().replace(",yes", ",signed form"))
     lines = site.text("import", file, "--photos", photo_folder(tmp_path, {"stray": 2})).splitlines()
-    assert "  Only with --give-back A1: suspended: no" in lines
+    assert "  Only with --give-back A1: suspension lifted" in lines
     assert "Photo that matched nobody: stray.jpg" in lines
     assert "--value 'consent:signed form=yes'" in lines[-2]
     assert lines[-1] == "0 to add, 1 to update, 0 unchanged. Nothing is saved until you add --commit."

@@ -9,10 +9,12 @@ from sites import orl_jpeg
 from staff_lists import LISTS, actions, photo_folder, run
 
 from recognizer.importing import sheet
+from shared.access.credentials import Credential, code_digest
 from shared.access.validity import end_of, start_of
 from shared.errors import Refusal
 from shared.store.log import audit
 from shared.store.people import people
+from shared.store.people.credentials import write_credential
 from shared.store.people.directory import listed
 
 LIST = """\
@@ -232,3 +234,12 @@ def test_a_workbook_gives_codes_as_it_shows_them_and_times_to_the_minute(store):
         "None",
     ]
     assert report.notes == ['only the sheet "Staff" was read']
+
+
+def test_a_placeholder_that_was_once_taken_for_a_badge_stops_working(store):
+    run(store, "placeholder-badges.csv")
+    digest = code_digest(store.home.secret("badge"), "badge", "pending")
+    write_credential(store, Credential(person=2, kind="badge", digest=digest))
+    assert holders(store, "badge", "pending")
+    run(store, "placeholder-badges.csv")
+    assert not holders(store, "badge", "pending")

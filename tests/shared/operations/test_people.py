@@ -76,7 +76,7 @@ def test_names_are_found_and_sorted_without_their_accents(store):
         ["김민수"],
     ]
     assert pick_person(store, "Chen", partly=True).name == "Wei Chen"
-    with pytest.raises(Refusal, match="do you mean Wei Chen"):
+    with pytest.raises(Refusal, match="you may mean Wei Chen"):
         pick_person(store, "Chen")
 
 
