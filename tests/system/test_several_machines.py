@@ -242,9 +242,9 @@ def test_the_doctor_finds_a_silent_mqtt_relay_and_switches_none_on(site):
     save_door(site.store, replace(doors.get_door(site.store, 1), wiring=relay.wiring()), "test")
     write_logins(site.store, site.broker_folder)
     with site.broker(), relay:
-        assert faults(site.home) == {}
+        assert list(faults(site.home)) == ["recognizer"]  # which is stopped
         relay.silent = True
-        assert list(faults(site.home)) == ["lock"]
+        assert list(faults(site.home)) == ["recognizer", "lock"]
     assert relay.changes == []
 
 
