@@ -80,6 +80,8 @@ class FacePatch:
         fine = cv2.GaussianBlur(grey, (0, 0), 1.0)
         coarse = cv2.blur(fine, (15, 15))
         contrast = (fine - coarse) / (np.abs(coarse) + 20)
+        # A flickering lamp or screen draws moving bands along the rows, which would pass for movement.
+        contrast -= contrast[:, 16:-16].mean(axis=1, keepdims=True)
         return np.asarray(contrast / (contrast[24:-24, 24:-24].std() + 1e-4), np.float32)
 
     def in_frame(self, points: Floats) -> Floats:

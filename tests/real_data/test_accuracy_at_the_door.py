@@ -13,6 +13,8 @@ from recognizer.describe.photo import PhotoReader
 from recognizer.match.matcher import Matcher
 from recognizer.match.model import shipped_model
 from recognizer.visit.attempt import Attempt
+from recognizer.visit.sight import Sight
+from shared.reasons import Reason
 from shared.vision.crop import crop_face
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
@@ -96,5 +98,5 @@ def test_no_long_visit_by_a_stranger_opens_a_tiny_site(data, models_folder, lear
             # The worst case: the stranger finds their best look, holds it, and is taken for live.
             best = max(visitors[visitor], key=lambda face: matcher.match(face).score)
             visit, match = Attempt(check_liveness=False), matcher.match(best)
-            found = [visit.observe(best, match, number / 10) for number in range(100)]
-            assert {finding.outcome for finding in found if finding} == {"unknown"}
+            found = [visit.observe(Sight(None, best, match, 0, number / 10)) for number in range(100)]
+            assert {finding.refusal for finding in found if finding} == {Reason.UNKNOWN}

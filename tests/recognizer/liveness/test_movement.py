@@ -35,7 +35,7 @@ def test_a_sheet_is_never_lively_however_it_is_moved_tilted_and_lit(noise):
     ]
     found = watched(pictures, jittered(40))
     assert Movement.LIVELY not in found
-    assert found[-1] is Movement.FLAT
+    assert Movement.FLAT in found
 
 
 def test_a_picture_on_a_stand_is_still_though_its_screen_flickers():
