@@ -5,9 +5,11 @@ from typing import Literal, TypeVar
 
 from flask import abort, current_app, g, request, session
 from flask_wtf import CSRFProtect
+from werkzeug.exceptions import Unauthorized
 
 from dashboard.context import current_store
 from shared.operations import signing_in
+from shared.operations.one_time_codes import must_set_up_code
 from shared.roles import Right
 from shared.store.names import folded
 from shared.store.staff.accounts import Account, get_account
@@ -22,7 +24,14 @@ LARGEST_UPLOAD = 256_000_000
 MOST_FILES = 20_000
 KNOWN_ACCOUNTS = 8
 
+# All that an account may use while the site requires a one-time code that it does not have yet.
+_BEFORE_CODE = ("one_time_code.form", "one_time_code.set_up", "signing_in.leave")
+
 csrf = CSRFProtect()
+
+
+class CodeRequired(Unauthorized):
+    """The site requires a one-time code, and the account has none yet."""
 
 
 def allow(access: Access, largest: int = LARGEST_FORM) -> Callable[[View], View]:
@@ -59,6 +68,8 @@ def check_access() -> None:
         if g.signed_in is None:
             abort(401, "Sign in first.")
         g.account = get_account(current_store(), g.signed_in.account)
+        if request.endpoint not in _BEFORE_CODE and must_set_up_code(current_store(), g.account):
+            raise CodeRequired("Set up your one-time code first.")
     if not may_use(request.endpoint):
         abort(403, "Your account's role does not allow this.")
     request.max_content_length = getattr(current_app.view_functions[request.endpoint], "largest", 0)
@@ -66,9 +77,10 @@ def check_access() -> None:
         csrf.protect()
 
 
-def check_password(name: str, password: str) -> Account:
+def check_login(name: str, password: str) -> Account:
+    """An account with a one-time code also needs that, in the form's field "code"."""
     attempt = signing_in.SignInTry(name, request.remote_addr or "", folded(name) in session.get("known", []))
-    return signing_in.check_password(current_store(), attempt, password)
+    return signing_in.check_login(current_store(), attempt, password, request.form.get("code", ""))
 
 
 def sign_in(account: Account) -> None:

@@ -32,7 +32,7 @@ MENU = {
         MenuItem("Try a photo", "image", "dry_run.form"),
     ],
     "Administration": [
-        MenuItem("Accounts", "key", "accounts.overview"),
+        MenuItem("Accounts", "key", "accounts.overview", ("sign_in_settings",)),
         MenuItem("Integrations", "plug", "integrations.overview"),
         MenuItem("Settings", "sliders", "settings.form"),
         MenuItem("Reports", "download", "reports.show"),

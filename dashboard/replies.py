@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, TooManyReq
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.wrappers import Response
 
-from dashboard.auth import may_use
+from dashboard.auth import CodeRequired, may_use
 from dashboard.wording import sentence
 from shared.errors import NotFound, Refusal, os_error_in_words
 from shared.messages.recognizer_client import RecognizerDown
@@ -74,6 +74,8 @@ def _file_failed(error: OSError) -> ResponseReturnValue:
 
 def _not_served(error: HTTPException) -> ResponseReturnValue:
     message = error.description or ""
+    if isinstance(error, CodeRequired) and not _wants_json():
+        return redirect(url_for("one_time_code.form"), 303)
     if error.code == 401 and not _wants_json():
         wanted = request.full_path.rstrip("?") if request.method == "GET" and request.path != "/" else None
         return redirect(url_for("signing_in.form", next=wanted), 303)

@@ -127,6 +127,16 @@ def certificate_file(folder: Path, url: str) -> Path:
     return folder / CERTIFICATES_FOLDER / f"{quote(httpx.URL(url).netloc, safe='')}.pem"
 
 
+def failure_in_words(failure: HttpFailure, seconds: float) -> str:
+    """Returns words that follow the name of the peer."""
+    return {
+        "certificate": "has no trusted certificate, or does not speak HTTPS",
+        "timeout": f"did not answer within {seconds:g} seconds",
+        "broken": "broke off its answer",
+        "too large": "sent too large an answer",
+    }.get(failure.cause, "cannot be reached")
+
+
 def trust_on_first_use(url: str, folder: Path, seconds: float) -> str:
     """Returns the `certificate` for calls to a device, and keeps it in a node's folder for later calls.
 

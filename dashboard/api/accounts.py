@@ -1,18 +1,19 @@
 """The dashboard's accounts and their sessions."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
-from dashboard.api.endpoints import Sent, endpoint, token_actor
+from dashboard.api.endpoints import Sent, endpoint, token_actor, with_optional_fields
 from dashboard.context import current_store
 from dashboard.integrations.records import utc
-from shared.operations import accounts, signing_in
+from shared.operations import accounts, one_time_codes, provider, signing_in
 from shared.roles import Role
 from shared.store.staff.accounts import Account, all_accounts
 from shared.store.staff.sessions import all_sessions
+from shared.store.staff.sign_in_settings import SignInSettings, read_sign_in_settings
 
 History = Annotated[
     bool, Meta(description="Lets a guard or a read-only account look up where people have been.")
@@ -29,10 +30,26 @@ class NewAccount(Sent, kw_only=True):
 class AccountChange(Sent, kw_only=True):
     role: Role | UnsetType = UNSET
     history: History | UnsetType = UNSET
+    blocked: Annotated[bool, Meta(description="Only for an account from the provider.")] | UnsetType = UNSET
 
 
 class NewPassword(Sent, kw_only=True):
     password: str
+
+
+class AccountRecord(msgspec.Struct):
+    id: int
+    name: str
+    role: Role
+    history: History
+    blocked: bool
+    provider: Annotated[bool, Meta(description="It signs in at the provider, whose groups give its role.")]
+    one_time_code: bool
+
+
+@with_optional_fields(SignInSettings)
+class SignInChange(Sent, kw_only=True):
+    pass
 
 
 class SessionRecord(msgspec.Struct):
@@ -44,21 +61,21 @@ class SessionRecord(msgspec.Struct):
 
 
 @endpoint("GET", "/accounts", "accounts:read")
-def list_accounts() -> list[Account]:
+def list_accounts() -> list[AccountRecord]:
     """List the accounts."""
-    return all_accounts(current_store())
+    return [_record(one) for one in all_accounts(current_store())]
 
 
 @endpoint("POST", "/accounts", "accounts:write", status=201)
-def add_account(body: NewAccount) -> Account:
+def add_account(body: NewAccount) -> AccountRecord:
     """Add an account."""
-    return accounts.add_account(current_store(), actor=token_actor(), **body.fields())
+    return _record(accounts.add_account(current_store(), actor=token_actor(), **body.fields()))
 
 
 @endpoint("PATCH", "/accounts/<int:account>", "accounts:write")
-def change_account(account: int, body: AccountChange) -> Account:
+def change_account(account: int, body: AccountChange) -> AccountRecord:
     """Change an account. What is left out stays as it is."""
-    return accounts.change_account(current_store(), account, body.edit(), token_actor())
+    return _record(accounts.change_account(current_store(), account, body.edit(), token_actor()))
 
 
 @endpoint("PUT", "/accounts/<int:account>/password", "accounts:write", status=204)
@@ -73,6 +90,24 @@ def remove_account(account: int) -> None:
     accounts.remove_account(current_store(), account, token_actor())
 
 
+@endpoint("DELETE", "/accounts/<int:account>/code", "accounts:write", status=204)
+def remove_code(account: int) -> None:
+    """Remove the one-time code of someone who has lost their phone and recovery codes."""
+    one_time_codes.remove_code(current_store(), account, token_actor())
+
+
+@endpoint("GET", "/sign-in", "accounts:read")
+def get_sign_in() -> dict[str, Any]:
+    """Get how staff sign in: the fields of the PATCH, without the client secret."""
+    return provider.sign_in_fields(read_sign_in_settings(current_store()))
+
+
+@endpoint("PATCH", "/sign-in", "accounts:write")
+def change_sign_in(body: SignInChange) -> dict[str, Any]:
+    """Change how staff sign in. What is left out stays as it is, and an empty issuer removes the provider."""
+    return provider.sign_in_fields(provider.change_sign_in(current_store(), body.edit(), token_actor()))
+
+
 @endpoint("GET", "/sessions", "accounts:read")
 def list_sessions() -> list[SessionRecord]:
     """List who is signed in."""
@@ -84,3 +119,7 @@ def list_sessions() -> list[SessionRecord]:
 def end_session(session: int) -> None:
     """End a session."""
     signing_in.end_session(current_store(), session, token_actor())
+
+
+def _record(account: Account) -> AccountRecord:
+    return AccountRecord(**accounts.account_record(account))

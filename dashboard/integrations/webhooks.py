@@ -13,7 +13,7 @@ from dashboard.integrations.records import announcement, picture_of_event, utc
 from shared.alerts.sending import AlertFailed
 from shared.errors import Refusal
 from shared.home import Home
-from shared.http_client import HttpFailure, http_call
+from shared.http_client import HttpFailure, failure_in_words, http_call
 from shared.messages.sealing import site_name
 from shared.store.database import Store
 from shared.store.integrations import webhooks
@@ -105,15 +105,6 @@ def post(home: Home, webhook: Webhook, message: str, body: bytes) -> None:
     if not 200 <= status < 300:
         hint = ", a redirect, which is never followed: give the final address" * (300 <= status < 400)
         raise Rejected(f"{webhook.host} answered {status}{hint}")
-
-
-def failure_in_words(failure: HttpFailure, seconds: float) -> str:
-    return {
-        "certificate": "has no trusted certificate, or does not speak HTTPS",
-        "timeout": f"did not answer within {seconds:g} seconds",
-        "broken": "broke off its answer",
-        "too large": "sent too large an answer",
-    }.get(failure.cause, "cannot be reached")
 
 
 def _body(store: Store, webhook: Webhook, kind: Kind, event: Event) -> bytes:

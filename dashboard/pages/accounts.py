@@ -4,14 +4,16 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
-from dashboard.auth import allow, check_password, sign_in
+from dashboard.auth import allow, check_login, sign_in
 from dashboard.context import actor, current_account, current_store
 from dashboard.pages.signing_in import new_password
 from dashboard.replies import done
-from shared.operations import accounts, signing_in
+from shared.operations import accounts, one_time_codes, signing_in
 from shared.roles import ROLES
 from shared.store.staff.accounts import all_accounts
+from shared.store.staff.one_time_codes import recovery_codes_left
 from shared.store.staff.sessions import all_sessions
+from shared.store.staff.sign_in_settings import read_sign_in_settings
 
 blueprint = Blueprint("accounts", __name__)
 
@@ -23,6 +25,7 @@ def overview() -> str:
     return render_template(
         "admin/accounts.html",
         roles=ROLES,
+        settings=read_sign_in_settings(store),
         accounts=[(one, accounts.account_fields(one)) for one in all_accounts(store)],
         sessions=all_sessions(store),
     )
@@ -54,6 +57,23 @@ def reset_password(account: int) -> ResponseReturnValue:
     return done("The password is set, and the account is signed out everywhere.", url_for(".overview"))
 
 
+@blueprint.post("/accounts/<int:account>/block")
+@allow("administrator")
+def block(account: int) -> ResponseReturnValue:
+    saved = accounts.change_account(
+        current_store(), account, forms.edit(blocked=forms.ticked("blocked")), actor()
+    )
+    outcome = "is blocked and signed out" if saved.blocked else "can sign in again"
+    return done(f"The account {saved.name} {outcome}.", url_for(".overview"))
+
+
+@blueprint.post("/accounts/<int:account>/code/remove")
+@allow("administrator")
+def remove_code(account: int) -> ResponseReturnValue:
+    one_time_codes.remove_code(current_store(), account, actor())
+    return done("The one-time code is removed. The password alone signs in.", url_for(".overview"))
+
+
 @blueprint.post("/accounts/<int:account>/remove")
 @allow("administrator")
 def remove(account: int) -> ResponseReturnValue:
@@ -64,14 +84,20 @@ def remove(account: int) -> ResponseReturnValue:
 @blueprint.get("/account")
 @allow("account")
 def own() -> str:
-    return render_template("admin/account.html", sessions=all_sessions(current_store(), current_account().id))
+    store, me = current_store(), current_account().id
+    return render_template(
+        "admin/account.html",
+        sessions=all_sessions(store, me),
+        recovery_codes=recovery_codes_left(store, me),
+        settings=read_sign_in_settings(store),
+    )
 
 
 @blueprint.post("/account/password")
 @allow("account")
 def change_password() -> ResponseReturnValue:
     store, password = current_store(), new_password()
-    account = check_password(actor(), request.form.get("current", ""))
+    account = check_login(actor(), request.form.get("current", ""))
     accounts.set_password(store, account.id, password, actor())
     sign_in(account)
     return done("Your password is changed, and your other sessions have ended.", url_for(".own"))

@@ -4,17 +4,20 @@ import hmac
 import re
 import secrets
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import forms
-from dashboard.auth import allow, check_password, forget_session, sign_in
+from dashboard.auth import allow, check_login, forget_session, sign_in
 from dashboard.context import actor, current_session, current_store, parts
+from dashboard.provider_client import send_to_provider, verified_claims
 from dashboard.replies import done
 from shared.errors import Refusal
 from shared.operations.accounts import add_account
-from shared.operations.signing_in import end_session
+from shared.operations.provider import admit
+from shared.operations.signing_in import CodeNeeded, end_session, record_failure
 from shared.store.staff import accounts
+from shared.store.staff.sign_in_settings import read_sign_in_settings
 
 blueprint = Blueprint("signing_in", __name__)
 
@@ -24,16 +27,40 @@ SET_UP_LINK = "set-up link"
 @blueprint.get("/sign-in")
 @allow("anyone")
 def form() -> str:
-    return render_template("sign_in.html", is_set_up=accounts.has_administrator(current_store()))
+    store = current_store()
+    provider = read_sign_in_settings(store).provider
+    return render_template("sign_in.html", is_set_up=accounts.has_administrator(store), provider=provider)
 
 
 @blueprint.post("/sign-in")
 @allow("anyone")
 def enter() -> ResponseReturnValue:
-    sign_in(check_password(forms.text("name"), request.form.get("password", "")))
-    # Browsers read "//x" and "/\x" as another site.
-    ours = re.fullmatch(r"/(?![/\\])[!-~]*", forms.text("next"))
-    return done("", ours[0] if ours else url_for("live.page"))
+    try:
+        sign_in(check_login(forms.text("name"), request.form.get("password", "")))
+    except CodeNeeded:
+        return render_template("sign_in_code.html")  # the form gains the field, and is sent again
+    return done("", _own_page(forms.text("next")))
+
+
+@blueprint.get("/sign-in/provider")
+@allow("anyone")
+def to_provider() -> ResponseReturnValue:
+    session["next"] = _own_page(forms.text("next")[:500])
+    return send_to_provider(read_sign_in_settings(current_store()), url_for(".from_provider", _external=True))
+
+
+@blueprint.get("/sign-in/provider/done")
+@allow("anyone")
+def from_provider() -> ResponseReturnValue:
+    store, wanted = current_store(), session.get("next", "")
+    settings, address = read_sign_in_settings(store), request.remote_addr or ""
+    try:
+        claims = verified_claims(settings)
+    except Refusal:
+        record_failure(store, None, "the provider did not confirm it", address)
+        raise
+    sign_in(admit(store, settings.issuer, claims, address))
+    return redirect(_own_page(wanted), 303)
 
 
 @blueprint.post("/sign-out")
@@ -83,6 +110,11 @@ def new_password() -> str:
     if password != request.form.get("password_again"):
         raise Refusal("the two passwords differ: type them again")
     return password
+
+
+def _own_page(wanted: str) -> str:
+    # Browsers read "//x" and "/\x" as another site.
+    return wanted if re.fullmatch(r"/(?![/\\])[!-~]*", wanted) else url_for("live.page")
 
 
 def _check_link(token: str) -> None:

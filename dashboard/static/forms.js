@@ -72,6 +72,7 @@ async function send(form, button) {
   if (answer.html !== undefined) {
     if (!into) return show(answer.html);
     document.querySelector(into).innerHTML = answer.html;
+    document.querySelector(`${into} [autofocus]`)?.focus();
     return document.querySelector(into).scrollIntoView({ block: "nearest" });
   }
   form.reset();

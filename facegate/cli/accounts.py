@@ -8,6 +8,7 @@ from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, j
 from shared.errors import Refusal
 from shared.operations import accounts
 from shared.operations.edits import Edit
+from shared.operations.one_time_codes import remove_code
 from shared.operations.signing_in import end_session
 from shared.roles import ROLES, Role
 from shared.store.database import Store
@@ -36,22 +37,23 @@ def account() -> None:
 def add(name: str, role: Role, history: bool | None, as_json: bool) -> None:
     """Add an account. The password is asked for, or read from standard input."""
     added = accounts.add_account(
-        current_store(), name, role, _new_password(), COMMAND_LINE, history=bool(history)
+        current_store(), name, role, ask_secret("Password"), COMMAND_LINE, history=bool(history)
     )
-    emit(as_json, _record(added), f"Added {added.name} ({added.role}).")
+    emit(as_json, accounts.account_record(added), f"Added {added.name} ({added.role}).")
 
 
 @account.command("list")
 @json_option
 def list_accounts(as_json: bool) -> None:
     """List the accounts."""
-    emit_table(as_json, [_record(one) for one in all_accounts(current_store())])
+    emit_table(as_json, [accounts.account_record(one) for one in all_accounts(current_store())])
 
 
 @account.command("set")
 @click.argument("name")
 @click.option("--role", type=_ROLE)
 @_history_option
+@click.option("--blocked/--unblocked", default=None, help="Keep an account from the provider out.")
 @json_option
 def change(name: str, as_json: bool, **options: object) -> None:
     """Change an account. It applies from the account's next request."""
@@ -59,7 +61,7 @@ def change(name: str, as_json: bool, **options: object) -> None:
     if not given:
         raise Refusal("say what to change: see `facegate account set --help`")
     saved = accounts.change_account(store, _named(store, name).id, Edit(given), COMMAND_LINE)
-    emit_table(as_json, [_record(saved)])
+    emit_table(as_json, [accounts.account_record(saved)])
 
 
 @account.command()
@@ -69,8 +71,19 @@ def reset(name: str, as_json: bool) -> None:
     """Set a new password, end the account's sessions and lift its limit on tries."""
     store = current_store()
     found = _named(store, name)
-    accounts.set_password(store, found.id, _new_password(), COMMAND_LINE)
+    accounts.set_password(store, found.id, ask_secret("Password"), COMMAND_LINE)
     emit(as_json, {"name": found.name}, f"The password of {found.name} is set.")
+
+
+@account.command("reset-code")
+@click.argument("name")
+@json_option
+def reset_code(name: str, as_json: bool) -> None:
+    """Remove the one-time code of someone who has lost their phone and recovery codes."""
+    store = current_store()
+    found = _named(store, name)
+    remove_code(store, found.id, COMMAND_LINE)
+    emit(as_json, {"name": found.name}, f"The one-time code of {found.name} is removed.")
 
 
 @account.command()
@@ -118,18 +131,14 @@ def sign_out(name: str, session: int | None, as_json: bool) -> None:
     emit(as_json, {"name": found.name, "ended": ended}, f"Sessions of {found.name} ended: {len(ended)}.")
 
 
-def _record(shown: Account) -> dict[str, object]:
-    return {"name": shown.name, **accounts.account_fields(shown)}
-
-
 def _named(store: Store, name: str) -> Account:
     if found := account_named(store, name):
         return found
     raise Refusal(f'there is no account "{name}": see `facegate account list`')
 
 
-def _new_password() -> str:
-    """A password is never an argument, which the shell's history and other users would see."""
+def ask_secret(label: str) -> str:
+    """A secret is never an argument, which the shell's history and other users would see."""
     if not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n")
-    return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    return str(click.prompt(label, hide_input=True, confirmation_prompt=True, err=True))

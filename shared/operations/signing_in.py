@@ -1,10 +1,11 @@
-"""Checks passwords within limits on guessing, and starts and ends sessions."""
+"""Checks passwords and one-time codes within limits on guessing, and starts and ends sessions."""
 
 import secrets
 import time
 from typing import NamedTuple
 
 from shared.errors import NotFound, Refusal
+from shared.operations.one_time_codes import use_code
 from shared.passwords import is_password
 from shared.store.database import Store
 from shared.store.log import audit
@@ -24,6 +25,10 @@ class TooManyTries(Refusal):
     pass
 
 
+class CodeNeeded(Refusal):
+    """The password is right, and the account has a one-time code too."""
+
+
 class SignInTry(NamedTuple):
     name: str
     address: str
@@ -36,18 +41,24 @@ class SignInTry(NamedTuple):
         return _KNOWN_BROWSER if self.known_browser else self.address
 
 
-def check_password(store: Store, attempt: SignInTry, password: str) -> Account:
+def check_login(store: Store, attempt: SignInTry, password: str, code: str) -> Account:
     """An unknown name takes as long, and gets the same answer, as a wrong password."""
     account = accounts.account_named(store, attempt.name)
-    count_try(store, attempt, account)
+    _count_try(store, attempt, account)
     if not is_password(accounts.password_hash(store, account.id) if account else "", password) or not account:
         record_failure(store, account, "wrong password" if account else "unknown user name", attempt.address)
         raise Refusal("the user name or the password is wrong")
-    accounts.forget_tries(store, attempt.name, attempt.counted_as)
+    if account.code_seed and not code:
+        raise CodeNeeded("enter the code from your authenticator app, or a recovery code")
+    if account.code_seed and not use_code(store, account, code):
+        record_failure(store, account, "right password, but wrong one-time code", attempt.address)
+        raise Refusal("that code is wrong or has been used: wait for the app's next one")
+    with store.write():
+        accounts.forget_tries(store, attempt.name, attempt.counted_as)
     return account
 
 
-def count_try(store: Store, attempt: SignInTry, account: Account | None) -> None:
+def _count_try(store: Store, attempt: SignInTry, account: Account | None) -> None:
     """Counts before the secret is looked at, so that guesses sent all at once are limited too."""
     name, address, now = attempt.name, attempt.counted_as, time.time()
     limits: list[tuple[str | None, str | None, int]] = [(name, address, OWN_TRIES)]

@@ -1,8 +1,11 @@
 """Staff at the dashboard, without a browser."""
 
+import base64
+import hmac
 import html
 import io
 import re
+import time
 
 import jinja2
 import numpy as np
@@ -89,6 +92,14 @@ def signed_in(app, store, role, name=None):
     staff = Staff(app)
     assert staff.sign_in(name or role).status_code == 200
     return staff
+
+
+def app_code(key, steps_ahead=0):
+    """What an authenticator app shows, worked out by RFC 6238 without the product's library."""
+    step = int(time.time()) // 30 + steps_ahead
+    digest = hmac.digest(base64.b32decode(key.replace(" ", "")), step.to_bytes(8), "sha1")
+    start = digest[-1] & 15
+    return f"{(int.from_bytes(digest[start : start + 4]) & 0x7FFFFFFF) % 10**6:06}"
 
 
 def upload(person, photo):

@@ -7,7 +7,7 @@ from shared.roles import ROLES, Right, Role
 from shared.store.database import Store
 from shared.store.names import folded
 
-_SELECT = "SELECT id, name, role, history FROM accounts"
+_SELECT = "SELECT id, name, role, history, provider_id, blocked, code_seed FROM accounts"
 
 
 class Account(msgspec.Struct, frozen=True):
@@ -15,6 +15,9 @@ class Account(msgspec.Struct, frozen=True):
     name: str
     role: Role
     history: bool = False  # may look up where people have been, though the role alone may not
+    provider_id: str | None = None  # None for a local account, which has a password
+    blocked: bool = False
+    code_seed: str = ""  # empty if it has no one-time code
 
     def may(self, right: Right) -> bool:
         rights = ROLES[self.role].rights
@@ -35,8 +38,13 @@ def account_named(store: Store, name: str) -> Account | None:
     return store.first(Account, f"{_SELECT} WHERE name = ?", [folded(name)])
 
 
+def provider_account(store: Store, provider_id: str) -> Account | None:
+    return store.first(Account, f"{_SELECT} WHERE provider_id = ?", [provider_id])
+
+
 def has_administrator(store: Store) -> bool:
-    return bool(store.value("SELECT 1 FROM accounts WHERE role = 'administrator'"))
+    """Only a local one counts, since it must be able to sign in while the provider is down."""
+    return bool(store.value("SELECT 1 FROM accounts WHERE role = 'administrator' AND provider_id IS NULL"))
 
 
 def password_hash(store: Store, account: int) -> str:

@@ -11,8 +11,13 @@ from shared.store.integrations.tokens import digest_of
 
 IDLE_SECONDS = 12 * 3600
 LONGEST_SECONDS = 30 * 24 * 3600
+# The provider is asked only at sign-in, so this is how long someone whom it has removed can stay.
+PROVIDER_SECONDS = 13 * 3600
 
-_ALIVE = f"seen > :now - {IDLE_SECONDS} AND started > :now - {LONGEST_SECONDS}"
+_ALIVE = (
+    f"seen > :now - {IDLE_SECONDS} AND started > :now - (SELECT"
+    f" iif(provider_id IS NULL, {LONGEST_SECONDS}, {PROVIDER_SECONDS}) FROM accounts WHERE id = account)"
+)
 _SELECT = f"SELECT sessions.*, name FROM sessions JOIN accounts ON accounts.id = account WHERE {_ALIVE}"
 
 

@@ -193,4 +193,4 @@ def test_a_read_only_account_sees_no_enrolment_photo_consent_or_code(app, store,
     event, watcher = visit(store, orl_face(2, 7), person=ann.id), signed_in(app, store, "read-only")
     for staff, sees in ((guard, True), (watcher, False)):
         pages = "".join(map(staff.page, ("/people", f"/people/{ann.id}", f"/events/{event}")))
-        assert [part in pages for part in ('src="/photos/', "signed form", "")] == [sees] * 3
+        assert [part in pages for part in ('src="/photos/', "signed form", "Badges")] == [sees] * 3

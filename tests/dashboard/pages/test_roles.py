@@ -13,10 +13,12 @@ from shared.store.log import audit
 NEEDS = {
     "anyone": """
         static signing_in.form signing_in.enter signing_in.set_up_form signing_in.set_up signing_in.enter_demo
+        signing_in.to_provider signing_in.from_provider
     """,
     "account": """
         live.page live.banners live.pulse
         accounts.own accounts.change_password accounts.end_session signing_in.leave
+        one_time_code.form one_time_code.set_up one_time_code.remove
     """,
     "watch": """
         events.search events.explain pictures.capture
@@ -53,6 +55,7 @@ NEEDS = {
         access.remove_schedule access.add_holiday access.remove_holiday models.retrain models.roll_back
         confirmations.page confirmations.clock confirmations.restore
         accounts.overview accounts.add accounts.set_role accounts.reset_password accounts.remove
+        accounts.block accounts.remove_code sign_in_settings.form sign_in_settings.save
         settings.form settings.save
     """,
 }

@@ -87,7 +87,7 @@ def test_the_command_resets_a_password_ends_sessions_and_lifts_the_limit(app, st
     commands = Commands(store.home.path)
     commands.text("account", "add", "Ann", "--role", "guard", typed=f"{PASSWORD}\n")
     commands.text("account", "add", "root", typed=f"{PASSWORD}\n")
-    assert commands.records("account", "list")[0] == {"name": "ann", "role": "guard", "history": False}
+    assert commands.records("account", "list")[0].items() >= {"name": "ann", "role": "guard"}.items()
     ann, forgetful = Staff(app), Staff(app)
     ann.sign_in("ann")
     for _ in range(5):
