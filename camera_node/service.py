@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Self
 
@@ -12,13 +12,13 @@ from camera_node.camera.loop import CameraLoop
 from camera_node.camera.source_override import SourceOverride
 from camera_node.door.actions import Notice
 from camera_node.door.loop import DoorLoop
+from camera_node.door.offline.loop import OfflineLoop
 from camera_node.door.readers.running import RunningReaders
 from camera_node.kept_file import KeptFile
 from camera_node.spool import Spool
 from shared.messages.device_channel import DeviceChannel
 from shared.messages.node import (
     HEARTBEAT_SECONDS,
-    CodeShown,
     Heartbeat,
     Hold,
     NodeSettings,
@@ -31,6 +31,7 @@ from shared.messages.node import (
     Unlock,
     Verdict,
 )
+from shared.messages.offline import FIRST_OFFLINE_GRANT, CopyOffer, CopyPart
 from shared.messages.sealing import Identity, Welcome
 from shared.vision.model_files import ModelFiles
 from shared.vision.read import Picture
@@ -48,6 +49,7 @@ class CameraNode:
         models: ModelFiles | None,
         source: str | None = None,
         frames: Iterable[tuple[float, Picture]] | None = None,
+        locked_down: Callable[[], bool] = lambda: False,
     ) -> None:
         self._wake_link, self._stopping = threading.Event(), threading.Event()
         self._settings_file = KeptFile(folder / "settings", NodeSettings)
@@ -58,10 +60,14 @@ class CameraNode:
         self._snapshot_requests: deque[int] = deque(maxlen=4)
 
         self.channel = DeviceChannel(identity, ToNode, self._receive)
-        readers = RunningReaders(self._show_code, self._report, lambda: self._spool.utc(time.monotonic()))
+        self._offline = OfflineLoop(
+            self.channel, folder, self._tell_door, self._report, self._wake_link.set, locked_down
+        )
+        readers = RunningReaders(self._offline.show, self._report, lambda: self._spool.utc(time.monotonic()))
         self._door = DoorLoop(self.channel.bus, folder, readers, self._report, self._wake_link.set)
         self._camera_loop = CameraLoop(self.channel, folder, models, frames, self._wake_link.set)
         self._door_thread = threading.Thread(target=self._door.run, name="door")
+        self._offline_thread = threading.Thread(target=self._offline.run, name="offline")
         self._link_thread = threading.Thread(target=self._run_link, name="link")
         self._camera_thread = threading.Thread(
             target=self._camera_loop.run, args=[self._stopping], name="camera"
@@ -75,13 +81,15 @@ class CameraNode:
         if cached := self._settings_file.read():
             self._apply(cached)
         self.channel.bus.start()
-        for thread in (self._door_thread, self._link_thread, self._camera_thread):
+        for thread in (self._door_thread, self._offline_thread, self._link_thread, self._camera_thread):
             thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._door.post(None)  # first, since an MQTT relay needs the broker to be switched off
         self._door_thread.join()
+        self._offline.post(None)
+        self._offline_thread.join()
         self._stopping.set()
         self._wake_link.set()
         self._link_thread.join()
@@ -93,7 +101,10 @@ class CameraNode:
         """This runs on the network thread, so it only hands messages on."""
         match message:
             case Unlock() | Hold() | Signal():
-                self._door.post(message)
+                self._tell_door(message)
+                return
+            case CopyOffer() | CopyPart():
+                self._offline.post(message)
                 return
             case Verdict():
                 self._camera_loop.heed(message)
@@ -106,19 +117,24 @@ class CameraNode:
                 self._spool.set_clock(message.utc, self._welcomed_at)
             case Receipt():
                 self._spool.remove(message.report)
+                self._offline.post(message)
             case SnapshotRequest():
                 self._snapshot_requests.append(message.request)
         self._wake_link.set()
 
     def _apply(self, settings: NodeSettings) -> None:
+        self._offline.post(settings)
         self._door.post(settings)
         self._camera_loop.camera = self._override.applied_to(settings.camera)
         self._settings = settings
 
-    def _show_code(self, code: CodeShown) -> None:
-        self.channel.send(code)
+    def _tell_door(self, message: Unlock | Hold | Signal) -> None:
+        self._door.post(message)
 
     def _report(self, notice: Notice) -> None:
+        if (notice.grant or 0) >= FIRST_OFFLINE_GRANT:
+            self._offline.post(notice)
+            return
         self._spool.add(notice, time.monotonic())
         self._wake_link.set()
 
@@ -147,6 +163,7 @@ class CameraNode:
             self._settings.digest if self._settings and not self._override.needs_settings else "",
             camera_fault=self._camera_loop.fault,
             source_override=self._override.shown,
+            copy=self._offline.copy_digest,
             scene=self._camera_loop.scene,
         )
         if self._beat and self._beat.settings and self._welcomed_at > self._beat_at:

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Self
 
 from camera_node.service import CameraNode
@@ -12,6 +13,7 @@ from shared.settings import read_settings
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.site.doors import all_nodes
+from shared.store.site.lockdown import is_locked_down
 from shared.store.site.settings import read_site
 from shared.vision.model_files import ModelFiles, find_models
 from shared.vision.read import Picture
@@ -34,7 +36,7 @@ class LocalCameras:
         local = self._local_nodes()
         if source is not None and not local:
             raise Refusal("no door has a camera on this machine: add one with `facegate cameras add`")
-        self._sources = {local[0]: source} if source is not None else {}
+        self._sources = {next(iter(local)): source} if source is not None else {}
 
     def __enter__(self) -> Self:
         self.keep_up()
@@ -58,13 +60,16 @@ class LocalCameras:
         for node in (node for node in wanted if node not in self._running):
             identity, folder = identity_of(home, self._broker, node), home.nodes_folder / node
             self._running[node] = ExitStack()
+            source, frames = self._sources.get(node), self._frames.get(node)
+            locked_down = partial(is_locked_down, home, wanted[node])
             self._running[node].enter_context(
-                CameraNode(identity, folder, self._models, self._sources.get(node), self._frames.get(node))
+                CameraNode(identity, folder, self._models, source, frames, locked_down)
             )
 
-    def _local_nodes(self) -> list[str]:
+    def _local_nodes(self) -> dict[str, int]:
+        """Returns each node's door, with the first door's nodes first."""
         nodes = sorted(all_nodes(self._store), key=lambda node: node.door)
-        return [node.id for node in nodes if not node.remote]
+        return {node.id: node.door for node in nodes if not node.remote}
 
     def _stop(self, nodes: Iterable[str]) -> None:
         for node in nodes:

@@ -17,7 +17,9 @@ from recognizer.live.holds import Holds
 from recognizer.live.impatient_store import ImpatientStore
 from recognizer.live.inbox import TrackKey, WaitingFace
 from recognizer.live.logbook import Logbook
+from recognizer.live.offline_copies import OfflineCopies
 from recognizer.live.presence import Presence
+from recognizer.live.reader_codes import ReaderCodes
 from recognizer.live.reports import Reports
 from recognizer.live.requests import Requests
 from recognizer.live.roster import Roster
@@ -30,9 +32,10 @@ from recognizer.visit.sight import Sight
 from shared.errors import Refusal
 from shared.home import Home
 from shared.messages import node as nodes
-from shared.messages import staff
+from shared.messages import offline, staff
 from shared.reasons import Reason
 from shared.settings import read_settings
+from shared.store.log.events import Event
 from shared.store.log.notices import notice
 from shared.store.opening import open_store
 from shared.vision.model_files import feature_set_of
@@ -60,6 +63,8 @@ class Recognizer:
         self._holds = Holds(store, channel, logbook)
         self._reports = Reports(store, channel)
         self._presence = Presence(store)
+        self._copies = OfflineCopies(store, channel)
+        self._reader_codes = ReaderCodes(home, lambda *code: self._later(partial(self._enter_code, *code)))
         self._training = TrainingChild(store)
         self._snapshot_numbers = itertools.count()
         self._snapshots: dict[tuple[str, int], Arrival] = {}
@@ -79,6 +84,8 @@ class Recognizer:
         self._decider.join()
         self._describers.stop()
         self._channel.bus.stop()
+        self._reader_codes.stop()
+        self._copies.stop()
         self._training.stop()
         self._store.close()
 
@@ -89,6 +96,8 @@ class Recognizer:
             ahead = self._visits.expect(key, time.monotonic())
             face = WaitingFace(key, message.crop, arrival.sent - message.waited, message.position)
             self._describers.inbox.put(face, ahead)
+        elif isinstance(message, nodes.CodeShown) and node:
+            self._reader_codes.put(node, message, arrival.sent)
         else:
             self._later(
                 partial(self._from_staff if arrival.device == staff.STAFF else self._from_node, arrival)
@@ -124,6 +133,7 @@ class Recognizer:
         _attempt(lambda: self._visits.forget_old(now))
         _attempt(lambda: self._unlocker.time_out_entries(time.time()))
         _attempt(lambda: self._presence.keep_up(self._channel.bus.connected, now))
+        _attempt(lambda: self._copies.keep_up(now))
         self._channel.unmute_due(now)
         self._roster.notice_silence(now)
         self._logbook.catch_up(time.time())
@@ -137,6 +147,11 @@ class Recognizer:
         match arrival.message:
             case nodes.Heartbeat() as beat:
                 self._roster.heartbeat(node, beat, time.monotonic())
+                self._copies.heartbeat(node, beat.copy)
+            case offline.CopyRequest() as request:
+                self._copies.send_part(node, request)
+            case offline.OfflineDecision() as decision:
+                self._reports.receive_decision(node, decision)
             case nodes.VisitEnded(track):
                 self._visits.end(TrackKey(node.door, node.id, track))
             case nodes.Report() as report:
@@ -173,11 +188,15 @@ class Recognizer:
             case staff.Answer():
                 event = self._requests.answer(question, arrival.sent)
             case staff.EnterCode():
-                event = self._requests.code(question, arrival.sent)
-                _attempt(partial(self._visits.forget_decliner, event))
+                event = self._enter_code(question, arrival.sent)
             case staff.Call():
                 event = self._requests.call(question, arrival.sent)
         return staff.Decided(event.id, event.result, event.reason)
+
+    def _enter_code(self, code: staff.EnterCode, sent: float, node: str | None = None) -> Event:
+        event = self._requests.code(code, sent, node)
+        _attempt(partial(self._visits.forget_decliner, event))
+        return event
 
     def _ask_for_snapshot(self, node: str, asker: Arrival) -> None:
         if node not in self._roster.nodes or not self._channel.reaches(node):

@@ -12,7 +12,10 @@ ReaderState = Literal[
 ]
 Text = Annotated[str, msgspec.Meta(max_length=200)]
 
+OfflineHours = Annotated[int, msgspec.Meta(ge=0, le=24 * 31)]
+
 KEY_BYTES = 16
+USUAL_OFFLINE_HOURS = 72
 
 # What is wrong in each faulty state, and what to do about it.
 READER_FAULTS: dict[ReaderState, str] = {
@@ -38,6 +41,10 @@ class Reader(msgspec.Struct, frozen=True, kw_only=True):
 
     d0: Text = ""  # Wiegand
     d1: Text = ""
+
+    @property
+    def wired_to(self) -> str:
+        return f"{self.port}, address {self.address}" if self.kind == "osdp" else f"{self.d0} and {self.d1}"
 
     def __repr__(self) -> str:
         return f"Reader({self.id}, {self.kind!r})"  # keeps the key out of logs

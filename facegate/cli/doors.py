@@ -85,6 +85,12 @@ def add_door(name: str, source: str) -> None:
     help="Waiving lets a face alone open the lock where liveness cannot be judged. A photo may then open it.",
 )
 @click.option("--evacuation/--no-evacuation", default=None, help="Whether an evacuation releases it.")
+@click.option(
+    "--offline-hours",
+    type=int,
+    metavar="HOURS",
+    help="For how long it decides badges and PINs while cut off; 0 for never.",
+)
 @click.option("--lock-camera", metavar="CAMERA", help="The camera whose machine the lock is wired to.")
 def set_door(
     name: str, new_name: str | None, unlocked_during: str | None, lock_camera: str | None, **options: Any

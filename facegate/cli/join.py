@@ -1,4 +1,4 @@
-"""The command that makes this machine a camera of a site. It loads no database."""
+"""The commands for a node's own machine. They load no database."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import click
 from msgspec.structs import replace
 
 from facegate.cli.output import current_home
+from shared.http_client import CERTIFICATES_FOLDER
 from shared.joining import keep_join, read_join_file
 
 
@@ -22,3 +23,12 @@ def join(file: Path, host: str | None, username: str | None) -> None:
     keep_join(current_home(), replace(found, broker=broker))
     click.echo(f"Joined. Delete {file}, and start or restart `facegate camera`.")
     click.echo("`facegate doctor` checks the way to the site.")
+
+
+@click.command("forget-certificates")
+def forget_certificates() -> None:
+    """Trust the next certificate of this machine's relays and cameras. Use it after you replace one."""
+    files = list(current_home().nodes_folder.glob(f"*/{CERTIFICATES_FOLDER}/*.pem"))
+    for file in files:
+        file.unlink()
+    click.echo(f"Certificates forgotten: {len(files)}")

@@ -61,6 +61,8 @@ SECTIONS = {
     "Doors": {
         "door": ("doors", "Doors and gates, their locks and their modes."),
         "cameras": ("cameras", "The cameras at the doors."),
+        "reader": ("readers", "Card readers and keypads, on OSDP or Wiegand."),
+        "forget-certificates": ("join", "Trust the next certificate of this machine's relays and cameras."),
     },
     "Several machines": {
         "mosquitto": ("machines", "Set up Mosquitto, for cameras on other machines."),

@@ -11,14 +11,16 @@ from facegate.doctor.result import CheckResult
 from shared.errors import Refusal
 from shared.exclusive import is_running
 from shared.home import Home
+from shared.machine_clock import is_synchronised
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
 from shared.operations.site_alarms import clock_doubt
+from shared.readers import READER_FAULTS, ReaderState
 from shared.scene_checks import scene_checks
 from shared.settings import Broker, read_settings
-from shared.store.maintenance.clock import is_synchronised
 from shared.store.opening import open_store
 from shared.store.site.doors import Door, Node, all_doors, all_nodes
+from shared.store.site.readers import all_readers
 from shared.store.site.settings import Site, read_site
 
 
@@ -29,6 +31,7 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
     settings = read_settings(home)
     with open_store(home) as store:
         site, doors, nodes = read_site(store), all_doors(store), all_nodes(store)
+        readers = all_readers(store)
         doubt = clock_doubt(store)
     yield _check_clock(site, doubt)
     yield _check_features(home, site)
@@ -55,10 +58,26 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
         health = status.nodes.get(door.lock_node or "") if status else None
         if door.wiring.contact and health and health.door and health.door.open is None:
             yield replace(_SILENT_CONTACT, subject=door.name)
+        for reader in readers:
+            if (
+                status
+                and reader.door == door.id
+                and (state := status.reader_state(door.lock_node, reader.id))
+            ):
+                yield replace(_check_reader(state), subject=reader.name)
+
+
+def _check_reader(state: ReaderState) -> CheckResult:
+    if state in READER_FAULTS:
+        return CheckResult("reader", "fault", READER_FAULTS[state], "See `facegate reader --help`.")
+    return CheckResult("reader", "ok", f"its node reports it {state}")
 
 
 _NOT_RUNNING = CheckResult(
-    "recognizer", "fault", "it is not running, so no door opens", "Start `facegate run`."
+    "recognizer",
+    "fault",
+    "it is not running, so no door opens, unless it decides offline",
+    "Start `facegate run`.",
 )
 _SILENT_CONTACT = CheckResult(
     "contact",

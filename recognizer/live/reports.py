@@ -6,11 +6,14 @@ from msgspec.structs import replace
 
 from recognizer.live.server_channel import ServerChannel
 from shared.messages.node import Receipt, Report, ReportKind
+from shared.messages.offline import OfflineDecision
+from shared.operations.door_copies import with_names
 from shared.reasons import Reason, Result
 from shared.store.database import Store
-from shared.store.log import events
+from shared.store.log import entries, events
 from shared.store.log.events import Event
 from shared.store.log.notices import notice
+from shared.store.people.people import find_person
 from shared.store.site.doors import Node
 
 ANSWER_SECONDS = 8.0
@@ -30,6 +33,7 @@ _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether
     "reader tampered": (Reason.READER_TAMPERED, True),
     "reader working": (Reason.READER_WORKING, False),
     "reader keyed": (Reason.READER_KEYED, False),
+    "code refused": (Reason.OFFLINE_REFUSED, False),
     "forced open": (Reason.FORCED_OPEN, True),
     "held open": (Reason.HELD_OPEN, True),
     "shut": (Reason.SHUT, False),
@@ -54,10 +58,45 @@ class Reports:
             self._full_at[node.id] = full_at
         self._channel.send(node.id, Receipt(report.id))
 
+    def receive_decision(self, node: Node, decision: OfflineDecision) -> None:
+        """Logs what a node decided while it was cut off, with the lock's answer, all or nothing."""
+        name = f"{node.id}:{decision.number}"
+        with self._store.write():
+            if not events.is_reported(self._store, name):
+                self._log_decision(node, decision, name)
+        self._channel.send(node.id, Receipt(str(decision.number)))
+
     def raise_silent_locks(self) -> None:
         for grant in events.unanswered_grants(self._store, time.time() - ANSWER_SECONDS):
             alarm = notice(grant.door, Reason.LOCK_SILENT, "No answer came from the lock's node", alarm=True)
             self._add(replace(alarm, follows=grant.id))
+
+    def _log_decision(self, node: Node, decision: OfflineDecision, name: str) -> None:
+        granted = decision.result is Result.GRANTED
+        row = Event(
+            at=min(decision.at, time.time()),
+            door=node.door,
+            node=node.id,
+            result=decision.result,
+            reason=decision.reason,
+            rule=with_names(self._store, decision.rule),
+            alarm=decision.alarm,
+            assured=granted,
+            person=decision.person,
+            report=name,
+            offline=True,
+        )
+        event = events.add_event(self._store, row)
+        for guess in decision.guesses:
+            if guess.person is None or find_person(self._store, guess.person):
+                entries.add_guess(self._store, node.door, guess)
+        if granted and decision.opened is not None:
+            events.note_opening(self._store, event.id, decision.opened)
+        if granted and decision.lock == "unlocked":
+            events.note_lock_answer(self._store, event.id, "unlocked")
+        elif granted and decision.lock == "failed":
+            alarm = notice(node.door, Reason.LOCK_SILENT, decision.lock_fault, alarm=True)
+            self._add(replace(alarm, at=event.at, node=node.id, follows=event.id))
 
     def _note_outcome(self, node: Node, report: Report) -> None:
         with self._store.write():
@@ -90,4 +129,5 @@ class Reports:
 
 def _event_of(node: Node, report: Report) -> Event:
     reason, alarm = _LOGGED_AS[report.kind]
-    return replace(notice(node.door, reason, report.detail, alarm), node=node.id)
+    event = replace(notice(node.door, reason, report.detail, alarm), node=node.id)
+    return replace(event, result=Result.DENIED, offline=True) if report.kind == "code refused" else event

@@ -16,6 +16,8 @@ from shared.store.log import audit
 from shared.store.log.notices import notice
 from shared.store.site.doors import Door, Node, all_doors, all_nodes
 from shared.store.site.lockdown import ALL, locked_down
+from shared.store.site.readers import all_readers, delete_copy_record
+from shared.wiring import Camera
 
 MISSED_SECONDS = 20.0  # long enough for a restart
 
@@ -47,12 +49,16 @@ class Roster:
         with self._store.db.atomic():
             self.doors = {door.id: door for door in all_doors(self._store)}
             self.nodes = {node.id: node for node in all_nodes(self._store)}
+            readers = all_readers(self._store)
+        for removed in self._settings.keys() - self.nodes.keys():
+            self._dismiss(removed)
         self._known_state = state
         self._channel.listen_to(self.nodes)
         for node in self.nodes.values():
             door = self.doors[node.door]
             wiring = door.wiring if door.lock_node == node.id else None
-            settings = NodeSettings(node.camera, wiring, not lockdown.isdisjoint((ALL, str(door.id))))
+            own = tuple(reader for reader in readers if wiring and reader.door == door.id)
+            settings = NodeSettings(node.camera, wiring, not lockdown.isdisjoint((ALL, str(door.id))), own)
             self._heard.setdefault(node.id, now)
             if self._settings.get(node.id) != settings:
                 self._settings[node.id] = settings
@@ -72,8 +78,10 @@ class Roster:
 
     def notice_silence(self, now: float) -> None:
         for node in self.nodes.values():
-            wiring = self._settings[node.id].wiring
-            has_work = node.camera.source or (wiring and wiring.real_lock)
+            settings = self._settings[node.id]
+            has_work = (
+                node.camera.source or settings.readers or (settings.wiring and settings.wiring.real_lock)
+            )
             if has_work and now - self._heard[node.id] > MISSED_SECONDS:
                 self._note_trouble(node, Reason.NODE_OFFLINE)
 
@@ -93,6 +101,13 @@ class Roster:
             for door in wired
             if (health := online.get(door.lock_node or "")) and health.door and health.door.fire
         ]
+
+    def _dismiss(self, node: str) -> None:
+        """A removed node would otherwise take itself for cut off, and go on deciding from its copy."""
+        if self._channel.reaches(node):
+            self._channel.send(node, NodeSettings(Camera(), None, lockdown=True))
+            delete_copy_record(self._store, node)
+        del self._settings[node]
 
     def _note_trouble(self, node: Node, trouble: Reason | None) -> None:
         if trouble is self._trouble.get(node.id):

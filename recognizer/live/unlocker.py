@@ -17,7 +17,9 @@ from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.log import entries, events
 from shared.store.log.events import Capture, Event
+from shared.store.people.credentials import card_numbers_of, credentials_of
 from shared.store.site.doors import Door, find_node, get_door
+from shared.store.site.settings import read_site
 
 LATEST_SECONDS = 3.0  # from the frame or the request to its grant
 COMMIT_SECONDS = 1.0
@@ -57,6 +59,7 @@ class Unlocker:
                     # The entry stays open, so that the step can be tried again.
                     resolution = resolution._replace(ruling=denied(obstacle), entry=None)
                 event = self._record(draft, resolution, situation, capture)
+                card = self._card_for_panel(door, event)
         except sqlite3.Error as error:
             event = ruled(draft, denied(Reason.NOT_LOGGED, str(error)))
             self._logbook.keep_for_later(event, error)
@@ -65,7 +68,7 @@ class Unlocker:
             self.signal(door, event.result)
         # After a stalled commit, whoever asked may be gone. The missing answer then raises an alarm.
         elif time.monotonic() - asked <= LATEST_SECONDS + COMMIT_SECONDS:
-            self._channel.send(door.lock_node, Unlock(event.id, event.assured))
+            self._channel.send(door.lock_node, Unlock(event.id, event.assured, card))
         return event
 
     def signal(self, door: Door, result: Result) -> None:
@@ -84,6 +87,14 @@ class Unlocker:
                         draft_event(entry.door), denied(Reason.MISSED, "No guard answered in time")
                     )
                     events.add_event(self._store, replace(missed, person=entry.person, follows=entry.id))
+
+    def _card_for_panel(self, door: Door, event: Event) -> str:
+        """Returns the number of the person's newest valid badge, where another maker's panel is the lock."""
+        if door.wiring.lock != "osdp-panel" or event.result is not Result.GRANTED or event.person is None:
+            return ""
+        numbers, moment = card_numbers_of(self._store, event.person), read_site(self._store).local(event.at)
+        badges = reversed(credentials_of(self._store, event.person, "badge"))
+        return next((numbers[one.id] for one in badges if one.id in numbers and one.is_valid_at(moment)), "")
 
     def _obstacle(self, draft: Event, ruling: Ruling, door: Door, asked: float) -> Reason | None:
         if draft.node and find_node(self._store, draft.node) is None:

@@ -1,4 +1,4 @@
-"""A device's sealed line to the recognizer."""
+"""A device's sealed link to the recognizer."""
 
 import time
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import Any
 from paho.mqtt.client import MQTTMessage
 
 from shared.messages.bus import Bus
-from shared.messages.freshness import Freshness, PeerClock
+from shared.messages.freshness import SILENCE_SECONDS, Freshness, PeerClock
 from shared.messages.sealing import Dropped, Hello, Identity, Message, decoder_of, seal, topic, unseal
 
 
@@ -32,8 +32,11 @@ class DeviceChannel:
 
     @property
     def linked(self) -> bool:
-        heard = self._recognizer is not None and self._recognizer.current(time.monotonic())
-        return heard and self.bus.connected
+        return self.heard_within(SILENCE_SECONDS)
+
+    def heard_within(self, seconds: float) -> bool:
+        last = self._recognizer
+        return last is not None and time.monotonic() - last.heard < seconds and self.bus.connected
 
     def greet(self) -> None:
         self.send(Hello())

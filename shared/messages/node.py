@@ -8,6 +8,7 @@ import msgspec
 from shared.access.credentials import CodeKind
 from shared.cues import Position
 from shared.messages.health import CameraState, DoorState, SceneHealth
+from shared.messages.offline import CopyOffer, CopyPart, CopyRequest, Digest, OfflineDecision
 from shared.messages.sealing import Count, Hello, Message, Seconds, Welcome
 from shared.readers import Reader
 from shared.vision.crop import FaceCrop
@@ -20,7 +21,7 @@ ReportKind = Literal[
     "unlocked", "lock failed", "lock stuck", "opened", "not opened",
     "forced open", "held open", "shut", "exit request",
     "lock fault", "lock working", "fire contact", "fire contact ended",
-    "reader silent", "reader tampered", "reader working", "reader keyed",
+    "reader silent", "reader tampered", "reader working", "reader keyed", "code refused",
 ]  # fmt: skip
 
 
@@ -42,6 +43,7 @@ class Heartbeat(Message, frozen=True):
     camera_fault: Text = ""  # why the camera is offline
     source_override: Text = ""  # what `--camera` has put in place of the saved source
     scene: SceneHealth = SceneHealth()
+    copy: Digest = ""  # of the copy that it keeps to decide offline
 
 
 class Report(Message, frozen=True):
@@ -60,6 +62,11 @@ class CodeShown(Message, frozen=True):
     kind: CodeKind
     value: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]  # a card's number, or a PIN's digits
     reader: Count
+
+    @property
+    def reader_name(self) -> str:
+        """The guess limits count wrong badges under this name."""
+        return f"reader {self.reader}"
 
 
 class Snapshot(Message, frozen=True):
@@ -112,5 +119,18 @@ class SnapshotRequest(Message, frozen=True):
     request: Count
 
 
-FromNode = Hello | Face | VisitEnded | Heartbeat | Report | CodeShown | Snapshot
-ToNode = Welcome | Verdict | Unlock | Hold | Signal | NodeSettings | Receipt | SnapshotRequest
+FromNode = (
+    Hello | Face | VisitEnded | Heartbeat | Report | CodeShown | Snapshot | CopyRequest | OfflineDecision
+)
+ToNode = (
+    Welcome
+    | Verdict
+    | Unlock
+    | Hold
+    | Signal
+    | NodeSettings
+    | Receipt
+    | SnapshotRequest
+    | CopyOffer
+    | CopyPart
+)

@@ -8,6 +8,7 @@ from shared.access.credentials import CodeKind
 from shared.messages.health import NodeHealth
 from shared.messages.sealing import Count, Hello, Message, Welcome
 from shared.methods import Method
+from shared.readers import ReaderState
 from shared.reasons import Reason, Result
 
 STAFF = "staff"  # their device name in topics
@@ -63,6 +64,11 @@ class Status(Message, frozen=True):
     people: int
     counts: dict[str, int]  # frames described, and messages dropped by cause, since the start
     fault: str  # empty, or why no door can open now
+
+    def reader_state(self, node: str | None, reader: int) -> ReaderState | None:
+        """Returns None while the reader's node does not answer."""
+        health = self.nodes.get(node or "")
+        return health.door.readers.get(reader, "starting") if health and health.door else None
 
 
 class Decided(Message, frozen=True):

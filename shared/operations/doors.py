@@ -9,7 +9,7 @@ from shared.counting import counted
 from shared.errors import Refusal
 from shared.operations.cameras import add_camera
 from shared.operations.edits import Edit
-from shared.operations.wiring_check import checked_wiring, unused_fields
+from shared.operations.wiring_check import check_readers_fit, checked_wiring, unused_fields
 from shared.relays import PRESETS, RELAY_FIELDS
 from shared.settings import read_settings
 from shared.sources import HIDDEN, hide_password
@@ -19,6 +19,7 @@ from shared.store.log import audit
 from shared.store.names import folded, unused_name
 from shared.store.site import access, doors
 from shared.store.site.doors import Door
+from shared.store.site.readers import all_readers
 from shared.wiring import Wiring
 
 _LABELS = {"unlocked_during": "held unlocked during", "lock_node": "lock driven by"}
@@ -73,6 +74,7 @@ def wire_door(store: Store, door: int, edit: Edit, actor: str) -> Door:
         if strays := sorted(name for name in unused_fields(wiring) if changes.get(name)):
             raise Refusal(f"the lock {wiring.lock} takes no {strays[0].replace('_', ' ')}")
         wiring = checked_wiring(wiring, read_settings(store.home).broker)
+        check_readers_fit(wiring, all_readers(store, door))
         return save_door(store, replace(before, wiring=wiring, lock_node=lock_node), actor)
 
 
@@ -101,6 +103,7 @@ def lost_with_door(store: Store, door: int) -> list[str]:
     screens = [screen for screen in all_screens(store) if screen.door == door]
     return [
         *(f'the camera "{node.name}"' for node in doors.all_nodes(store, door)),
+        *(f'the reader "{reader.name}"' for reader in all_readers(store, door)),
         *(f'the rule "{rule}"' for rule in access.all_rules(store) if rule.door == door),
         *([counted(len(screens), "door screen")] if screens else []),
     ]

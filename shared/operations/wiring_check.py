@@ -1,6 +1,8 @@
 """Tidies a door's wiring as it was typed, or says what is wrong with it, before it reaches a lock."""
 
 import re
+from collections.abc import Sequence
+from itertools import combinations
 from typing import cast
 from urllib.parse import urlsplit
 
@@ -8,6 +10,7 @@ from msgspec import inspect
 from msgspec.structs import replace
 
 from shared.errors import Refusal
+from shared.readers import Reader
 from shared.relays import PRESETS, RELAY_FIELDS
 from shared.settings import Broker
 from shared.wiring import Wiring, is_topic
@@ -38,6 +41,19 @@ def checked_wiring(wiring: Wiring, broker: Broker) -> Wiring:
         wiring = _with_checked_panel(wiring)
     _check_topics(wiring, broker)
     return _with_checked_pins(wiring)
+
+
+def check_readers_fit(wiring: Wiring, readers: Sequence[Reader]) -> None:
+    """Refuses a door whose readers share a pin or a place on a bus with each other or with its wiring."""
+    pins = [*_pins_of(wiring).values(), *(pin for reader in readers for pin in (reader.d0, reader.d1) if pin)]
+    if shared := next((pin for pin in pins if pins.count(pin) > 1), None):
+        raise Refusal(f"{shared} is used for two things")
+    polled = [reader for reader in readers if reader.kind == "osdp"]
+    if wiring.lock == "osdp-panel" and any(reader.port == wiring.address for reader in polled):
+        raise Refusal(f"{wiring.address} cannot serve both the panel and a reader")
+    for one, other in combinations(polled, 2):
+        if one.port == other.port and (one.address == other.address or one.baud != other.baud):
+            raise Refusal(f"the readers on {one.port} need one baud rate, and each an address of its own")
 
 
 def unused_fields(wiring: Wiring) -> frozenset[str]:
@@ -115,7 +131,7 @@ def checked_pin(typed: str, what: str, other: str = "") -> str:
     return f"GPIO{int(found[1])}"
 
 
-def pins_of(wiring: Wiring) -> dict[str, str]:
+def _pins_of(wiring: Wiring) -> dict[str, str]:
     """Returns the fields that name a pin."""
     names = [*_PINS, *(name for name in _INPUTS if not is_topic(getattr(wiring, name)))]
     names += ["address"] if wiring.lock == "gpio" else []
@@ -124,7 +140,7 @@ def pins_of(wiring: Wiring) -> dict[str, str]:
 
 def _with_checked_pins(wiring: Wiring) -> Wiring:
     pins: dict[str, str] = {}
-    for name, typed in pins_of(wiring).items():
+    for name, typed in _pins_of(wiring).items():
         other = ", or an MQTT topic with a / in it" if name in _INPUTS else ""
         if (pin := checked_pin(typed, name.replace("_", " "), other)) in pins.values():
             raise Refusal(f"{pin} is used for two things")

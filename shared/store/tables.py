@@ -78,10 +78,12 @@ TRACKED = {
             "unlocked_during": _both_or_none,
             "liveness_waived": min,
             "evacuation": min,
+            "offline_hours": min,
         },
         stays_removed=False,
     ),
     "nodes": Tracking("camera", only=("door",)),
+    "readers": Tracking("reader", only=("key",)),
     "rules": Tracking("rule"),
     "people": Tracking(
         "person",
@@ -112,7 +114,7 @@ TRACKED = {
 }
 
 # What these hold was true for a moment only, so a restore empties them.
-EMPTIED = ("card_readings", "sessions", "holds")
+EMPTIED = ("card_readings", "sessions", "holds", "offline_copies")
 
 # These give no access, and come back as they are in the backup.
 RESTORED = (

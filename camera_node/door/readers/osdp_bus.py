@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 SILENT_SECONDS = 10.0
 RETRY_SECONDS = 3.0  # libosdp alone would wait minutes before it tries a lost reader again
+OWN_KEY_SECONDS = 1.5
 GAP_SECONDS = 2.0  # a card that a reader held through a longer gap in polling is too old to open the door
 SETTLE_SECONDS = 0.7  # for the reader to hand over what it held
 
@@ -67,13 +68,14 @@ class _PolledReader:
         self.listener, self._reader, self._display, self._utc = listener, listener.reader, display, utc
         self.keying = self._keyed = self._tampered = self._linked = self._on_factory_key = False
         self._heard_at = self._settled_at = self._tried_at = -math.inf
-        self._linked_at = time.monotonic()
+        self._linked_at = self._started_at = time.monotonic()
         self._shown = display.showing
 
     @property
     def needs_keying(self) -> bool:
-        now = self._utc()
-        return not self._keyed and now is not None and now < self._reader.keying_until
+        """The reader's own key is tried first, so that a node's restart does not begin the keying again."""
+        now, tried_own_key = self._utc(), time.monotonic() - self._started_at > OWN_KEY_SECONDS
+        return tried_own_key and not self._keyed and now is not None and now < self._reader.keying_until
 
     def begin(self, port: SerialPort) -> osdp.PDInfo:
         reader, self.keying, self._linked = self._reader, self.needs_keying, False
@@ -96,6 +98,7 @@ class _PolledReader:
         if self.keying and panel.is_sc_active(address) and not self._on_factory_key:
             self._keyed = True
             self.listener.keyed()
+        self._keyed |= self._linked and not self.keying
         if self._linked:
             self._show(panel)
         self.listener.set_state(self._state(now))

@@ -13,7 +13,7 @@ from shared.store.log import chain
 # "face" is a change to a person's samples, which the matcher has to take in.
 Subject = Literal[
     "site", "person", "face", "group", "schedule", "holiday", "rule", "door", "node", "model", "event",
-    "account", "token", "screen", "integration", "backup",
+    "account", "token", "screen", "integration", "backup", "reader",
 ]  # fmt: skip
 
 ITSELF = "Facegate"  # the actor of what nobody asked for

@@ -44,6 +44,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     actor: str | None = None
     follows: int | None = None  # the waiting event that this answers, or the grant that it is about
     report: str | None = None
+    offline: bool = False  # the door's node decided it while it was cut off
 
 
 class Capture(msgspec.Struct, frozen=True):

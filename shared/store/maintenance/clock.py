@@ -3,17 +3,15 @@
 That time is kept in a file of its own, so that a restore does not move it and a check needs no write lock.
 """
 
-import ctypes
-import sys
 import time
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from shared.home import Home, write_private
+from shared.machine_clock import ClockReading, read_clock
 from shared.store.database import Store
 
 _DAY = 86_400
@@ -22,15 +20,6 @@ SLACK_SECONDS = 300
 LONGEST_POWER_OFF = 4 * _DAY
 LONGEST_VOUCHED_GAP = 31 * _DAY
 _NOTE_EVERY_SECONDS = 60
-_NOT_SYNCHRONISED = 5  # TIME_ERROR of adjtimex(2)
-
-
-class ClockReading(msgspec.Struct, frozen=True):
-    at: float
-    boot: str = ""  # empty where the system does not say
-    uptime: float = 0.0
-    synchronised: bool = False
-    exact: bool = True  # False when `at` is only the earliest that it can have been
 
 
 def doubted_since(store: Store) -> float | None:
@@ -55,22 +44,6 @@ def trusted_time(store: Store) -> float:
 
 def trust_clock(home: Home) -> None:
     write_private(_file(home), msgspec.json.encode(read_clock()))
-
-
-def read_clock() -> ClockReading:
-    # This uptime goes on while the machine sleeps. Only Linux has it, and only Linux names its boots.
-    if sys.platform != "linux":
-        return ClockReading(time.time())
-    return ClockReading(
-        time.time(), _boot(), time.clock_gettime(time.CLOCK_BOOTTIME), is_synchronised() is True
-    )
-
-
-def is_synchronised() -> bool | None:
-    """Says whether a time server keeps the clock, or None where the system will not tell."""
-    request = ctypes.create_string_buffer(512)  # all zeros, which changes nothing
-    state = int(_libc().adjtimex(request)) if sys.platform == "linux" else -1
-    return None if state < 0 else state != _NOT_SYNCHRONISED
 
 
 def _is_plausible(now: ClockReading, last: ClockReading, elapsed: float, same_boot: bool) -> bool:
@@ -99,16 +72,3 @@ def _note(home: Home, reading: ClockReading) -> None:
 
 def _file(home: Home) -> Path:
     return home.path / "clock.json"
-
-
-@cache
-def _boot() -> str:
-    try:
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    except OSError:  # a sandbox may hide it
-        return ""
-
-
-@cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from shared.access.rules import Mode
 from shared.errors import NotFound
+from shared.readers import OfflineHours
 from shared.store.database import Store, columns_of
 from shared.wiring import Camera, Wiring
 
@@ -18,6 +19,7 @@ class Door(msgspec.Struct, frozen=True, kw_only=True):
     unlocked_during: int | None = None  # a schedule
     liveness_waived: bool = False
     evacuation: bool = False  # an evacuation releases it
+    offline_hours: OfflineHours = 0  # while it is cut off, its node decides badges and PINs for this long
     lock_node: str | None = None
     wiring: Wiring = Wiring()
 
@@ -55,6 +57,7 @@ def write_door(store: Store, door: Door) -> Door:
 def delete_door(store: Store, door: int) -> None:
     """Its row stays, so that the log can still name it."""
     store.execute("DELETE FROM nodes WHERE door = ?", [door])
+    store.execute("DELETE FROM readers WHERE door = ?", [door])
     store.execute("DELETE FROM rules WHERE door = ?", [door])
     gone = {"removed": True, "lock_node": None, "unlocked_during": None, "wiring": Wiring()}
     store.update("doors", door, gone)
