@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 Check = Literal[
-    "home", "broker", "recognizer", "camera", "liveness", "lock", "contact", "models", "disk", "clock"
+    "home",
+    "broker",
+    "recognizer",
+    "camera",
+    "liveness",
+    "lock",
+    "reader",
+    "contact",
+    "models",
+    "disk",
+    "clock",
 ]
 
 
