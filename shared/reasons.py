@@ -95,6 +95,7 @@ class Reason(StrEnum):
     RECOGNIZER_DOWN = "recognizer down"
     RECOGNIZER_BACK = "recognizer working again"
     OVERLOAD = "recognizer overloaded"
+    OVERLOAD_ENDED = "recognizer keeps up again"
     CLOCK_JUMPED = "the clock jumped"
     CLOCK_TRUSTED = "the clock is trusted again"
     DAMAGED_FACE = "a stored face was damaged"
