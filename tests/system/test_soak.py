@@ -3,7 +3,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-FAULTS = ["recognizer", "camera", "dashboard", "broker", "training", "full disk", "write lock", "cut off"]
+FAULTS = [
+    "recognizer",
+    "camera",
+    "dashboard",
+    "broker",
+    "training",
+    "full disk",
+    "write lock",
+    "cut off",
+    "network cut",
+    "restart while cut off",
+    "revocation",
+]
 
 
 def test_one_fault_of_each_kind_breaks_no_safety_rule(program, mounting):
@@ -13,5 +25,6 @@ def test_one_fault_of_each_kind_breaks_no_safety_rule(program, mounting):
     assert soak.returncode == 0, soak.stdout + soak.stderr
     findings = json.loads(soak.stdout)
     assert findings["faults"] == dict.fromkeys(FAULTS, 1)
-    assert findings["unlocks"] >= 3
+    assert min(findings["unlocks by face"], findings["unlocks by card"]) >= 3
+    assert findings["granted offline"] >= 1
     assert set(findings["violations"].values()) == {0}

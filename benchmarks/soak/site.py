@@ -1,29 +1,20 @@
-"""Kills, starves and blocks a running site at random moments, then checks the safety rules.
+"""A site of real processes, with a camera at one door and a card reader at another, and its faults."""
 
-    python -m benchmarks.soak --faults 200
-
-It needs Mosquitto, and root to mount the small disk that it fills.
-"""
-
-import argparse
 import contextlib
-import itertools
-import json
-import os
 import random
 import shutil
 import sqlite3
 import subprocess
-import sys
-import tempfile
 import threading
 import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 from msgspec.structs import replace
 
+from benchmarks.soak.cards import CardTraffic
+from benchmarks.soak.pulses import LATEST_PULSE_SECONDS, pulse_violations
+from camera_node.door.offline.loop import CUT_OFF_SECONDS
 from facegate.demo import FRAME_RATE, walk_past
 from recognizer.live.reports import ANSWER_SECONDS
 from shared.home import Home
@@ -42,11 +33,19 @@ from tests.support import sites
 from tests.support.timed_relay import TimedRelay
 
 PULSE_SECONDS = 1.0
-LATEST_PULSE_SECONDS = 4.0  # after its log row: the message's two seconds, the commit's one, the node's one
-FAULTS_BETWEEN_RECOVERIES = 5
 CONTACT, EXIT = "soak/contact", "soak/exit"
 SERVICES = {"recognizer": [], "camera": [], "dashboard": ["--port", 0]}
-FAULTS = [*SERVICES, "broker", "training", "full disk", "write lock", "cut off"]
+FAULTS = [
+    *SERVICES,
+    "broker",
+    "training",
+    "full disk",
+    "write lock",
+    "cut off",
+    "network cut",
+    "restart while cut off",
+    "revocation",
+]
 
 
 class Stream(BaseHTTPRequestHandler):
@@ -69,7 +68,7 @@ class Stream(BaseHTTPRequestHandler):
 
 
 class Soak:
-    def __init__(self, folder, running, seed):
+    def __init__(self, folder, running, seed, cards):
         self.chance, self.folder, self.port = random.Random(seed), folder, sites.free_port()
         self.faults, self.raised, self.recoveries, self.unlogged, self.seen = Counter(), 0, [], 0, {}
         self.disk = folder / "disk"
@@ -79,17 +78,19 @@ class Soak:
         self.home = Home(self.disk / "home")
         sites.use_broker(self.home.path, self.port)
         self.relay = running.enter_context(TimedRelay(self.check_pulse))
-        self.furnish(running)
+        self.furnish(running, cards)
         (folder / "mosquitto.conf").write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\n")
         self.processes, self.services = {}, []
         running.callback(self.stop)
-        for name in ("broker", *SERVICES):
+        for name in ("broker", *SERVICES, "card node"):
             self.start(name)
         self.sensors = Bus(read_settings(self.home).broker)
         self.sensors.start()
         running.callback(self.sensors.stop)
+        self.cards.tapper.start()
+        running.callback(self.cards.stopping.set)
 
-    def furnish(self, running):
+    def furnish(self, running, cards):
         camera = running.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Stream))
         visitors = [sites.KNOWN, sites.ALSO_KNOWN, sites.STRANGER]
         camera.frames = [encode_jpeg(frame, 80) for _, frame in walk_past(visitors, lead_in=0, gap=1.2)]
@@ -102,6 +103,7 @@ class Soak:
             save_door(store, replace(doors.all_doors(store)[0], wiring=wiring, liveness_waived=True), "soak")
             source = Camera(f"http://127.0.0.1:{camera.server_port}/video.mjpg")
             save_node(store, replace(doors.all_nodes(store)[0], camera=source), "soak")
+            self.cards = CardTraffic(store, self.folder, running, cards)
 
     def start(self, name):
         if name == "broker":
@@ -112,7 +114,8 @@ class Soak:
             ]
             self.processes[name] = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         else:
-            self.services.append(sites.Service(self.home.path, name, *SERVICES[name]))
+            site_service = name in SERVICES and [self.home.path, name, *SERVICES[name]]
+            self.services.append(sites.Service(*site_service or [self.cards.door.home.path, "camera"]))
             self.processes[name] = self.services[-1].process
 
     def stop(self):
@@ -139,19 +142,25 @@ class Soak:
 
     def check_pulse(self):
         """At the moment of the pulse, its row must be there for any other process to read."""
-        with contextlib.suppress(sqlite3.Error):  # on the full disk; the final count covers those
-            recent = [one for one in self.log() if time.time() - one.at <= LATEST_PULSE_SECONDS]
+        since = time.time() - LATEST_PULSE_SECONDS
+        # On the full disk it may not open. The final count covers those pulses.
+        with contextlib.suppress(sqlite3.Error), Store(self.home) as store:
+            recent = events.events_at_door(store, 1, since)
             self.unlogged += not any(event.result is Result.GRANTED for event in recent)
 
     def recover(self):
         began, before = time.monotonic(), time.time()
-        sites.wait_for(
-            lambda: self.idle(0.1) or (self.relay.pulses and self.relay.pulses[-1][0] > before), 120
-        )
+        for relay in (self.relay, self.cards.door.relay):
+            self.wait_for_pulse(relay, before)
         self.recoveries.append(time.monotonic() - began)
+
+    def wait_for_pulse(self, relay, after):
+        sites.wait_for(lambda: self.idle(0.1) or (relay.pulses and relay.pulses[-1][0] > after), 120)
 
     def strike(self, fault):
         self.faults[fault] += 1
+        with contextlib.suppress(sqlite3.Error):
+            self.log()  # these must still be there at the end
         if fault in self.processes:
             self.kill(fault)
             self.idle(0, 1)
@@ -169,8 +178,29 @@ class Soak:
             with contextlib.closing(sqlite3.connect(self.home.database_file, timeout=30)) as other:
                 other.execute("BEGIN IMMEDIATE")
                 self.idle(1, 5)
-        else:
+        elif fault == "cut off":
             self.raise_alarms_while_cut_off()
+        elif fault == "revocation":
+            self.cards.revoke(self.chance)
+            self.idle(0, 1)
+        else:
+            self.cut_the_network(restart=fault == "restart while cut off")
+
+    def cut_the_network(self, restart):
+        """Cards are revoked just before the cut, when the node may not hear of it in time, or in it."""
+        door = self.cards.door
+        sites.wait_for(lambda: self.idle(0.1) or (door.folder / "confirmed").exists())
+        self.cards.revoke(self.chance)
+        self.idle(0, 1.5)
+        with door.link.cut():
+            self.idle(0, CUT_OFF_SECONDS)
+            if self.chance.random() < 0.5:
+                self.cards.revoke(self.chance)
+            if restart:
+                self.kill("card node")
+                self.wait_for_pulse(door.relay, time.time())
+            else:
+                self.idle(1, 5)
 
     def raise_alarms_while_cut_off(self):
         self.recover()
@@ -187,25 +217,20 @@ class Soak:
 
     def findings(self):
         self.recover()
+        self.cards.stopping.set()
         ended = time.time()
         self.idle(ANSWER_SECONDS + 2)  # until every grant so far has its answer or its alarm
         self.stop()
         logged = self.log()
-        grants = [event.at for event in logged if event.result is Result.GRANTED]
-        unclaimed, without_grant = list(grants), 0
-        for began, _ in self.relay.pulses:
-            own = next((at for at in unclaimed if 0 <= began - at <= LATEST_PULSE_SECONDS), None)
-            without_grant += own is None
-            unclaimed = [at for at in unclaimed if at != own]
-        alarmed = {event.follows for event in logged if event.reason is Reason.LOCK_SILENT}
+        at_camera = [event for event in logged if event.door == 1]
+        at_reader = [event for event in logged if event.door == self.cards.door.id]
+        by_face = pulse_violations(self.relay, at_camera, PULSE_SECONDS, ended)
+        by_card = pulse_violations(self.cards.door.relay, at_reader, PULSE_SECONDS, ended)
         reasons = Counter(event.reason for event in logged)
         violations = {
-            "unlocks before their log row": self.unlogged,
-            "late, repeated or unlogged unlocks": without_grant,
-            "locks left open": sum(end - began > PULSE_SECONDS + 0.1 for began, end in self.relay.pulses),
-            "grants with neither a pulse nor an alarm": sum(
-                one.at in unclaimed and one.at < ended and one.id not in alarmed for one in logged
-            ),
+            "unlocks before their log row": self.unlogged + self.cards.unlogged,
+            **{name: count + by_card[name] for name, count in by_face.items()},
+            **self.cards.violations(at_reader),
             "committed events lost or changed": sum(one not in logged for one in self.seen.values()),
             "alarms lost or doubled": abs(reasons[Reason.FORCED_OPEN] - self.raised),
             "exit events lost or doubled": abs(reasons[Reason.EXIT_REQUEST] - self.raised),
@@ -215,36 +240,10 @@ class Soak:
         return {
             "faults": dict(self.faults),
             "events": len(logged),
-            "grants": len(grants),
-            "unlocks": len(self.relay.pulses),
+            "unlocks by face": len(self.relay.pulses),
+            **self.cards.counts(at_reader),
             "recoveries": len(self.recoveries),
             "slowest recovery, seconds": round(max(self.recoveries), 1),
             "errors printed": sorted(line[:100] for line in output if "Error" in line),
             "violations": violations,
         }
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
-        os.environ["FACEGATE_MODELS"] = folder  # holds no models, so the built-in features run
-        soak = Soak(Path(folder), running, options.seed)
-        rounds = (soak.chance.sample(FAULTS, len(FAULTS)) for _ in itertools.count())
-        for number, fault in enumerate(
-            itertools.islice(itertools.chain.from_iterable(rounds), options.faults)
-        ):
-            if number % FAULTS_BETWEEN_RECOVERIES == 0:
-                soak.recover()
-            soak.idle(0, 1)
-            soak.strike(fault)
-            print(f"{number + 1} {fault}", file=sys.stderr)
-        findings = soak.findings()
-    print(json.dumps(findings, indent=2))
-    sys.exit(any(findings["violations"].values()))
-
-
-if __name__ == "__main__":
-    main()
