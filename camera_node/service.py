@@ -11,6 +11,7 @@ from typing import Self
 from camera_node.camera.loop import CameraLoop
 from camera_node.camera.source_override import SourceOverride
 from camera_node.door.actions import Notice
+from camera_node.door.fire_alarm import FireAlarm
 from camera_node.door.loop import DoorLoop
 from camera_node.door.offline.loop import OfflineLoop
 from camera_node.door.readers.running import RunningReaders
@@ -50,6 +51,7 @@ class CameraNode:
         source: str | None = None,
         frames: Iterable[tuple[float, Picture]] | None = None,
         locked_down: Callable[[], bool] = lambda: False,
+        fire_alarm: FireAlarm | None = None,
     ) -> None:
         self._wake_link, self._stopping = threading.Event(), threading.Event()
         self._settings_file = KeptFile(folder / "settings", NodeSettings)
@@ -64,7 +66,9 @@ class CameraNode:
             self.channel, folder, self._tell_door, self._report, self._wake_link.set, locked_down
         )
         readers = RunningReaders(self._offline.show, self._report, lambda: self._spool.utc(time.monotonic()))
-        self._door = DoorLoop(self.channel.bus, folder, readers, self._report, self._wake_link.set)
+        self._door = DoorLoop(
+            self.channel.bus, folder, readers, fire_alarm or FireAlarm(), self._report, self._wake_link.set
+        )
         self._camera_loop = CameraLoop(self.channel, folder, models, frames, self._wake_link.set)
         self._door_thread = threading.Thread(target=self._door.run, name="door")
         self._offline_thread = threading.Thread(target=self._offline.run, name="offline")

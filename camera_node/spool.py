@@ -22,6 +22,7 @@ ALARMS = (
     "lock fault",
     "reader tampered",
     "fire contact",
+    "fire release",
 )
 
 

@@ -4,6 +4,7 @@ import logging
 from contextlib import ExitStack
 from typing import Self
 
+from camera_node.door.fire_alarm import FireAlarm
 from camera_node.service import CameraNode
 from shared.errors import Refusal
 from shared.home import Home
@@ -22,10 +23,12 @@ class JoinedCameras:
 
     def __enter__(self) -> Self:
         identities, models = joined_cameras(self._home), detector_models(self._home)
+        fire_alarms = {identity.site: FireAlarm() for identity in identities}
         with ExitStack() as starting:
             for number, identity in enumerate(identities):
                 folder, source = self._home.nodes_folder / identity.device, None if number else self._source
-                starting.enter_context(CameraNode(identity, folder, models, source))
+                node = CameraNode(identity, folder, models, source, fire_alarm=fire_alarms[identity.site])
+                starting.enter_context(node)
             self._running = starting.pop_all()
         return self
 

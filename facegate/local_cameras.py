@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Self
 
+from camera_node.door.fire_alarm import FireAlarm
 from camera_node.service import CameraNode
 from shared.errors import Refusal
 from shared.messages.sealing import identity_of
@@ -32,6 +33,7 @@ class LocalCameras:
         self._frames = frames or {}
         self._running: dict[str, ExitStack] = {}
         self._revision = -1
+        self._fire_alarm = FireAlarm()
         self._models: ModelFiles | None = None
         local = self._local_nodes()
         if source is not None and not local:
@@ -63,7 +65,7 @@ class LocalCameras:
             source, frames = self._sources.get(node), self._frames.get(node)
             locked_down = partial(is_locked_down, home, wanted[node])
             self._running[node].enter_context(
-                CameraNode(identity, folder, self._models, source, frames, locked_down)
+                CameraNode(identity, folder, self._models, source, frames, locked_down, self._fire_alarm)
             )
 
     def _local_nodes(self) -> dict[str, int]:

@@ -143,6 +143,8 @@ class Recognizer:
     def _from_node(self, arrival: Arrival) -> None:
         node = self._roster.nodes.get(arrival.device)
         if node is None:
+            if isinstance(arrival.message, nodes.Heartbeat):
+                self._roster.farewell(arrival.device, arrival.message)
             return
         match arrival.message:
             case nodes.Heartbeat() as beat:
@@ -151,7 +153,7 @@ class Recognizer:
             case offline.CopyRequest() as request:
                 self._copies.send_part(node, request)
             case offline.OfflineDecision() as decision:
-                self._reports.receive_decision(node, decision)
+                self._reports.receive_decision(node, decision, time.monotonic())
             case nodes.VisitEnded(track):
                 self._visits.end(TrackKey(node.door, node.id, track))
             case nodes.Report() as report:
@@ -195,6 +197,7 @@ class Recognizer:
 
     def _enter_code(self, code: staff.EnterCode, sent: float, node: str | None = None) -> Event:
         event = self._requests.code(code, sent, node)
+        self._channel.send(node, nodes.Receipt(nodes.CODE_RECEIPT))
         _attempt(partial(self._visits.forget_decliner, event))
         return event
 

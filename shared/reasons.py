@@ -88,6 +88,7 @@ class Reason(StrEnum):
     READER_SILENT = "reader silent"
     READER_TAMPERED = "reader tampered with"
     READER_WORKING = "reader working again"
+    CODE_UNANSWERED = "a card or PIN got no answer"
     READER_KEYED = "reader was given its key"
     REPEATED_FAILURES = "repeated failures"
     UNLOCK_LOOP = "too many unlock calls"

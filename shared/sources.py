@@ -6,7 +6,8 @@ from urllib.parse import quote, urlsplit
 
 from shared.errors import Refusal
 
-SCHEMES = ("rtsp", "rtsps", "http", "https")
+USUAL_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
+SCHEMES = tuple(USUAL_PORTS)
 HIDDEN = "***"
 
 # Up to the last @, since people type passwords with @, / and # in them.

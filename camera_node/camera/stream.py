@@ -12,13 +12,13 @@ import av
 from camera_node.camera.decoding import FrameGap, FramePicker, VideoDecoder
 from camera_node.camera.pace import Pace
 from shared.errors import Refusal
+from shared.sources import USUAL_PORTS
 from shared.vision.read import Picture
 
 OPEN_SECONDS = 8  # FFmpeg waits for a key frame
 READ_SECONDS = 4
 RUSH_SECONDS = 0.05  # in which the JPEGs that FFmpeg kept while opening are skipped
 
-USUAL_PORTS = {"http": 80, "https": 443, "rtsp": 554, "rtsps": 322}
 FAULTS = {
     "unknown host": "its host name is unknown. Check the host in its URL.",
     "unreachable": "it cannot be reached. Check its power and network, and the host and port in its URL.",

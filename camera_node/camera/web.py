@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from camera_node.camera import stream
 from camera_node.camera.certificates import tls_options
 from camera_node.camera.decoding import FrameGap
-from camera_node.camera.stream import FAULTS, USUAL_PORTS
+from camera_node.camera.stream import FAULTS
 from shared.errors import Refusal
 from shared.http_client import (
     HttpAnswer,
@@ -19,6 +19,7 @@ from shared.http_client import (
     http_call,
     trust_on_first_use,
 )
+from shared.sources import USUAL_PORTS
 from shared.vision.read import Picture, read_photo
 
 SNAPSHOT_SECONDS = 0.1  # the least time between two requests, which small cameras need

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from camera_node.door.actions import Action, Check, Notice, Switch
 from camera_node.door.contact import ContactStates
+from camera_node.door.fire_alarm import FireAlarm
 from camera_node.door.indicators import Display, Indicators
 from camera_node.door.inputs import ContactReading, ExitRequest, FireReading, Inputs, Reading
 from camera_node.door.lock import LockStates
@@ -20,6 +21,8 @@ from shared.messages.node import Hold, NodeSettings, Signal, Unlock
 from shared.wiring import Wiring
 
 log = logging.getLogger(__name__)
+
+SERVER_RELEASE_SECONDS = 1.0  # a running server has passed a fire alarm on by then, and logged it
 
 Event = NodeSettings | Unlock | Hold | Signal | Reading | Future[None]
 
@@ -33,6 +36,7 @@ class DoorController:
         bus: Bus,
         folder: Path,
         display: Display,
+        fire_alarm: FireAlarm,
         post: Callable[[Event], None],
         report: Callable[[Notice], None],
     ) -> None:
@@ -45,6 +49,8 @@ class DoorController:
         self._cancel = threading.Event()
         self._cards: dict[int, str] = {}  # of the grants that have no answer yet
         self._last_fault = ""
+        self._fire_alarm = fire_alarm
+        self._evacuation = self._fire_here = self._fire_elsewhere = False
         self._inputs = Inputs(wiring, bus, post)
         self._indicators = Indicators(wiring, display)
         if wiring.fire_contact and self._inputs.fire is None:
@@ -60,14 +66,17 @@ class DoorController:
             case Hold():
                 self._act(self._lock.hold(arrived + event.seconds, now, event.fire), now)
             case NodeSettings():
+                self._evacuation = event.evacuation
                 self._act(self._lock.set_lockdown(event.lockdown, now), now)
             case Signal():
                 self._indicators.signal(event.result)
             case ExitRequest():
                 self._act(self._lock.exit_button(now) if event.wired else [], now)
                 self._act(self._contact.exit_requested(now), now)
-            case FireReading():
-                self._act(self._lock.set_fire_release(event.alarm, now), now)
+            case FireReading() if event.alarm != self._fire_here:
+                self._fire_here = event.alarm
+                self._fire_alarm.set(self, event.alarm, now)
+                self._release(Notice("fire contact" if event.alarm else "fire contact ended"), now)
             case ContactReading() if not event.found_so or self._contact.open is None:
                 self._act(self._contact.changed(event.open, now, event.found_so), now)
                 if self._contact.passed_through:
@@ -78,6 +87,7 @@ class DoorController:
 
     def tick(self, now: float) -> None:
         self._inputs.poll()
+        self._follow_fire_elsewhere(now)
         self._act(self._lock.tick(now), now)
         self._act(self._contact.tick(self._lock.may_open(now), now), now)
         self._indicators.show_unlocked(self._lock.is_open(now))
@@ -87,6 +97,7 @@ class DoorController:
 
     def close(self) -> None:
         """Leaves the lock switched off."""
+        self._fire_alarm.set(self, False, 0.0)
         was_calling = self._lock.switching_on
         for notice in self._lock.give_up("the lock's node was stopped or rewired"):
             self._report(notice)
@@ -101,6 +112,20 @@ class DoorController:
             self._relay.close()
             self._inputs.close()
             self._indicators.close()
+
+    def _follow_fire_elsewhere(self, now: float) -> None:
+        """Another door's fire contact releases this one, if the server does not do so."""
+        since = self._fire_alarm.elsewhere_since(self) if self._evacuation else None
+        overdue = since is not None and now - since >= SERVER_RELEASE_SECONDS
+        if since is None and self._fire_elsewhere:
+            self._fire_elsewhere = False
+            self._release(Notice("fire release ended"), now)
+        elif overdue and not self._fire_elsewhere and not self._lock.is_held_for_fire(now):
+            self._fire_elsewhere = True
+            self._release(Notice("fire release", detail="At another door of the same machine"), now)
+
+    def _release(self, notice: Notice, now: float) -> None:
+        self._act([*self._lock.set_fire_release(self._fire_here or self._fire_elsewhere, now), notice], now)
 
     def _refusal(self, unlock: Unlock) -> str:
         if self.wiring.real_lock and not unlock.assured:

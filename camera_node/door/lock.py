@@ -112,10 +112,12 @@ class LockStates:
 
     def set_fire_release(self, released: bool, now: float) -> list[Action]:
         """The fire panel's contact holds the door unlocked, in a lockdown too."""
-        if released == self._released:
-            return []
         self._released, self._release_until, self._retry_at = released, NEVER, NEVER
-        return [*self.tick(now), Notice("fire contact" if released else "fire contact ended")]
+        return self.tick(now)
+
+    def is_held_for_fire(self, now: float) -> bool:
+        """Tells whether the server holds the door for the fire contact of another."""
+        return self._hold_is_for_fire and now < self._hold_until
 
     def set_lockdown(self, lockdown: bool, now: float) -> list[Action]:
         self._lockdown = lockdown

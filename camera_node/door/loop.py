@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from camera_node.door.actions import Notice
 from camera_node.door.controller import DoorController, Event
+from camera_node.door.fire_alarm import FireAlarm
 from camera_node.door.readers.running import RunningReaders
 from camera_node.door.relays.drivers import PANEL_KEY_FILE
 from shared.messages.bus import Bus
@@ -26,12 +27,13 @@ class DoorLoop:
         bus: Bus,
         folder: Path,
         readers: RunningReaders,
+        fire_alarm: FireAlarm,
         report: Callable[[Notice], None],
         on_change: Callable[[], None],
     ) -> None:
         self.state: DoorState | None = None  # None while this node owns no lock
         self._bus, self._folder, self._readers = bus, folder, readers
-        self._report, self._on_change = report, on_change
+        self._fire_alarm, self._report, self._on_change = fire_alarm, report, on_change
         self._events: queue.SimpleQueue[tuple[Event | None, float]] = queue.SimpleQueue()
         self._door: DoorController | None = None
 
@@ -82,4 +84,6 @@ class DoorLoop:
             door.close()
         if wiring:
             display = self._readers.display
-            self._door = DoorController(wiring, self._bus, self._folder, display, self.post, self._report)
+            self._door = DoorController(
+                wiring, self._bus, self._folder, display, self._fire_alarm, self.post, self._report
+            )

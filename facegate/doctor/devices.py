@@ -17,11 +17,10 @@ from shared.errors import Refusal
 from shared.messages.bus import Bus
 from shared.messages.health import CameraState
 from shared.settings import Broker
-from shared.sources import hide_password, is_live, is_url
+from shared.sources import USUAL_PORTS, hide_password, is_live, is_url
 from shared.wiring import Wiring
 
 WARM_UP_FRAMES = 15  # a webcam's first pictures are dark
-USUAL_PORTS = {"http": 80, "https": 443, "rtsp": 554, "rtsps": 322}
 
 CAMERA_FINDINGS: dict[CameraState, CheckResult] = {
     "working": CheckResult("camera", "ok", "it gives a picture"),

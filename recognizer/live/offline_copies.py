@@ -72,24 +72,7 @@ class OfflineCopies:
             return
         now = time.time()
         # The record comes first, so that no node has a copy, or a later expiry, that staff cannot see.
-        current = CopyRecord(
-            node=node.id,
-            door=node.door,
-            remote=node.remote,
-            digest=held,
-            revision=self._copies.revision
-            if held in (wanted.digest, "")
-            else record.revision
-            if record
-            else 0,
-            expires_at=now + wanted.hours * 3600 + RECORD_SECONDS,
-        )
-        lasts = record and current.expires_at - RECORD_SECONDS <= record.expires_at <= current.expires_at
-        if not (record and lasts and replace(record, expires_at=current.expires_at) == current):
-            longer = record.expires_at if record and held != wanted.digest else 0.0
-            readers.write_copy_record(
-                self._store, replace(current, expires_at=max(current.expires_at, longer))
-            )
+        self._record(node, record, held, wanted, self._copies.revision, now)
         guesses = tuple(entries.guesses_at(self._store, node.door, now)[-MOST_GUESSES:])
         parts, utc = math.ceil(len(wanted.content) / PART_BYTES), None if doubted_since(self._store) else now
         self._channel.send(node.id, CopyOffer(wanted.digest, parts, utc, guesses))
@@ -103,6 +86,22 @@ class OfflineCopies:
     def stop(self) -> None:
         self._maker.shutdown(cancel_futures=True)
 
+    def _record(
+        self, node: Node, before: CopyRecord | None, held: str, wanted: _Packed, revision: int, now: float
+    ) -> None:
+        digest, expires_at = held, now + wanted.hours * 3600
+        if held != wanted.digest:  # from now on, it may have either copy
+            digest, expires_at = "", max(expires_at, before.expires_at - RECORD_SECONDS if before else 0)
+            if held:
+                revision = before.revision if before else 0
+        if before and 0 <= before.expires_at - expires_at <= RECORD_SECONDS:
+            expires_at = before.expires_at
+        else:
+            expires_at += RECORD_SECONDS
+        record = CopyRecord(node.id, node.door, node.remote, digest, revision, expires_at)
+        if record != before:
+            readers.write_copy_record(self._store, record)
+
     def _take(self, copies: _Copies, now: float) -> None:
         self._copies, self._rest_until = copies, now + REST_FACTOR * copies.seconds
         for node, packed in copies.by_node.items():
@@ -110,6 +109,7 @@ class OfflineCopies:
             if record and record.digest == packed.digest:  # no change since concerns this door
                 readers.write_copy_record(self._store, replace(record, revision=copies.revision))
             elif record and self._channel.reaches(node):
+                readers.write_copy_record(self._store, replace(record, digest=""))
                 self._channel.send(
                     node, CopyOffer(packed.digest, math.ceil(len(packed.content) / PART_BYTES))
                 )

@@ -28,4 +28,6 @@ class ReaderCodes:
     def _hash(self, node: Node, code: CodeShown, sent: float) -> None:
         if time.monotonic() - sent < LATEST_SECONDS:  # a flood is shed, and never worked through
             digests = digests_for(self._home, code.kind, code.value)
-            self._on_code(EnterCode(node.door, code.kind, digests, code.reader_name), sent, node.id)
+            card = code.value if code.kind == "badge" else ""
+            entered = EnterCode(node.door, code.kind, digests, code.reader_name, card=card)
+            self._on_code(entered, sent, node.id)

@@ -4,9 +4,10 @@ import time
 
 from msgspec.structs import replace
 
+from recognizer.live.logbook import ALARM_REPEAT_SECONDS
 from recognizer.live.server_channel import ServerChannel
 from shared.messages.node import Receipt, Report, ReportKind
-from shared.messages.offline import OfflineDecision
+from shared.messages.offline import MOST_OFFLINE_ROWS, OfflineDecision
 from shared.operations.door_copies import with_names
 from shared.reasons import Reason, Result
 from shared.store.database import Store
@@ -29,6 +30,9 @@ _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether
     "lock working": (Reason.LOCK_WORKING, False),
     "fire contact": (Reason.FIRE_CONTACT, True),
     "fire contact ended": (Reason.FIRE_CONTACT_ENDED, False),
+    "fire release": (Reason.FIRE_RELEASE, False),
+    "fire release ended": (Reason.HOLD_ENDED, False),
+    "code unanswered": (Reason.CODE_UNANSWERED, False),
     "reader silent": (Reason.READER_SILENT, True),
     "reader tampered": (Reason.READER_TAMPERED, True),
     "reader working": (Reason.READER_WORKING, False),
@@ -41,25 +45,39 @@ _LOGGED_AS: dict[ReportKind, tuple[Reason, bool]] = {  # the reason, and whether
 }
 
 
+class _Allowance:
+    """Limits the rows that each node can add to the log: so many at once, and then one a second."""
+
+    def __init__(self) -> None:
+        self._whole_at: dict[str, float] = {}
+
+    def take(self, node: str, at_once: int, now: float) -> bool:
+        whole_at = max(self._whole_at.get(node, now), now) + SECONDS_PER_REPORT
+        if whole_at - now > at_once * SECONDS_PER_REPORT:
+            return False
+        self._whole_at[node] = whole_at
+        return True
+
+
 class Reports:
     def __init__(self, store: Store, channel: ServerChannel) -> None:
         self._store, self._channel = store, channel
-        self._full_at: dict[str, float] = {}  # when each node's allowance is whole again
+        self._reports, self._decisions = _Allowance(), _Allowance()
 
     def receive(self, node: Node, report: Report, now: float) -> None:
         """One that cannot be logged gets no receipt, and so comes again."""
-        full_at = max(self._full_at.get(node.id, now), now) + SECONDS_PER_REPORT
         if report.kind in _OUTCOMES:
             self._note_outcome(node, report)
-        elif full_at - now > REPORTS_AT_ONCE * SECONDS_PER_REPORT:
-            return
-        else:
+        elif self._reports.take(node.id, REPORTS_AT_ONCE, now):
             self._log_once(node, report)
-            self._full_at[node.id] = full_at
+        else:
+            return
         self._channel.send(node.id, Receipt(report.id))
 
-    def receive_decision(self, node: Node, decision: OfflineDecision) -> None:
+    def receive_decision(self, node: Node, decision: OfflineDecision, now: float) -> None:
         """Logs what a node decided while it was cut off, with the lock's answer, all or nothing."""
+        if not self._decisions.take(node.id, MOST_OFFLINE_ROWS, now):
+            return
         name = f"{node.id}:{decision.number}"
         with self._store.write():
             if not events.is_reported(self._store, name):
@@ -86,6 +104,8 @@ class Reports:
             report=name,
             offline=True,
         )
+        if row.alarm and events.open_alarm_like(self._store, row, row.at - ALARM_REPEAT_SECONDS):
+            row = replace(row, alarm=False)  # a run of wrong cards is one alarm, as it is online
         event = events.add_event(self._store, row)
         for guess in decision.guesses:
             if guess.person is None or find_person(self._store, guess.person):

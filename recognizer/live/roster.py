@@ -16,10 +16,11 @@ from shared.store.log import audit
 from shared.store.log.notices import notice
 from shared.store.site.doors import Door, Node, all_doors, all_nodes
 from shared.store.site.lockdown import ALL, locked_down
-from shared.store.site.readers import all_readers, delete_copy_record
+from shared.store.site.readers import all_readers, delete_copy_record, find_copy_record
 from shared.wiring import Camera
 
 MISSED_SECONDS = 20.0  # long enough for a restart
+FAREWELL_SECONDS = 5.0  # for a removed node to say that it has dropped its copy
 
 _CAMERA_TROUBLE = {
     "offline": Reason.CAMERA_OFFLINE,
@@ -40,8 +41,12 @@ class Roster:
         self._heard: dict[str, float] = {}
         self._health: dict[str, NodeHealth] = {}
         self._trouble: dict[str, Reason | None] = {}
+        self._leaving: dict[str, float] = {}  # removed nodes that have a copy, and until when they are heard
 
     def follow_changes(self, now: float) -> None:
+        if any(now > until for until in self._leaving.values()):
+            self._leaving = {node: until for node, until in self._leaving.items() if now <= until}
+            self._channel.listen_to([*self.nodes, *self._leaving])
         lockdown = locked_down(self._store.home)
         state = (audit.revision(self._store), lockdown)
         if state == self._known_state:
@@ -51,14 +56,15 @@ class Roster:
             self.nodes = {node.id: node for node in all_nodes(self._store)}
             readers = all_readers(self._store)
         for removed in self._settings.keys() - self.nodes.keys():
-            self._dismiss(removed)
+            self._dismiss(removed, now)
         self._known_state = state
-        self._channel.listen_to(self.nodes)
+        self._channel.listen_to([*self.nodes, *self._leaving])
         for node in self.nodes.values():
             door = self.doors[node.door]
             wiring = door.wiring if door.lock_node == node.id else None
             own = tuple(reader for reader in readers if wiring and reader.door == door.id)
-            settings = NodeSettings(node.camera, wiring, not lockdown.isdisjoint((ALL, str(door.id))), own)
+            in_lockdown = not lockdown.isdisjoint((ALL, str(door.id)))
+            settings = NodeSettings(node.camera, wiring, in_lockdown, own, door.evacuation)
             self._heard.setdefault(node.id, now)
             if self._settings.get(node.id) != settings:
                 self._settings[node.id] = settings
@@ -75,6 +81,11 @@ class Roster:
         )
         if beat.camera != "starting":
             self._note_trouble(node, _CAMERA_TROUBLE.get(beat.camera))
+
+    def farewell(self, node: str, beat: Heartbeat) -> None:
+        """Staff are warned of a removed node's copy until the node itself says that it is gone."""
+        if node in self._leaving and not beat.copy:
+            delete_copy_record(self._store, node)
 
     def notice_silence(self, now: float) -> None:
         for node in self.nodes.values():
@@ -102,11 +113,12 @@ class Roster:
             if (health := online.get(door.lock_node or "")) and health.door and health.door.fire
         ]
 
-    def _dismiss(self, node: str) -> None:
+    def _dismiss(self, node: str, now: float) -> None:
         """A removed node would otherwise take itself for cut off, and go on deciding from its copy."""
         if self._channel.reaches(node):
             self._channel.send(node, NodeSettings(Camera(), None, lockdown=True))
-            delete_copy_record(self._store, node)
+            if find_copy_record(self._store, node):
+                self._leaving[node] = now + FAREWELL_SECONDS
         del self._settings[node]
 
     def _note_trouble(self, node: Node, trouble: Reason | None) -> None:

@@ -15,13 +15,14 @@ from shared.vision.crop import FaceCrop
 from shared.wiring import Camera, Wiring
 
 HEARTBEAT_SECONDS = 2.0
+CODE_RECEIPT = "code"  # in a Receipt, it says that the server has ruled on a CodeShown
 
 Text = Annotated[str, msgspec.Meta(max_length=300)]
 ReportKind = Literal[
     "unlocked", "lock failed", "lock stuck", "opened", "not opened",
     "forced open", "held open", "shut", "exit request",
-    "lock fault", "lock working", "fire contact", "fire contact ended",
-    "reader silent", "reader tampered", "reader working", "reader keyed", "code refused",
+    "lock fault", "lock working", "fire contact", "fire contact ended", "fire release", "fire release ended",
+    "reader silent", "reader tampered", "reader working", "reader keyed", "code refused", "code unanswered",
 ]  # fmt: skip
 
 
@@ -105,6 +106,7 @@ class NodeSettings(Message, frozen=True):
     wiring: Wiring | None  # None for a node that does not own the door's lock
     lockdown: bool
     readers: tuple[Reader, ...] = ()
+    evacuation: bool = False  # the fire contact of another door releases this one too
 
     @property
     def digest(self) -> str:

@@ -13,6 +13,7 @@ from shared.messages.sealing import Count, Message
 from shared.reasons import Reason, Result
 
 PART_BYTES = 128 * 1024
+MOST_OFFLINE_ROWS = 20_000  # in a node's own log
 FIRST_OFFLINE_GRANT = 2**52  # a node numbers its own grants from here, far above the server's event ids
 
 Digest = Annotated[str, msgspec.Meta(max_length=64)]

@@ -9,12 +9,11 @@ from pathlib import Path
 import msgspec
 
 from shared.home import write_private
-from shared.messages.offline import OfflineDecision
+from shared.messages.offline import MOST_OFFLINE_ROWS, OfflineDecision
 from shared.reasons import Result
 
 log = logging.getLogger(__name__)
 
-MOST_ROWS = 20_000
 MOST_PLAIN_DENIALS = 10_000  # so that tapping a wrong card all day leaves room for grants
 
 
@@ -26,7 +25,7 @@ class Journal:
 
     def add(self, row: OfflineDecision) -> None:
         """Returns once the row would outlive a power cut. Raises OSError if it cannot be kept."""
-        if len(self.rows) >= MOST_ROWS:
+        if len(self.rows) >= MOST_OFFLINE_ROWS:
             raise OSError(0, "it is full")
         if row.result is Result.DENIED and not row.guesses and len(self.rows) >= MOST_PLAIN_DENIALS:
             return

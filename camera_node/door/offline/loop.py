@@ -8,6 +8,7 @@ import itertools
 import queue
 import secrets
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,15 @@ from camera_node.door.offline.rulings import resolve_offline
 from shared.access.entries import Entry, changed_entries
 from shared.access.guesses import LONGEST_MEMORY
 from shared.messages.device_channel import DeviceChannel
-from shared.messages.node import HEARTBEAT_SECONDS, CodeShown, NodeSettings, Receipt, Signal, Unlock
+from shared.messages.node import (
+    CODE_RECEIPT,
+    HEARTBEAT_SECONDS,
+    CodeShown,
+    NodeSettings,
+    Receipt,
+    Signal,
+    Unlock,
+)
 from shared.messages.offline import FIRST_OFFLINE_GRANT, CopyOffer, CopyPart, DoorCopy, OfflineDecision
 from shared.reasons import Result
 
@@ -32,6 +41,7 @@ ROUND_SECONDS = 0.2
 ROWS_PER_ROUND = 20
 RESEND_SECONDS = 2.0
 LOCK_ANSWER_SECONDS = 6.0
+SERVER_ANSWER_SECONDS = 5.0  # the server grants nothing after this long
 
 
 class _Undecided(NamedTuple):
@@ -61,6 +71,7 @@ class OfflineLoop:
         self._entries: list[Entry] = []
         self._entry_numbers = itertools.count(1)
         self._send_at: dict[int, float] = {}
+        self._unanswered: deque[float] = deque()  # when each such code went to the server
 
     @property
     def copy_digest(self) -> str:
@@ -73,6 +84,7 @@ class OfflineLoop:
     def show(self, code: CodeShown) -> None:
         """A code that was sent is never decided here, even if no answer comes: the server may have it."""
         if self._channel.heard_within(CUT_OFF_SECONDS):
+            self._unanswered.append(time.monotonic())
             self._channel.send(code)
         else:
             self.post(_Undecided(code, time.monotonic()))
@@ -88,6 +100,7 @@ class OfflineLoop:
             if (now := time.monotonic()) >= round_at:
                 round_at = now + ROUND_SECONDS
                 self._deliver(now)
+                self._report_unanswered(now)
                 # It is dropped for good, so that setting the clock back cannot revive it.
                 if self._held.copy and (self._utc() or 0) >= self._held.expires_at() > 0:
                     self._held.discard()
@@ -104,6 +117,8 @@ class OfflineLoop:
                 self._channel.send(request)
             case CopyPart() if request := self._held.received(event):
                 self._channel.send(request)
+            case Receipt() if event.report == CODE_RECEIPT and self._unanswered:
+                self._unanswered.pop()  # an answer takes a moment, so it is to the newest code
             case Receipt() if event.report.isdecimal():
                 self._journal.remove(int(event.report))
                 self._send_at.pop(int(event.report), None)
@@ -113,6 +128,12 @@ class OfflineLoop:
                 if refusal := self._decide(code, shown_at):
                     self._tell_door(Signal("denied"))
                     self._report(Notice("code refused", detail=refusal))
+
+    def _report_unanswered(self, now: float) -> None:
+        """A link that has just broken swallows a code. The log must still say why the door stayed locked."""
+        while self._unanswered and now - self._unanswered[0] > SERVER_ANSWER_SECONDS:
+            self._unanswered.popleft()
+            self._report(Notice("code unanswered", detail="It was sent, and the server did not answer"))
 
     def _utc(self) -> float | None:
         newest = next(reversed(self._journal.rows.values()), None)

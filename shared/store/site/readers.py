@@ -15,13 +15,13 @@ _ACCESS_SUBJECTS = (
 )
 
 
-class CopyRecord(msgspec.Struct, frozen=True, kw_only=True):
+class CopyRecord(msgspec.Struct, frozen=True):
     """The copy that a node last said it has."""
 
     node: str
     door: int
     remote: bool
-    digest: str
+    digest: str  # empty while another copy is on its way
     revision: int  # of the audit trail, up to which the copy is known to be right
     expires_at: float
 

@@ -201,7 +201,7 @@ def test_the_fire_contact_holds_the_lock_through_a_lockdown_until_it_ends():
         bench.wait(30)
         assert (bench.is_on, len(bench.rises), bench.lock.state(bench.now)) == (True, 1, "held")
         bench.do("set_fire_release", False)
-        assert (bench.is_on, bench.told()) == (False, [("fire contact", None), ("fire contact ended", None)])
+        assert (bench.is_on, bench.told()) == (False, [])
 
 
 def test_lockdown_ends_a_hold_at_once_and_leaves_the_exit_button_working():

@@ -12,6 +12,7 @@ from relay_stand_ins import HttpRelayStandIn
 from sites import wait_for
 
 from camera_node.door import lock
+from camera_node.door.fire_alarm import FireAlarm
 from camera_node.door.loop import DoorLoop
 from camera_node.door.readers.running import RunningReaders
 from camera_node.door.relays import http
@@ -28,7 +29,9 @@ class Door:
     def __init__(self, folder):
         self.notices = []
         readers = RunningReaders(print, self.notices.append, time.time)
-        self.door_loop = DoorLoop(Bus(Broker()), folder, readers, self.notices.append, lambda: None)
+        self.door_loop = DoorLoop(
+            Bus(Broker()), folder, readers, FireAlarm(), self.notices.append, lambda: None
+        )
         self.thread = threading.Thread(target=self.door_loop.run)
         self.thread.start()
         self.post = self.door_loop.post
