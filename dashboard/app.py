@@ -52,6 +52,7 @@ def _furnish_templates(app: Flask, parts: Parts) -> None:
     app.jinja_env.globals.update(
         may_use=auth.may_use,
         may_look_back=history.may_look_back,
+        may_see_roll_call=history.may_see_roll_call,
         menu=menu,
         site=current_site,
         demo=parts.demo,

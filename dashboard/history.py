@@ -13,6 +13,7 @@ from flask import abort, g
 
 from dashboard.context import actor, current_account, current_store
 from shared.operations.history import record_look_up
+from shared.operations.roll_call import recent_emergency
 from shared.reports.event_rows import EventRow, event_rows, shows_someone
 from shared.store.log.events import Event
 
@@ -21,6 +22,12 @@ RECENT_HOURS = 24
 
 def may_look_back() -> bool:
     return "history:read" in g.token.scopes if "token" in g else current_account().may("history")
+
+
+def may_see_roll_call() -> bool:
+    """Reception does not see who came to work, except in an emergency."""
+    account = current_account()
+    return account.may("roll call") and (account.may("watch") or bool(recent_emergency(current_store())))
 
 
 def named_since() -> float:

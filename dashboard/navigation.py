@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from dashboard.auth import may_use
 from dashboard.context import current_account, current_store
+from dashboard.history import may_see_roll_call
 from shared.store.people.passes import passes_are_used
+from shared.store.site.doors import all_doors
 
 
 class MenuItem(NamedTuple):
@@ -24,6 +26,7 @@ MENU = {
         MenuItem("Review", "review", "review.queue"),
         MenuItem("People", "people", "people.search", ("enrolment", "importing", "privacy", "badges")),
         MenuItem("Visitors", "person", "visitors.overview"),
+        MenuItem("Roll call", "check", "roll_call.page"),
     ],
     "Site": [
         MenuItem("Doors", "door", "doors.overview", ("cameras",)),
@@ -54,5 +57,14 @@ def start_page() -> str:
 def _is_offered(entry: MenuItem) -> bool:
     if entry.endpoint == "visitors.overview" and current_account().may("administrator"):
         return passes_are_used(current_store())  # until then, the list of people has a link to it
+    if entry.endpoint == "roll_call.page":
+        return may_see_roll_call() and _is_workplace()
     # Everyone may open "/", but it sends those who may not watch on to their start page.
     return current_account().may("watch") if entry.endpoint == "live.page" else may_use(entry.endpoint)
+
+
+def _is_workplace() -> bool:
+    store = current_store()
+    return passes_are_used(store) or any(
+        door.evacuation or door.wiring.fire_contact for door in all_doors(store)
+    )

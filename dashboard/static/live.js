@@ -19,9 +19,10 @@ const isInUse = (element) =>
 // Replaces only what has changed, and nothing that someone is working in. Says whether it is complete.
 function patch(part, fresh) {
   const old = [...part.children];
+  const byId = new Map(old.map((one) => [one.id, one]));
   let complete = true;
   const wanted = [...fresh.children].map((child) => {
-    const same = old.find((one) => (child.id ? one.id === child.id : sources.get(one) === sourceOf(child)));
+    const same = child.id ? byId.get(child.id) : old.find((one) => sources.get(one) === sourceOf(child));
     if (same && sources.get(same) === sourceOf(child)) return same;
     if (same && isInUse(same)) {
       complete = false;
@@ -38,8 +39,8 @@ function patch(part, fresh) {
   const typingIn = part.contains(document.activeElement) && document.activeElement;
   const focused = old.find((one) => !wanted.includes(one) && one.contains(document.activeElement));
   const place = focused && focusables(focused).indexOf(document.activeElement);
-  // A click meant for one caller must not land on the next, whose card has just moved into its place.
-  if (part.id === "attention" && old.some((one, index) => wanted[index] && one.id !== wanted[index].id)) {
+  // A click meant for one person must not land on the next, who has just moved into that place.
+  if ("guardsClicks" in part.dataset && old.some((one, index) => wanted[index] && one.id !== wanted[index].id)) {
     part.classList.add("shifting");
     setTimeout(() => part.classList.remove("shifting"), 800);
   }
@@ -119,8 +120,10 @@ addEventListener("changed", poll);
 addEventListener("beforeunload", () => (leaving = true));
 
 addEventListener("click", ({ target }) => {
+  if (target.closest("#print")) print();
   if (!target.closest("#wall")) return;
   if (document.fullscreenElement) document.exitFullscreen();
   else document.documentElement.requestFullscreen();
 });
 addEventListener("fullscreenchange", () => document.body.classList.toggle("wall", !!document.fullscreenElement));
+addEventListener("beforeprint", () => document.getElementById("printed-at")?.replaceChildren(new Date().toLocaleString()));

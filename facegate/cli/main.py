@@ -53,6 +53,7 @@ SECTIONS = {
         "unlock": ("guard", "Unlock a door once, and wait until its relay confirms."),
         "hold": ("guard", "Hold a door unlocked until a set time, as for a delivery."),
         "evacuation": ("guard", "Release the doors that are marked for evacuation, or end that."),
+        "roll-call": ("roll_call", "List who came in today, and tick them off."),
         "unblock": ("guard", "Lift the limit that wrong PINs or badges have put on a door."),
         "events": ("events", "Show the newest events of the log that match."),
         "report": ("reports", "Report who can open what, the entries, the people or the audit trail."),

@@ -25,6 +25,8 @@ SCOPES = {
     "doors:unlock": "Unlock any door, hold it open, answer its calls and lift its guess limit",
     "doors:evacuate": "Begin and end an evacuation",
     "doors:lockdown": "Begin and end a lockdown",
+    "roll-call:read": "List who came in today. Each look is audited",
+    "roll-call:write": "Tick people off on the roll call",
     "training:read": "See training runs",
     "training:write": "Start retraining",
     "accounts:read": "List the dashboard's accounts and sessions",

@@ -74,6 +74,13 @@ NEEDS = {
     "PATCH /api/v1/cameras/<camera>": "site:write",
     "DELETE /api/v1/cameras/<camera>": "site:write",
     "POST /api/v1/cameras/<camera>/join-file": "site:write",
+    "POST /api/v1/cameras/<camera>/accept-view": "site:write",
+    "GET /api/v1/readers": "site:read",
+    "POST /api/v1/doors/<int:door>/readers": "site:write",
+    "PATCH /api/v1/readers/<int:reader>": "site:write",
+    "POST /api/v1/readers/<int:reader>/key": "site:write",
+    "DELETE /api/v1/readers/<int:reader>": "site:write",
+    "GET /api/v1/stale-doors": "doors:read",
     "PATCH /api/v1/settings": "site:write",
     "GET /api/v1/reports": "reports:read",
     "GET /api/v1/reports/csv": "reports:read",
@@ -92,6 +99,10 @@ NEEDS = {
     "DELETE /api/v1/evacuation": "doors:evacuate",
     "PUT /api/v1/lockdown": "doors:lockdown",
     "DELETE /api/v1/lockdown": "doors:lockdown",
+    "GET /api/v1/roll-call": "roll-call:read",
+    "PUT /api/v1/roll-call/ticks/<int:person>": "roll-call:write",
+    "DELETE /api/v1/roll-call/ticks/<int:person>": "roll-call:write",
+    "DELETE /api/v1/roll-call/ticks": "roll-call:write",
     "GET /api/v1/training": "training:read",
     "POST /api/v1/training": "training:write",
     "GET /api/v1/accounts": "accounts:read",
@@ -137,13 +148,13 @@ def test_the_table_has_every_route(app):
 
 
 def test_each_scope_opens_its_own_routes_and_no_others(app, store):
-    for scope in tokens.SCOPES:
-        client = api_client(app, store, [scope])
-        answers = {route: status(client, route) for route in NEEDS}
-        assert {route for route, answer in answers.items() if answer != 403} == {
-            route for route, needed in NEEDS.items() if needed == scope
-        }
-        assert not {401, 500} & set(answers.values())
+    for scope in set(NEEDS.values()):
+        with_it, with_all_others = (
+            api_client(app, store, one) for one in ([scope], tokens.SCOPES.keys() - {scope})
+        )
+        for route in (route for route, needed in NEEDS.items() if needed == scope):
+            assert status(with_all_others, route) == 403, route
+            assert status(with_it, route) not in (401, 403, 500), route
 
 
 def test_nothing_but_a_live_token_counts(app, store):

@@ -3,9 +3,11 @@ import re
 import pytest
 from dashboards import Staff, dashboard_of, signed_in
 from enrolled import enrol, visit
+from other_systems import log_event
 from sites import orl_face
 
 from shared.messages.recognizer_client import RecognizerDown
+from shared.reasons import Reason, Result
 from shared.roles import ROLES
 from shared.store.log import audit
 
@@ -33,6 +35,9 @@ NEEDS = {
     "visitors": """
         visitors.overview visitors.suggest_hosts visitors.issue visitors.end visitors.mark_card
     """,
+    "roll call": """
+        roll_call.page roll_call.tick roll_call.untick roll_call.start_again
+    """,
     "guard": """
         guarding.hold_open guarding.end_hold guarding.begin_evacuation guarding.end_evacuation
         guarding.lift_guess_limit
@@ -49,7 +54,8 @@ NEEDS = {
         many_people.change visitors.choose_doors
         badges.add badges.save badges.mark importing.form importing.run
         doors.overview doors.add doors.edit doors.save doors.save_wiring doors.remove
-        cameras.add cameras.edit cameras.save cameras.join_file cameras.revoke
+        cameras.add cameras.edit cameras.save cameras.join_file cameras.revoke cameras.accept_view
+        readers.add readers.save readers.key readers.remove
         access.preview_week
         access.add_rule access.remove_rule access.save_group access.remove_group access.save_schedule
         access.remove_schedule access.add_holiday access.remove_holiday models.retrain models.roll_back
@@ -62,9 +68,9 @@ NEEDS = {
 RIGHTS = {
     "anyone": {"anyone"},
     "read-only": {"anyone", "account", "watch"},
-    "receptionist": {"anyone", "account", "visitors"},
+    "receptionist": {"anyone", "account", "visitors", "roll call"},
     "auditor": {"anyone", "account", "watch", "export", "reports", "history"},
-    "guard": {"anyone", "account", "watch", "export", "guard"},
+    "guard": {"anyone", "account", "watch", "export", "guard", "roll call"},
     "administrator": {*NEEDS, "history"},
 }
 TABLE = {endpoint: right for right, endpoints in NEEDS.items() for endpoint in endpoints.split()}
@@ -94,6 +100,7 @@ def test_the_table_has_every_role_and_no_route_that_is_gone(app):
 
 @pytest.mark.parametrize("role", RIGHTS)
 def test_each_role_gets_exactly_its_routes(store, role):
+    log_event(store, Result.NOTICE, Reason.EVACUATION_BEGAN, alarm=True)  # opens the roll call to reception
     app = dashboard_of(store)
     for endpoint in app.view_functions.keys() - {"static"}:
         # The views are exchanged, but not what they declare: this is about who reaches them.
