@@ -19,7 +19,12 @@ from shared.store.site.holds import StaffHold
 from shared.store.site.lockdown import ALL, lockdown_row, locked_down
 
 SEEING: tuple[CameraState, ...] = ("working", "grey")
-BLIND: tuple[CameraState, ...] = ("offline", "frozen", "covered", "moved")
+BLIND: dict[CameraState, str] = {
+    "offline": "is offline",
+    "frozen": "is frozen",
+    "covered": "is covered",
+    "moved": "was moved or blocked",
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ def current_notices() -> Notices:
     evacuation = min(evacuation_holds(store).values(), key=lambda hold: hold.since, default=None)
     return Notices(
         status=status,
-        blind_cameras=[f"{name} is {state}" for name, state in cameras.items() if state in BLIND],
+        blind_cameras=[f"{name} {BLIND[state]}" for name, state in cameras.items() if state in BLIND],
         all_locked_down=ALL in lockdowns,
         locked_down=[door.name for door in doors if str(door.id) in lockdowns],
         waived=[door.name for door in doors if door.liveness_waived],

@@ -31,7 +31,19 @@ def _leading_group(faces: Sequence[Description], rate: float) -> set[int]:
             if 2 * len(groups[-1]) > len(faces):
                 return groups[-1]
     first, second, *_ = sorted(groups, key=len, reverse=True)
-    return first if len(first) > len(second) else set()
+    if len(first) > len(second):
+        return first
+    return _matched_to_the_other_two(faces, rate) if len(faces) == 3 else set()
+
+
+def _matched_to_the_other_two(faces: Sequence[Description], rate: float) -> set[int]:
+    """One photo is a poor template, so three true photos may not match in pairs.
+
+    Four photos are not judged this way, because two look-alikes with two photos each would pass.
+    """
+    others = ([*faces[:place], *faces[place + 1 :]] for place in range(3))
+    matched = {place for place, known in enumerate(others) if _matched(known, [faces[place]], rate)}
+    return matched if len(matched) > 1 else set()
 
 
 def _matched(known: Sequence[Description], faces: Sequence[Description], rate: float) -> set[int]:

@@ -1,11 +1,13 @@
 import io
 import shutil
+from itertools import combinations, permutations
 
 import pytest
 from commands import Commands
 from other_systems import api_client, app_for
 from staff_lists import run
 
+from recognizer.describe.photo import PhotoReader
 from recognizer.people.photos import read_albums
 from recognizer.people.same_person import unmatched
 from shared.store.people import samples
@@ -64,3 +66,21 @@ def test_few_true_photos_are_held(data, models_folder):
     albums = read_albums(find_models(models_folder), [sorted(folder.iterdir()) for folder in folders])
     faces = [[photo.description for photo in album.photos] for album in albums]
     assert sum(len(unmatched(own, [], 0.001)) for own in faces) <= 0.05 * sum(map(len, faces))
+
+
+def test_three_photos_that_match_only_together_are_kept(data, models_folder):
+    reader = PhotoReader(find_models(models_folder))
+    photos = data.glob("lfw-test/*/Angela_Bassett/*")
+    faces = [reader.describe(reader.faces(photo)[0]) for photo in photos]
+    hard = [
+        three
+        for three in combinations(faces, 3)
+        if all(unmatched([one], [other], 0.001) for one, other in permutations(three, 2))
+    ]
+    assert hard
+    assert not any(unmatched(three, [], 0.001) for three in hard)
+
+
+def test_three_look_alikes_with_a_photo_each_are_all_held(london, models_folder):
+    [album] = read_albums(find_models(models_folder), [[london(one)[0] for one in ("012", "041", "138")]])
+    assert unmatched([photo.description for photo in album.photos], [], 0.001) == [0, 1, 2]

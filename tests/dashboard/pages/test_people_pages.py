@@ -186,4 +186,7 @@ def test_trying_a_photo_logs_nothing(store, guard):
     enrol(store, "Ann", 2)
     assert re.search("Matches Ann.*Front door.*Granted", words(guard.do("/try", file=upload(2, 7))))
     assert "No match" in guard.do("/try", file=upload(38, 1))
+    both = words(guard.do("/try", file=(io.BytesIO(group_photo(6, 2)), "both.jpg")))
+    assert "shows 2 faces" in both
+    assert len(re.findall("No match|Matches Ann", both)) == 2
     assert store.value("SELECT count(*) FROM events") == 0
