@@ -1,14 +1,15 @@
-"""The running recognizer. Faces are described on all cores; one thread decides, in order."""
+"""The running recognizer. Faces are described on all cores, and one thread makes every decision.
 
-import contextlib
+A face goes from `ServerChannel` through `Inbox` and `Describers` to `Visits`. A card goes through
+`ReaderCodes` to `Requests`. Both end in `Unlocker`, which logs the ruling and sends the unlock.
+"""
+
 import itertools
 import logging
 import math
-import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
 from functools import partial
 from typing import Self
 
@@ -18,12 +19,14 @@ from recognizer.live.impatient_store import ImpatientStore
 from recognizer.live.inbox import TrackKey, WaitingFace
 from recognizer.live.logbook import Logbook
 from recognizer.live.offline_copies import OfflineCopies
+from recognizer.live.overload import OverloadWatch
 from recognizer.live.presence import Presence
 from recognizer.live.reader_codes import ReaderCodes
 from recognizer.live.reports import Reports
 from recognizer.live.requests import Requests
 from recognizer.live.roster import Roster
 from recognizer.live.server_channel import Arrival, ServerChannel
+from recognizer.live.tasks import Task, Tasks
 from recognizer.live.unlocker import Unlocker
 from recognizer.live.visits import Visits
 from recognizer.site import Recognition
@@ -43,7 +46,7 @@ from shared.vision.model_files import feature_set_of
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.2
-TASKS_WAITING = 2000
+ROOM_SECONDS = 1.0
 SNAPSHOTS_WAITING = 50
 
 
@@ -64,11 +67,12 @@ class Recognizer:
         self._reports = Reports(store, channel)
         self._presence = Presence(store)
         self._copies = OfflineCopies(store, channel)
-        self._reader_codes = ReaderCodes(home, lambda *code: self._later(partial(self._enter_code, *code)))
+        self._overload = OverloadWatch(logbook, time.monotonic())
+        self._reader_codes = ReaderCodes(home, self._on_code)
         self._training = TrainingChild(store)
         self._snapshot_numbers = itertools.count()
         self._snapshots: dict[tuple[str, int], Arrival] = {}
-        self._tasks: queue.Queue[Callable[[], object]] = queue.Queue(TASKS_WAITING)
+        self._tasks = Tasks()
         self._stopping = threading.Event()
         self._decider = threading.Thread(target=self._decide, name="decider")
 
@@ -89,37 +93,46 @@ class Recognizer:
         self._training.stop()
         self._store.close()
 
+    # The `_on_` methods run on other threads. They only hand work to the thread that decides.
+
     def _on_arrival(self, arrival: Arrival) -> None:
-        message, node = arrival.message, self._roster.nodes.get(arrival.device)
-        if isinstance(message, nodes.Face) and node:
-            key = TrackKey(node.door, node.id, message.track)
-            ahead = self._visits.expect(key, time.monotonic())
-            face = WaitingFace(key, message.crop, arrival.sent - message.waited, message.position)
-            self._describers.inbox.put(face, ahead)
-        elif isinstance(message, nodes.CodeShown) and node:
-            self._reader_codes.put(node, message, arrival.sent)
-        else:
-            self._later(
-                partial(self._from_staff if arrival.device == staff.STAFF else self._from_node, arrival)
-            )
+        if arrival.device == staff.STAFF:
+            self._tasks.put(partial(self._from_staff, arrival))
+            return
+        node = self._roster.nodes.get(arrival.device)
+        if node is None:
+            return
+        match arrival.message:
+            case nodes.Face() as face:
+                key = TrackKey(node.door, node.id, face.track)
+                under_way = self._visits.expect(key, time.monotonic())
+                waiting = WaitingFace(key, face.crop, arrival.sent - face.waited, face.position)
+                self._describers.inbox.put(waiting, under_way)
+            case nodes.VisitEnded(track):
+                key = TrackKey(node.door, node.id, track)
+                self._describers.inbox.give_up(key)
+                # It must not overtake the visit's own faces.
+                self._tasks.put(partial(self._visits.end, key), urgent=False)
+            case nodes.CodeShown() as code:
+                self._reader_codes.put(node, code, arrival.sent)
+            case _:
+                self._tasks.put(partial(self._from_node, arrival))
 
     def _on_sight(self, key: TrackKey, sight: Sight) -> None:
-        self._later(partial(self._visits.see, key, sight, self._describers.recognition.revision))
+        self._tasks.put(partial(self._see, key, sight, self._describers.recognition.revision), urgent=False)
+        self._tasks.wait_for_room(ROOM_SECONDS)
+
+    def _on_code(self, code: staff.EnterCode, sent: float, node: str) -> None:
+        self._tasks.put(partial(self._enter_code, code, sent, node))
 
     def _on_fault(self, fault: str) -> None:
-        self._later(partial(self._logbook.note, notice(None, Reason.RECOGNIZER_FAULT, fault, alarm=True)))
-
-    def _later(self, task: Callable[[], object]) -> None:
-        try:
-            self._tasks.put_nowait(task)
-        except queue.Full:
-            self._channel.dropped["overload"] += 1
+        self._tasks.put(partial(self._logbook.note, notice(None, Reason.RECOGNIZER_FAULT, fault, alarm=True)))
 
     def _decide(self) -> None:
         next_tick = 0.0
         while not self._stopping.is_set():
-            with contextlib.suppress(queue.Empty):
-                _attempt(self._tasks.get(timeout=max(next_tick - time.monotonic(), 0)))
+            if task := self._tasks.take(max(next_tick - time.monotonic(), 0)):
+                _attempt(task)
             if (now := time.monotonic()) >= next_tick:
                 self._tick(now)
                 next_tick = time.monotonic() + TICK_SECONDS
@@ -134,11 +147,16 @@ class Recognizer:
         _attempt(lambda: self._unlocker.time_out_entries(time.time()))
         _attempt(lambda: self._presence.keep_up(self._channel.bus.connected, now))
         _attempt(lambda: self._copies.keep_up(now))
+        self._overload.keep_up(self._describers.inbox.shed + self._describers.counts["stale"], now)
         self._channel.unmute_due(now)
         self._roster.notice_silence(now)
         self._logbook.catch_up(time.time())
         _attempt(self._reports.raise_silent_locks)
         _attempt(self._training.look_after)
+
+    def _see(self, key: TrackKey, sight: Sight, revision: int) -> None:
+        self._overload.count_judged(time.monotonic() - sight.at)
+        self._visits.see(key, sight, revision)
 
     def _from_node(self, arrival: Arrival) -> None:
         node = self._roster.nodes.get(arrival.device)
@@ -154,8 +172,6 @@ class Recognizer:
                 self._copies.send_part(node, request)
             case offline.OfflineDecision() as decision:
                 self._reports.receive_decision(node, decision, time.monotonic())
-            case nodes.VisitEnded(track):
-                self._visits.end(TrackKey(node.door, node.id, track))
             case nodes.Report() as report:
                 self._reports.receive(node, report, time.monotonic())
             case nodes.Snapshot(number, jpeg) if asker := self._snapshots.pop((node.id, number), None):
@@ -212,6 +228,7 @@ class Recognizer:
 
     def _status(self) -> staff.Status:
         describers, recognition = self._describers, self._describers.recognition
+        dropped = {"shed": describers.inbox.shed, "overload": self._tasks.dropped}
         return staff.Status(
             nodes=self._roster.online(time.monotonic()),
             features=feature_set_of(recognition.models),
@@ -219,12 +236,12 @@ class Recognizer:
             model=recognition.model_id,
             omega=recognition.matcher.omega,
             people=recognition.matcher.people,
-            counts={**describers.counts, **self._channel.dropped, "shed": describers.inbox.shed},
+            counts={**describers.counts, **self._channel.dropped, **dropped},
             fault=self._logbook.fault or describers.fault,
         )
 
 
-def _attempt(task: Callable[[], object]) -> None:
+def _attempt(task: Task) -> None:
     """A locked or full database, or a door removed meanwhile, costs one task. Anything else is a fault."""
     try:
         task()

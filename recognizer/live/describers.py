@@ -58,7 +58,10 @@ class Describers:
     def _describe_faces(self) -> None:
         while face := self.inbox.take():
             recognition, describer = self.recognition, self._describer
-            if self.fault or time.monotonic() - face.taken > STALE_SECONDS:
+            if self.fault:
+                self.counts["unusable"] += 1
+                continue
+            if time.monotonic() - face.taken > STALE_SECONDS:
                 self.counts["stale"] += 1
                 continue
             if recognition.models != describer.models:

@@ -23,7 +23,7 @@ BACKLOG = 1000
 RECENT_PER_DOOR = 16
 
 # Only these notices are merged. Every other is a change of state, where the newest row must be the true one.
-_REPEATING_NOTICES = {Reason.REPEATED_FAILURES, Reason.RECOGNIZER_FAULT, Reason.OVERLOAD}
+_REPEATING_NOTICES = {Reason.REPEATED_FAILURES, Reason.RECOGNIZER_FAULT}
 _NEVER_MERGED = {Reason.WRONG_PIN, Reason.WRONG_BADGE}
 _gist = attrgetter("reason", "rule", "person", "node")
 

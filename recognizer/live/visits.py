@@ -31,7 +31,9 @@ from shared.store.site.doors import Door, get_door
 FORGOTTEN_SECONDS = 4.0
 UNJUDGED_SECONDS = 4.0
 TRACKS_PER_DOOR = 40
-FAVOURED_FRAMES = 4
+# A visit is under way while it asks for its next frame this soon, for this many frames at most.
+UNDER_WAY_PAUSE_SECONDS = 0.1
+UNDER_WAY_FRAMES = 20
 # An unknown face at a door this long before or after someone who declines recognition may be theirs.
 DECLINER_SECONDS = 60.0
 
@@ -49,7 +51,7 @@ class _Followed:
     waiting: Event | None = None  # for a code or a guard
     refusals: list[int] = field(default_factory=list)  # its events
     may_be_decliner: bool = False
-    matched_frames: int = 0
+    frames: int = 0
     ended: bool = False
 
 
@@ -58,17 +60,16 @@ class Visits:
         self._store, self._channel, self._logbook, self._unlocker = store, channel, logbook, unlocker
         self._doors: defaultdict[int, dict[TrackKey, _Followed]] = defaultdict(dict)
         self._throttles: defaultdict[int, Throttle] = defaultdict(Throttle)
-        # Under overload, finishing a visit that is going well lets more people in than starting another.
-        self._favoured: set[TrackKey] = set()
+        self._under_way: set[TrackKey] = set()  # the visits that need their next frame at once
         self._unjudged: dict[int, tuple[TrackKey, float]] = {}  # a door's new face, until one is seen there
 
     def expect(self, key: TrackKey, now: float) -> bool:
-        """On the network thread, as a face arrives. Says whether to describe it ahead of the others."""
+        """Runs on the network thread, as a face arrives. Returns whether its visit is under way."""
         if key not in self._doors.get(key.door, ()):
             self._unjudged.setdefault(key.door, (key, now))
-        ahead = key in self._favoured
-        self._favoured.discard(key)
-        return ahead
+        under_way = key in self._under_way
+        self._under_way.discard(key)
+        return under_way
 
     def see(self, key: TrackKey, sight: Sight, revision: int) -> None:
         """`revision` is the gallery's, read after the match."""
@@ -77,19 +78,19 @@ class Visits:
         if followed.ended or sight.at < followed.last_taken:
             return
         followed.last_taken = sight.at
-        followed.matched_frames += sight.match.accepted
+        followed.frames += 1
         self._rearm_if_let_in(followed, key.door)
         if conclusion := followed.track.observe(sight):
             self._conclude(key, followed, conclusion)
         followed.revision = revision
         pause = followed.track.pause(sight.at)
-        if sight.match.accepted and not pause and followed.matched_frames <= FAVOURED_FRAMES:
-            self._favoured.add(key)
+        if pause <= UNDER_WAY_PAUSE_SECONDS and followed.frames <= UNDER_WAY_FRAMES:
+            self._under_way.add(key)
         self._channel.send(key.node, Verdict(key.track, pause))
 
     def end(self, key: TrackKey) -> None:
         """The track is remembered a little longer, since one of its frames may still be on its way."""
-        self._favoured.discard(key)
+        self._under_way.discard(key)
         followed = self._doors[key.door].get(key)
         if followed and not followed.ended:
             followed.ended = True
