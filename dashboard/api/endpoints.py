@@ -10,9 +10,10 @@ import msgspec
 from flask import Blueprint, Response, abort, g, request
 from werkzeug.datastructures import FileStorage
 
-from dashboard.api.rate_limits import limit_bad_tokens, limit_calls, new_limiter
+from dashboard.api.rate_limits import limit_bad_tokens, limit_calls
 from dashboard.auth import LARGEST_FORM, LARGEST_UPLOAD, allow
 from dashboard.context import current_site, current_store
+from dashboard.rate_limiter import RateLimiter
 from shared.errors import Refusal
 from shared.operations.edits import Edit
 from shared.store.integrations.tokens import token_for
@@ -33,7 +34,7 @@ Moment = Annotated[
 ]
 
 blueprint = Blueprint("api", __name__)
-blueprint.record(lambda setup: setup.app.extensions.update({"rate limiter": new_limiter()}))
+blueprint.record(lambda setup: setup.app.extensions.update({"rate limiter": RateLimiter()}))
 
 
 class Sent(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):

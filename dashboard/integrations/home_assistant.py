@@ -12,6 +12,7 @@ from paho.mqtt.client import MQTTMessage
 
 from dashboard.integrations.discovery import Topics, door_messages, site_messages
 from dashboard.integrations.records import announcement, door_records, picture_of_event
+from dashboard.rate_limiter import RateLimiter
 from shared.errors import Refusal
 from shared.messages.bus import Bus
 from shared.messages.recognizer_client import RecognizerClient
@@ -26,7 +27,7 @@ from shared.store.integrations.home_assistant import (
 )
 from shared.store.log.events import events_after, newest_event_id
 from shared.store.log.tallies import open_alarms_by_door
-from shared.store.site.doors import all_doors
+from shared.store.site.doors import all_doors, get_door
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class Bridge:
         self._recognizer_client = recognizer_client
         self._status = status
         self._link: Link | None = None
+        self._limiter = RateLimiter()
 
     def keep_up(self, store: Store) -> float:
         """Says how many seconds to wait before the next call."""
@@ -61,7 +63,7 @@ class Bridge:
             return 4 * ROUND_SECONDS
         for door in link.pressed_doors():
             if door in settings.unlock_doors:
-                self._unlock(door)
+                self._unlock(store, door)
         link.show_state(store, settings, self._status())
         link.tell_events(store, settings.pictures)
         note_home_assistant_fault(store, link.bus.fault)
@@ -72,9 +74,10 @@ class Bridge:
             self._link.close()
             self._link = None
 
-    def _unlock(self, door: int) -> None:
+    def _unlock(self, store: Store, door: int) -> None:
         try:
-            self._recognizer_client.ask(UnlockDoor(door, ACTOR), Decided, wait=PRESS_SECONDS)
+            if not self._limiter.wait_to_unlock(store, get_door(store, door), ACTOR):
+                self._recognizer_client.ask(UnlockDoor(door, ACTOR), Decided, wait=PRESS_SECONDS)
         except Refusal as why:
             log.warning("Home Assistant could not unlock door %s: %s", door, why)
 

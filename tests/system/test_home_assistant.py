@@ -140,44 +140,63 @@ def test_the_late_will_of_an_earlier_connection_is_put_right(store, port):
         wait_for(lambda: other.payloads(topic)[-2:] == [b"offline", b"online"])
 
 
+def button(assistant, other_than=None):
+    return wait_for(lambda: (config := assistant.latest("1_unlock/config")) != other_than and config)
+
+
+def press(assistant, config, payload=None, retain=False):
+    assistant.bus.publish(config["command_topic"], payload or config["payload_press"], retain)
+
+
 def test_the_button_unlocks_once_per_press_and_only_while_switched_on(tmp_path, port):
     with (
         RunningSite(tmp_path / "site") as site,
         Subscriber(port) as assistant,
         running(site.store, site.recognizer_client),
     ):
-
-        def button(other_than=None):
-            return wait_for(lambda: (config := assistant.latest("1_unlock/config")) != other_than and config)
-
-        def press(config, payload=None, retain=False):
-            assistant.bus.publish(config["command_topic"], payload or config["payload_press"], retain)
-
         switch_on(site.store, port)
         assert not [topic for topic in announced(port) if "/button/" in topic]
         switch_on(site.store, port, unlock_doors=(1,))
-        first = button()
-        press(first, "PRESS")
-        press(first, retain=True)
-        press(first)
+        first = button(assistant)
+        press(assistant, first, "PRESS")
+        press(assistant, first, retain=True)
+        press(assistant, first)
         wait_for(lambda: site.node.told(Unlock))
-        second = button(first)
+        second = button(assistant, first)
 
         # A new connection is handed the retained press again.
         switch_on(site.store, port, unlock_doors=(1,), prefix="other")
-        third = button(second)
-        press(second)
+        third = button(assistant, second)
+        press(assistant, second)
         begin_lockdown(site.home, None, "test")
-        press(third)
+        press(assistant, third)
         wait_for(lambda: site.events(Reason.LOCKDOWN))
-        fourth = button(third)
+        fourth = button(assistant, third)
 
         switch_on(site.store, port, prefix="other")
         wait_for(lambda: assistant.latest("1_unlock/config") is None)
-        press(fourth)
+        press(assistant, fourth)
         switch_on(site.store, port, prefix="other", pictures=True)
         wait_for(lambda: assistant.latest("1_picture/config"))
 
-        asked = [(event.reason, event.actor) for event in site.events() if event.actor]
-        assert asked == [(Reason.MANUAL, "Home Assistant"), (Reason.LOCKDOWN, "Home Assistant")]
+        asked = [event.reason for event in site.events() if event.actor == "Home Assistant"]
+        assert asked == [Reason.MANUAL, Reason.LOCKDOWN]
         assert len(site.node.told(Unlock)) == 1
+
+
+def test_an_automation_that_presses_in_a_loop_is_stopped_with_one_alarm(tmp_path, port):
+    with (
+        RunningSite(tmp_path / "site") as site,
+        Subscriber(port) as assistant,
+        running(site.store, site.recognizer_client),
+    ):
+        site.change_door(wiring=Wiring(pulse=60.0))
+        switch_on(site.store, port, unlock_doors=(1,))
+        pressed = None
+        for _ in range(5):
+            pressed = button(assistant, pressed)
+            press(assistant, pressed)
+        button(assistant, pressed)
+        [alarm] = wait_for(lambda: site.events(Reason.UNLOCK_LOOP))
+        assert (alarm.alarm, alarm.actor) == (True, "Home Assistant")
+        assert len(site.events(Reason.MANUAL)) == 2

@@ -5,7 +5,8 @@ from other_systems import api_client, app_for
 from sites import RunningSite
 
 from dashboard.api import queueing
-from dashboard.api.rate_limits import BAD_TOKENS, CALLS, MOST_UNLOCKS
+from dashboard.api.rate_limits import BAD_TOKENS, CALLS
+from dashboard.rate_limiter import MOST_UNLOCKS
 from shared.messages.recognizer_client import RecognizerClient
 from shared.operations.people import add_person
 from shared.reasons import Reason
