@@ -31,7 +31,7 @@ _LOCKDOWN = "the door is in lockdown"
 
 
 @dataclass
-class _Call:
+class _RelayCall:
     """A call to the relay that is under way."""
 
     seconds: float
@@ -53,7 +53,7 @@ class LockStates:
 
         self._waiting: dict[int, float] = {}  # grants, with when they arrived
         self._exit_waiting = False
-        self._call: _Call | None = None
+        self._call: _RelayCall | None = None
 
         self._pulse_until = self._exit_until = self._hold_until = self._release_until = NEVER
         self._moving_until = NEVER
@@ -167,7 +167,7 @@ class LockStates:
                 notices += self._fail_call(_TOO_SLOW)
             if not self._is_wanted(self._call, now):
                 notices += self._after_on(self._call, RelayFault(_TOO_SLOW, maybe_on=True), now)
-                self._call = _Call(0, now)
+                self._call = _RelayCall(0, now)
                 return [Switch(0), *notices]
         if self._call and not self._call.is_check:
             return [*notices]
@@ -177,7 +177,7 @@ class LockStates:
             self._call = call
             return [Switch(call.seconds, tuple(call.grants)), *notices]
         if not self._call and not self._needs_off and now >= self._check_at:
-            self._call = _Call(0, now, is_check=True)
+            self._call = _RelayCall(0, now, is_check=True)
             return [Check(), *notices]
         return [*notices]
 
@@ -193,15 +193,15 @@ class LockStates:
     def switching_on(self) -> bool:
         return self._call is not None and self._call.seconds > 0
 
-    def _is_wanted(self, call: _Call, now: float) -> bool:
+    def _is_wanted(self, call: _RelayCall, now: float) -> bool:
         """The relay may have switched on as soon as it was called, so a pulse counts from then."""
         pulsing = now - call.at < max(self._wiring.pulse, SHORTEST_WAIT_SECONDS)
         return now < self._wanted_until or (pulsing and (call.for_exit or bool(call.grants)))
 
-    def _next_call(self, now: float) -> _Call | None:
+    def _next_call(self, now: float) -> _RelayCall | None:
         if self._waiting or self._exit_waiting:
             seconds = max(self._wiring.pulse, self._held_until - now)
-            call = _Call(seconds, now, list(self._waiting), self._exit_waiting)
+            call = _RelayCall(seconds, now, list(self._waiting), self._exit_waiting)
             self._waiting, self._exit_waiting = {}, False
             return call
         # A gate that is moving must not see its relay switch on again, so a hold waits for it.
@@ -209,9 +209,9 @@ class LockStates:
         if now < self._held_until and can_hold:
             due = self._takes_timer or self._on_until - now < self._wiring.pulse / 2
             renew = due and self._on_until < self._held_until - 0.01 and now >= self._retry_at
-            return _Call(self._wanted_until - now, now, for_hold=True) if renew else None
+            return _RelayCall(self._wanted_until - now, now, for_hold=True) if renew else None
         pulsing = now < max(self._pulse_until, self._exit_until)
-        return _Call(0, now) if self._needs_off and not pulsing and now >= self._retry_at else None
+        return _RelayCall(0, now) if self._needs_off and not pulsing and now >= self._retry_at else None
 
     def _answer_for_moving_gate(self) -> list[Notice]:
         grants, self._waiting, self._exit_waiting = list(self._waiting), {}, False
@@ -225,7 +225,7 @@ class LockStates:
         grants, self._call.grants = self._call.grants, []
         return [Notice("lock failed", grant, cause) for grant in grants]
 
-    def _after_on(self, call: _Call, fault: RelayFault | None, now: float) -> list[Notice]:
+    def _after_on(self, call: _RelayCall, fault: RelayFault | None, now: float) -> list[Notice]:
         self._needs_off = True
         if fault is None or fault.maybe_on:
             self.maybe_on = True
@@ -242,7 +242,7 @@ class LockStates:
             self._exit_until = now + self._wiring.pulse
         return [Notice("unlocked", grant) for grant in call.grants]
 
-    def _after_failed_on(self, call: _Call, cause: str, now: float) -> list[Notice]:
+    def _after_failed_on(self, call: _RelayCall, cause: str, now: float) -> list[Notice]:
         if call.for_hold and now < self._held_until:
             told, self._hold_failed = self._hold_failed, True
             return [] if told else [Notice("lock failed", detail=f"holding it unlocked: {cause}")]
@@ -261,7 +261,7 @@ class LockStates:
             self._check_at = now + (CHECK_SECONDS_IN_DOUBT if self._in_doubt else CHECK_SECONDS)
         self.maybe_on = self._in_doubt = False
 
-    def _health_notices(self, call: _Call) -> list[Notice]:
+    def _health_notices(self, call: _RelayCall) -> list[Notice]:
         """Raises one alarm for a relay that keeps failing, and says when it works again."""
         if not self._failures:
             alarms, self._alarms = self._alarms, set()

@@ -56,7 +56,7 @@ class CallCard:
     expires: float
 
 
-class Step(NamedTuple):
+class SetupStep(NamedTuple):
     title: str
     text: str
     url: str | None
@@ -137,19 +137,19 @@ def _call_card(store: Store, line: EventRow) -> CallCard:
     return CallCard(line, camera, portrait, line.event.at + GUARD_SECONDS)
 
 
-def _first_steps(store: Store) -> list[Step]:
+def _first_steps(store: Store) -> list[SetupStep]:
     nodes, status = all_nodes(store), parts().watch.status
     sees = bool(status and any(node.camera in SEEING for node in status.nodes.values()))
     camera = url_for("cameras.edit", node=nodes[0].id) if nodes else url_for("doors.overview")
     anyone = bool(search_people(store, per_page=1).people)
     return [
-        Step("Connect a camera", "A webcam, or a network camera's address.", camera, sees),
-        Step("Enrol a person", "From photos or your own webcam.", url_for("enrolment.form"), anyone),
-        Step(
+        SetupStep("Connect a camera", "A webcam, or a network camera's address.", camera, sees),
+        SetupStep("Enrol a person", "From photos or your own webcam.", url_for("enrolment.form"), anyone),
+        SetupStep(
             "Say who may enter",
             "A rule lets a group use a door.",
             url_for("access.overview"),
             bool(all_rules(store)),
         ),
-        Step("Walk up to the camera", "The first grant appears below.", None, False),
+        SetupStep("Walk up to the camera", "The first grant appears below.", None, False),
     ]

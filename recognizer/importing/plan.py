@@ -28,7 +28,7 @@ _FACE_CELLS = ("consent", "declines_face", "awaits_wording")
 
 
 @dataclass(frozen=True)
-class Step:
+class ImportStep:
     """One change that a row asks for."""
 
     words: str
@@ -41,11 +41,11 @@ class Step:
     cells: tuple[str, ...] = ()  # the fields of ImportedRow that stay as they were if the step is not taken
 
 
-class Plan:
+class ImportPlan:
     """The steps that bring one person in line with their row. Someone new is a person with no id."""
 
     def __init__(self, store: Store, person: Person, listing: Listing, groups: Mapping[str, int]) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[ImportStep] = []
         self.kept: list[str] = []
         self.errors: list[str] = []
         self.last = imported_row(store, person.id)
@@ -68,7 +68,7 @@ class Plan:
             except Refusal as refusal:
                 self.errors.append(str(refusal))
 
-    def remembered(self, person: int, taken: Sequence[Step], is_whole: bool) -> ImportedRow:
+    def remembered(self, person: int, taken: Sequence[ImportStep], is_whole: bool) -> ImportedRow:
         """Returns what to remember once these steps are saved. A cell that was not followed stays new."""
         skipped = [step for step in self.steps if step not in taken]
         names = set(self.cells) if is_whole else {name for step in taken for name in step.cells}
@@ -101,7 +101,7 @@ class Plan:
 
     def _set(self, name: str, words: str, effect: Effect) -> None:
         self.steps.append(
-            Step(
+            ImportStep(
                 words,
                 effect,
                 {name: self.cells[name]},
@@ -114,7 +114,7 @@ class Plan:
         if self._is_new("name"):
             self._set("name", f"name: {cells['name']}", "neutral")
         if folded(staff_id) != folded(person.staff_id or ""):
-            self.steps.append(Step(f"staff id: {staff_id}", "neutral", {"staff_id": staff_id}))
+            self.steps.append(ImportStep(f"staff id: {staff_id}", "neutral", {"staff_id": staff_id}))
         if self._is_new("suspended"):
             if cells["suspended"]:
                 self._set("suspended", "suspended: yes", "narrows")
@@ -143,7 +143,7 @@ class Plan:
         if stops and not person.declines_face:
             words = "face: stopped" if has_photos else "declines face: yes"
             self.steps.append(
-                Step(
+                ImportStep(
                     words, "narrows" if has_photos else "neutral", {"declines_face": True}, cells=_FACE_CELLS
                 )
             )
@@ -159,7 +159,7 @@ class Plan:
             )
             values = {"declines_face": False, "consent": note or person.consent}
             effect: Effect = "widens" if is_only_wording else "gives back"
-            self.steps.append(Step("face: used again", effect, values, cells=_FACE_CELLS))
+            self.steps.append(ImportStep("face: used again", effect, values, cells=_FACE_CELLS))
             return
         if self._is_new("consent"):
             self._set(
@@ -186,10 +186,10 @@ class Plan:
                 self.kept.append(f"not in {name}")
             elif group not in current:
                 effect = self._widening(taken_away.group_key(group)) if group else "neutral"
-                self.steps.append(Step(f"joins {name}", effect, join=(name,)))
+                self.steps.append(ImportStep(f"joins {name}", effect, join=(name,)))
         names_by_id = {group.id: group.name for group in all_groups(self._store)} if dropped else {}
         self.steps += [
-            Step(f"leaves {names_by_id[group]}", "narrows", leave=(group,))
+            ImportStep(f"leaves {names_by_id[group]}", "narrows", leave=(group,))
             for group in current
             if group in dropped
         ]
@@ -198,7 +198,7 @@ class Plan:
         """Version 0.1.0 made a working badge of a cell such as "pending"."""
         rows = credentials.badges_numbered(self._store, text)
         if own := tuple(row.id for row in rows if row.person == self._person.id and row.state == "active"):
-            self.steps.append(Step("badge: taken away", "narrows", return_badges=own))
+            self.steps.append(ImportStep("badge: taken away", "narrows", return_badges=own))
 
     def _plan_badges(self, typed: list[str]) -> None:
         store, person = self._store, self._person.id
@@ -227,7 +227,7 @@ class Plan:
                 else "badge"
             )
             self.steps.append(
-                Step(words, effect, add_badges=tuple(added), return_badges=returned, cells=("badges",))
+                ImportStep(words, effect, add_badges=tuple(added), return_badges=returned, cells=("badges",))
             )
         elif returned:
-            self.steps.append(Step("badge: taken away", "narrows", return_badges=returned))
+            self.steps.append(ImportStep("badge: taken away", "narrows", return_badges=returned))

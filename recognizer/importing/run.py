@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from recognizer.importing.cells import CellReader, Listing
 from recognizer.importing.identity import Ask, RowHeld, StaffFinder
 from recognizer.importing.photo_folder import PhotoFolder
-from recognizer.importing.plan import Plan, Step
+from recognizer.importing.plan import ImportPlan, ImportStep
 from recognizer.importing.report import Confirmation, ImportOptions, ImportReport, RowOutcome
 from recognizer.importing.sheet import Sheet, read_sheet
 from recognizer.people.enrol import Enroller
@@ -136,7 +136,7 @@ class _Import:
         )
         revision = audit.revision(self.store)
         before = self._finder.find(given, album.photos, ask) or given
-        plan = Plan(self.store, before, listing, self.groups)
+        plan = ImportPlan(self.store, before, listing, self.groups)
         listing.errors += plan.errors
         is_whole = not listing.errors and not listing.holds
         if is_whole:
@@ -196,14 +196,19 @@ class _Import:
             or ask("give_back", f"photo {Path(photo.label).name}")
         ]
 
-    def _add_groups(self, steps: Sequence[Step]) -> None:
+    def _add_groups(self, steps: Sequence[ImportStep]) -> None:
         for name in (name for step in steps for name in step.join):
             if folded(name) not in self.groups:
                 self.groups[folded(name)] = add_group(self.store, name, self.actor).id
                 self.report.new_groups.append(name)
 
     def _save(
-        self, person: Person, plan: Plan, steps: Sequence[Step], photos: Sequence[Photo], is_whole: bool
+        self,
+        person: Person,
+        plan: ImportPlan,
+        steps: Sequence[ImportStep],
+        photos: Sequence[Photo],
+        is_whole: bool,
     ) -> None:
         store, actor = self.store, self.actor
         joined = [self.groups[folded(name)] for step in steps for name in step.join]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 
 from recognizer.importing.report import Heading
-from recognizer.importing.table import Line, Table, tables_in
+from recognizer.importing.table import Line, ListTable, tables_in
 from shared.errors import Refusal
 from shared.operations.list_mapping import IGNORED, source_key
 from shared.store.names import unaccented
@@ -106,7 +106,7 @@ def read_sheet(content: bytes, mapped: Mapping[str, str], encoding: str = "") ->
     return Sheet([heading for heading in headings if heading.title], rows, table.notes)
 
 
-def _find_headings(tables: list[Table], mapped: Mapping[str, str]) -> tuple[Table, Line]:
+def _find_headings(tables: list[ListTable], mapped: Mapping[str, str]) -> tuple[ListTable, Line]:
     """The right separator, or sheet, is the one that yields headings."""
     widest: list[str] = []
     for table in tables:

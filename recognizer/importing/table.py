@@ -33,7 +33,7 @@ Line = tuple[int, list[str]]  # its number, and its cells
 
 
 @dataclass(frozen=True)
-class Table:
+class ListTable:
     """One way to read the file: with one separator, or as one sheet of a workbook."""
 
     lines: Callable[[], Iterator[Line]]
@@ -41,7 +41,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
 
-def tables_in(content: bytes, encoding: str = "") -> list[Table]:
+def tables_in(content: bytes, encoding: str = "") -> list[ListTable]:
     if len(content) > MOST_BYTES:
         raise Refusal(f"the list is larger than {MOST_BYTES // 10**6} MB: split it")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -52,7 +52,7 @@ def tables_in(content: bytes, encoding: str = "") -> list[Table]:
         return _sheets_in(content)
     text, notes = _text_of(content, encoding)
     may_be_cut = not text.endswith(("\n", "\r"))
-    return [Table(partial(_csv_lines, text, separator), may_be_cut, notes) for separator in ",;\t|"]
+    return [ListTable(partial(_csv_lines, text, separator), may_be_cut, notes) for separator in ",;\t|"]
 
 
 def _text_of(content: bytes, encoding: str) -> tuple[str, list[str]]:
@@ -89,7 +89,7 @@ def _csv_lines(text: str, separator: str) -> Iterator[Line]:
         raise Refusal(f"line {line} is not CSV ({error}): look for a stray quote") from error
 
 
-def _sheets_in(content: bytes) -> list[Table]:
+def _sheets_in(content: bytes) -> list[ListTable]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
@@ -107,7 +107,7 @@ def _sheets_in(content: bytes) -> list[Table]:
         ) from error
     filled = {title: lines for title, lines in sheets.items() if lines}
     return [
-        Table(lines.__iter__, notes=[f'only the sheet "{title}" was read'] if len(filled) > 1 else [])
+        ListTable(lines.__iter__, notes=[f'only the sheet "{title}" was read'] if len(filled) > 1 else [])
         for title, lines in filled.items()
     ]
 

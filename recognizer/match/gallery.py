@@ -23,7 +23,7 @@ def input_names(feature_set: FeatureSet) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class GalleryComparison:
     """For each probe, its best candidates by the main feature."""
 
     candidates: Indices  # (probes, candidates), indices of templates
@@ -36,7 +36,7 @@ class Gallery:
         self.space, self.templates = space, templates
         self._short = np.ascontiguousarray(templates[:, space.blocks[0]][:, :_SHORT_WIDTH])
 
-    def compare(self, probes: Rows, without: Indices | None = None) -> Comparison:
+    def compare(self, probes: Rows, without: Indices | None = None) -> GalleryComparison:
         """`without` leaves one template out for each probe, which makes its owner a stranger."""
         shortlist = self._shortlist(probes, without)
         main = self.space.blocks[0]
@@ -55,7 +55,7 @@ class Gallery:
         inputs[..., -3] = best - np.maximum(crowd, _QUIET_CROWD)
         inputs[..., -2] = probes[:, -1:]
         inputs[..., -1] = templates[..., -1]
-        return Comparison(candidates, inputs, similarities[..., self.space.plain_block])
+        return GalleryComparison(candidates, inputs, similarities[..., self.space.plain_block])
 
     def _shortlist(self, probes: Rows, without: Indices | None) -> Indices:
         rough = probes[:, : self._short.shape[1]] @ self._short.T

@@ -22,7 +22,7 @@ from shared.store.site.settings import read_site
 ReportName = Literal["rights", "entries", "people", "audit"]
 
 
-class Report(NamedTuple):
+class AuditReport(NamedTuple):
     title: str
     row: type[msgspec.Struct]
     filters: tuple[str, ...]
@@ -31,11 +31,11 @@ class Report(NamedTuple):
     batch: int
 
 
-REPORTS: dict[ReportName, Report] = {
-    "rights": Report("Who can open what", RightRow, ("door", "person"), rights_page, 10**9),
-    "entries": Report("Entries", EntryRow, ("door", "person", "since", "until"), entries_page, 1000),
-    "people": Report("People", PersonRow, (), people_page, 10**9),
-    "audit": Report("Audit trail", AuditRow, ("subject", "since", "until"), audit_page, 1000),
+REPORTS: dict[ReportName, AuditReport] = {
+    "rights": AuditReport("Who can open what", RightRow, ("door", "person"), rights_page, 10**9),
+    "entries": AuditReport("Entries", EntryRow, ("door", "person", "since", "until"), entries_page, 1000),
+    "people": AuditReport("People", PersonRow, (), people_page, 10**9),
+    "audit": AuditReport("Audit trail", AuditRow, ("subject", "since", "until"), audit_page, 1000),
 }
 
 
@@ -63,7 +63,7 @@ def export_csv(store: Store, name: ReportName, query: ReportQuery, actor: str) -
     return csv_chunks(headings, map(astuple, export_report(store, name, query, actor)))
 
 
-def _all_rows(home: Home, report: Report, query: ReportQuery) -> Iterator[msgspec.Struct]:
+def _all_rows(home: Home, report: AuditReport, query: ReportQuery) -> Iterator[msgspec.Struct]:
     with Store(home) as store:
         page = report.read(store, query, None, report.batch)
         yield from page.rows

@@ -36,7 +36,7 @@ _CAPABILITIES = [
 
 
 @dataclass
-class _Delivery:
+class _CardToSend:
     card: events.CardRead
     until: float
     cancel: threading.Event
@@ -47,8 +47,8 @@ class PanelLink:
     def __init__(self, wiring: Wiring, key_file: Path) -> None:
         self._wiring, self._key_file = wiring, key_file
         self._fault = "the panel does not poll Facegate"  # empty while the panel can be sent a card
-        self._deliveries: queue.SimpleQueue[_Delivery] = queue.SimpleQueue()
-        self._delivering: _Delivery | None = None
+        self._deliveries: queue.SimpleQueue[_CardToSend] = queue.SimpleQueue()
+        self._delivering: _CardToSend | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="panel")
         self._thread.start()
@@ -68,7 +68,7 @@ class PanelLink:
                 raise RelayFault(fault)
             bits = bits_of(card, self._wiring.card_bits) or ""
             data = (int(bits, 2) << -len(bits) % 8).to_bytes(-(-len(bits) // 8))
-            delivery = _Delivery(
+            delivery = _CardToSend(
                 events.CardRead(data=data, bits=len(bits)), time.monotonic() + TAKE_SECONDS, cancel
             )
             self._deliveries.put(delivery)
