@@ -26,7 +26,9 @@ PATIENT_SECONDS, _CLEAR_BEND = 4.0, 1.15
 _SIDE, _BLOCK, _PATCH_IN_FACES = 112, 8, 1.15
 _FLAT_FLOOR = 0.065  # the remainder that video compression gives a flat picture
 _NOISE_SHARE = 0.095  # the share of the noise's energy that looks like movement
-_STILL_TRAVEL, _CLEAR_TRAVEL = 0.12, 1.5
+_LEAST_TRAVEL = 0.12  # a face that has moved less cannot have bent
+# A crop's size is rounded to whole pixels, so a picture on a stand seems to move by up to half a pixel.
+_STILL_TRAVEL, _CLEAR_TRAVEL = 0.6, 1.5
 _MOST_MISFIT = 0.9  # beyond it, two patches differ too much to be aligned
 _AVERAGED = 3
 _FRAMES_TO_BE_FLAT = 4
@@ -141,7 +143,7 @@ class MovementWatch:
         self._travel = max(self._travel, travel)
         # A small face is enlarged into its patch, and the flaws of compression with it.
         floor = _FLAT_FLOOR * max(1.0, 0.85 * _SIDE / patch.square[2])
-        bent = max(bending(*pair, floor) for pair in pairs) if self._travel >= _STILL_TRAVEL else 0.0
+        bent = max(bending(*pair, floor) for pair in pairs) if self._travel >= _LEAST_TRAVEL else 0.0
         slight = bent > 1 and now - self._began_at < PATIENT_SECONDS
         self._slight_bends += slight
         if bent > _CLEAR_BEND or (slight and self._slight_bends > 1):

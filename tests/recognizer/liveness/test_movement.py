@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 from sights import BOX, moved_face
 
+from recognizer.describe.describer import surroundings_of
 from recognizer.liveness.movement import MovementWatch, patch_of
 from shared.cues import Movement
+from shared.vision.crop import crop_face
+from shared.vision.detect import Detection
+from shared.vision.scaling import scaled
 
 
 def watched(pictures, boxes=None):
@@ -42,6 +46,14 @@ def test_a_picture_on_a_stand_is_still_though_its_screen_flickers():
     bands = [1 + 0.1 * np.sin(np.arange(176) / 3 + step)[:, None, None] for step in range(20)]
     pictures = [(moved_face(seed=seed) * 0.8 * band).astype(np.uint8) for seed, band in enumerate(bands)]
     assert watched(pictures, jittered(20))[-1] is Movement.STILL
+
+
+def test_a_large_picture_on_a_stand_is_still_however_its_crops_are_rounded():
+    frame, watch = scaled(moved_face(), 2), MovementWatch()
+    for number, box in enumerate(np.array(jittered(20)) * 2):
+        crop = crop_face(frame, Detection(tuple(box)))
+        watch.add(patch_of(surroundings_of(crop), crop.box, tuple(box)), number / 10)
+    assert watch.movement(2.0) is Movement.STILL
 
 
 def test_two_frames_are_too_few_to_call_a_face_flat():
