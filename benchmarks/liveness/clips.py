@@ -17,7 +17,7 @@ from benchmarks.liveness.stage import FRAMES_PER_SECOND, Image, Recording, secon
 # Each is an FFmpeg filter, with the kinds of recorded clip that it is put on.
 FILTERS = {
     "warm": ("colorchannelmixer=rr=1.1:bb=.65", ("live", "prints")),
-    "dim": ("colorchannelmixer=rr=.3:gg=.3:bb=.3,noise=alls=8:allf=t", ("live", "prints")),
+    "dim": ("colorchannelmixer=rr=.3:gg=.3:bb=.3,noise=alls=8:allf=t", ("live", "prints", "cut-out")),
     "amber": ("colorchannelmixer=rr=1.15:gg=.85:bb=.45", ("live", "prints")),
     "blue": ("colorchannelmixer=rr=.7:bb=1.15", ("live", "prints")),
     "green": ("colorchannelmixer=rr=.8:bb=.75", ("live", "prints")),
@@ -25,7 +25,7 @@ FILTERS = {
     "slow": ("scale=320:240,fps=2", ("live", "prints", "full-screen", "tablet", "stand", "cut-out")),
 }
 GROUPS = "recorded", *FILTERS, "small", "visits", "attacks"
-EVERY = 3  # of the live recordings, each third one is staged
+EVERY = 6  # of the live recordings, each sixth one is staged
 _ENCODING = ["-threads", "1", "-preset", "veryfast", "-crf", "20", "-pix_fmt", "yuv420p"]
 
 

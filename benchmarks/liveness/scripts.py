@@ -11,12 +11,14 @@ from benchmarks.liveness.stage import (
     ROWS,
     Image,
     Recording,
+    bent,
     in_rain,
     on_a_screen,
     pasted,
     plain_wall,
     seconds_of,
     side_lamp,
+    through_a_wide_lens,
     tinted,
     with_face_covered,
 )
@@ -129,6 +131,21 @@ def small_cut_out(own: Recording, other: Recording, _: Random) -> Clip:
     return other.scene, (pasted(other.scene, own.frames[0], own.outline, *pose) for pose in poses)
 
 
+def cut_out_swung_before_a_wide_lens(own: Recording, other: Recording, _: Random) -> Clip:
+    poses = ((0.9, 110 * np.sin(number / 6), 40 + 15 * np.cos(number / 4)) for number in range(30))
+    frames = (pasted(other.scene, own.frames[0], own.outline, *pose) for pose in poses)
+    return through_a_wide_lens(other.scene), map(through_a_wide_lens, frames)
+
+
+def cut_out_that_is_bent_to_and_fro(own: Recording, other: Recording, _: Random) -> Clip:
+    def shown(number: int) -> Image:
+        degrees = 35 + 25 * np.sin(number / 4)
+        sheet, outline = (bent(one, own.faces[0], degrees) for one in (own.frames[0], own.outline))
+        return pasted(other.scene, sheet, outline, 1, 4 * np.sin(number / 3), 10)
+
+    return other.scene, map(shown, range(30))
+
+
 def _held_first(scene: Image, held: Image, own: Recording, random: Random) -> Iterator[Image]:
     size = random.choice([0.7, 1.0])
     yield from seconds_of(next(on_a_screen(scene, [held], size)), HELD_SECONDS)
@@ -162,4 +179,6 @@ ATTACKS: list[Script] = [
     screen_held_for_minutes_before_a_plain_wall,
     lens_covered_and_then_an_empty_picture,
     small_cut_out,
+    cut_out_swung_before_a_wide_lens,
+    cut_out_that_is_bent_to_and_fro,
 ]

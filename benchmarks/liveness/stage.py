@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.vision.scaling import Box, square_around
+from shared.vision.scaling import Box, centre_of, square_around
 
 Image = NDArray[np.floating]  # with levels from 0 to 255, not yet rounded
 
@@ -76,6 +76,26 @@ def in_rain(picture: Image, random: np.random.Generator) -> Image:
     for x, y in random.integers((0, 0), (COLUMNS, ROWS), (250, 2)).tolist():
         cv2.line(streaks, (x, y), (x + 4, y + 28), 80, 1, cv2.LINE_AA)
     return np.asarray(picture + streaks[..., None] / np.float32(255) * (230 - picture), np.float32)
+
+
+def through_a_wide_lens(picture: Image) -> Image:
+    """Barrel distortion, which bends a flat sheet differently in each part of the view."""
+    stretch = 1 + 0.2 * (_ACROSS**2 + (_DOWN * ROWS / COLUMNS) ** 2)
+    return _moved_from(picture, _ACROSS * stretch, _DOWN * stretch)
+
+
+def bent(picture: Image, face: Box, degrees: float) -> Image:
+    """A sheet that is curved round an upright axis through the face, by this angle over the face's width."""
+    middle, curvature = centre_of(face)[0] * 2 / COLUMNS - 1, np.radians(degrees) * COLUMNS / 2 / face[2]
+    along = np.arcsin(np.clip((_ACROSS - middle) * curvature, -1, 1)) / curvature
+    return _moved_from(picture, middle + along, _DOWN)
+
+
+def _moved_from(picture: Image, across: Image, down: Image) -> Image:
+    """Each pixel is taken from the given place, where the view runs from -1 to 1."""
+    places = (np.concatenate([across, down], axis=2) + 1) * ((COLUMNS - 1) / 2, (ROWS - 1) / 2)
+    x, y = cv2.split(places.astype(np.float32))
+    return np.asarray(cv2.remap(picture, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE), np.float32)
 
 
 def with_face_covered(picture: Image, face: Box) -> Image:
