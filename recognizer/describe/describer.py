@@ -31,12 +31,13 @@ _LARGEST_SURROUNDINGS = 1024  # pixels a side; a camera node sends about 300 × 
 class Describer:
     """Keeps nothing of a face, so any number of threads may use it."""
 
-    def __init__(self, models: ModelFiles | None) -> None:
+    def __init__(self, models: ModelFiles | None, score_look: bool = True) -> None:
         self.models = models
         self.feature_set = feature_set_of(models)
         self._asm = shipped_asm()
         self._texture = TextureReader(self._asm.shapes.mean)
-        self._learned = (EmbeddingReader(models), LookReader(models)) if models else None
+        self._embeddings = EmbeddingReader(models) if models else None
+        self._looks = LookReader(models) if models and score_look else None
 
     def describe(self, crop: FaceCrop) -> Description:
         _check(crop)
@@ -45,12 +46,13 @@ class Describer:
         fit = self._asm.fit(grey, None if points is None else into_grey(points, crop.box))
         outline = out_of_grey(fit.shape, crop.box)
         embedding, look = None, LookScore(None)
-        if self._learned:
-            (embeddings, looks), surroundings = self._learned, surroundings_of(crop)
+        if self._embeddings:
+            surroundings = surroundings_of(crop)
             # The detector and the ASM err differently, so halfway between them aligns a face best.
             anchors = five_points(outline) if points is None else (five_points(outline) + points) / 2
-            embedding = embeddings.embedding(surroundings, np.asarray(anchors, np.complex64))
-            look = looks.score(surroundings, crop.box)
+            embedding = self._embeddings.embedding(surroundings, np.asarray(anchors, np.complex64))
+            if self._looks:
+                look = self._looks.score(surroundings, crop.box)
         return Description(
             feature_set=self.feature_set,
             shape=self._asm.shapes.parameters(fit.shape),

@@ -31,5 +31,7 @@ def adaptive_median(grey: Picture) -> Picture:
 
 
 def _specks(mask: np.typing.NDArray[np.bool_]) -> np.typing.NDArray[np.bool_]:
+    if not mask.any():
+        return mask
     solid = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     return np.asarray(mask & (solid == 0))

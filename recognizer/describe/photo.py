@@ -38,7 +38,7 @@ class PhotoReader:
 
     def __init__(self, models: ModelFiles | None) -> None:
         self._detector = open_detector(models)
-        self._describer = Describer(models)
+        self._describer = Describer(models, score_look=False)  # every photo is a photo
         self.feature_set = self._describer.feature_set
 
     def faces(self, source: Path | BinaryIO) -> list[FaceCrop]:

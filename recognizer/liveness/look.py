@@ -61,6 +61,9 @@ def _levels_of(picture: Picture) -> np.typing.NDArray[np.float64]:
 
 def colourfulness(picture: Picture) -> float:
     """The spread of colour, in levels, that brightness does not explain: near 0 for grey, tinted or not."""
-    covariance = np.cov(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb)[::2, ::2].reshape(-1, 3).T)
+    planes = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb))
+    levels = np.array([plane[::2, ::2] for plane in planes], np.float64).reshape(3, -1)
+    levels -= levels.mean(axis=1, keepdims=True)
+    covariance = np.einsum("an,bn->ab", levels, levels) / (levels.shape[1] - 1)
     explained = (covariance[0, 1:] ** 2).sum() / (covariance[0, 0] + 1e-6)
     return float(np.sqrt(max(0.0, covariance[1, 1] + covariance[2, 2] - explained)))

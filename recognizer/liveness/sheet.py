@@ -44,10 +44,12 @@ def _has_edge(picture: Picture, box: Box, outward: tuple[int, int], farthest: in
     along, across = (_strongest_channel(cv2.Sobel(strip, cv2.CV_32F, *order)) for order in ((1, 0), (0, 1)))
     is_crest = across >= 0.7 * cv2.dilate(across, np.ones((3, 1), np.uint8))
     is_edge = (across > _LEAST_GRADIENT) & (across > 3 * along) & is_crest
-    return bool(
-        is_edge.ravel()[_LINES[: farthest - _NEAREST]].sum(axis=2).max() >= _STRAIGHT_SHARE * _STRIP_COLUMNS
-    )
+    needed = _STRAIGHT_SHARE * _STRIP_COLUMNS
+    if np.count_nonzero(is_edge.any(axis=0)) < needed:  # so most faces are spared the search for lines
+        return False
+    return bool(is_edge.ravel()[_LINES[: farthest - _NEAREST]].sum(axis=2).max() >= needed)
 
 
 def _strongest_channel(gradients: cv2.typing.MatLike) -> np.typing.NDArray[np.float32]:
-    return np.asarray(np.maximum.reduce(cv2.split(np.abs(gradients))), np.float32)
+    blue, green, red = cv2.split(np.abs(gradients))
+    return np.asarray(cv2.max(cv2.max(blue, green), red), np.float32)

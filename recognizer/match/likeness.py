@@ -21,8 +21,7 @@ _UNLIKE_BELOW: dict[FeatureSet, float] = {"learned": 0.32, "built-in": -np.inf}
 
 def plain_similarities(faces: Sequence[Description]) -> Rows:
     """Between every two faces. Always by the shipped model, so that retraining moves no bar."""
-    space = shipped_model(faces[0].feature_set).space
-    plain = space.plain(space.project(faces))
+    plain = shipped_model(faces[0].feature_set).space.project_plain(faces)
     return plain @ plain.T
 
 

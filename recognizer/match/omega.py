@@ -59,10 +59,14 @@ def derive_omega(tail: StrangerTail, people: int, false_grant_rate: float, site_
         raise ValueError("the false-grant rate must lie between 0 and 1")
     # One pair of twins says nothing about strangers, and must not lock out the rest of a small site.
     telling = np.sort(site_scores)[:-2]
-    excess = np.quantile(telling, 1 - COMMON_SHARE) - tail.common_score(people) if len(telling) else 0.0
+    excess = 0.0
+    if len(telling):
+        # This is `np.quantile`, which would spend a twentieth of the start-up on loading masked arrays.
+        common = np.interp(1 - COMMON_SHARE, np.linspace(0, 1, len(telling)), telling)
+        excess = float(common) - tail.common_score(people)
     return max(
         tail.threshold(people, false_grant_rate / _CLOSER_THAN_SHIPPED),
-        tail.threshold(people, false_grant_rate) + float(excess),
+        tail.threshold(people, false_grant_rate) + excess,
         tail.threshold(_FLOOR_PEOPLE, _FLOOR_RATE),
     )
 

@@ -6,6 +6,7 @@ point that is at least as similar, and a pair is scored by interpolation, its in
 Z then cannot rise as a similarity falls, nor as an input leaves the range, whatever the network learned.
 """
 
+import functools
 import math
 from bisect import bisect
 
@@ -71,9 +72,13 @@ class Scorer:
 def _interpolated(table: Floats, places: Floats) -> Floats:
     """Interpolates linearly along every axis. SciPy can too, but loading it would slow every start."""
     below = np.nan_to_num(places).astype(np.intp).clip(0, np.array(table.shape) - 2)
-    cells = np.lib.stride_tricks.sliding_window_view(table, (2,) * table.ndim)[tuple(below.T)]
-    values = cells.reshape(len(places), 2**table.ndim).T
+    values = table.take(_cell_corners(table.shape) + np.ravel_multi_index(tuple(below.T), table.shape))
     for share in (places - below).T:
-        low, high = np.split(values, 2)
-        values = low + (high - low) * share
-    return np.asarray(values[0], np.float64)
+        values = values[0] + (values[1] - values[0]) * share
+    return np.asarray(values, np.float64)
+
+
+@functools.cache
+def _cell_corners(shape: tuple[int, ...]) -> np.typing.NDArray[np.intp]:
+    """The corners of a table's first cell, as indices into the flattened table: (2, 2, …, 2, 1)."""
+    return np.asarray(np.ravel_multi_index(tuple(np.indices((2,) * len(shape))), shape))[..., None]

@@ -21,7 +21,7 @@ FEATURES: dict[FeatureSet, tuple[str, ...]] = {
 
 
 def unit(rows: Rows) -> Rows:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12), np.float32)
+    return np.asarray(rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-12)[..., None], np.float32)
 
 
 def feature_values(feature: str, faces: Sequence[Description]) -> Rows:
@@ -89,6 +89,12 @@ class Space:
         quality = np.array([[quality_of(face)] for face in faces], np.float32)
         quality[~np.isfinite(quality)] = 0
         return np.concatenate([*blocks, quality], axis=1)
+
+    def project_plain(self, faces: Sequence[Description]) -> Rows:
+        """Gives the plain block alone, for a fraction of the work."""
+        if self.feature_set == "learned":
+            return feature_values("learned", faces)
+        return unit(self.whitenings["texture"].transform(feature_values("texture", faces)))
 
     def normalised(self, rows: Rows) -> Rows:
         """Brings sums of rows back to blocks of length 1."""

@@ -21,6 +21,9 @@ from shared.vision.read import Picture
 
 # Never 16 bits: they would make a face's scores depend on the processor.
 _SETTINGS = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+# With AVX-512, OpenVINO's first choice of kernels applies PReLU slowly, and these take a quarter less time.
+# A processor that cannot run them gets OpenVINO's own choice.
+_KERNELS = "cpu:brgconv_avx512_amx_1x1,cpu:jit_avx512_1x1,cpu:jit_avx512_dw,cpu:jit_avx512"
 _DIGEST_BYTES = 32
 _OPENING = threading.Lock()
 
@@ -81,6 +84,9 @@ def _compile(path: Path, input_name: str, side: int, quantized: bool) -> bytes:
     model.reshape({input_name: [1, 3, side, side]})
     if quantized:
         quantize.quantize(model)
+    for layer in model.get_ops():
+        if layer.get_type_name() in ("Convolution", "GroupConvolution"):
+            layer.get_rt_info()["PrimitivesPriority"] = _KERNELS
     # SFace's file lists its weights as inputs too.
     model = openvino.Model(model.get_results(), [model.input(input_name).get_node()])
     steps = preprocess.PrePostProcessor(model)

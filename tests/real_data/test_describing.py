@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from recognizer.describe.asm import shipped_asm
+from recognizer.describe.describer import Describer
 from recognizer.describe.photo import PhotoReader
 from recognizer.evaluation.orl import orl_photo
 from recognizer.training.asm_faces import fit_error, marked_faces
@@ -124,20 +125,25 @@ def test_a_profile_is_not_enrolled(data, learned):
         learned.for_enrolment(as_file(first_frame(data / "video/head-turn.mp4")))
 
 
-def test_liveness_tells_people_from_prints(data, learned):
+@pytest.fixture(scope="module")
+def look_of(models_folder, learned):
+    describer = Describer(find_models(models_folder))
+    return lambda frame: describer.describe(learned.faces(as_file(frame))[0]).liveness
+
+
+def test_liveness_tells_people_from_prints(data, look_of):
     def liveness(kind):
-        frames = [first_frame(clip) for clip in files_under([data / "door" / kind])]
-        return [learned.describe(learned.faces(as_file(frame))[0]).liveness for frame in frames]
+        return [look_of(first_frame(clip)) for clip in files_under([data / "door" / kind])]
 
     assert np.median(liveness("live")) > 0.9
     assert max(liveness("prints")) < 0.5
 
 
 @pytest.mark.parametrize(("tint", "noise"), [((1, 1, 1), 0), ((1, 0.85, 1), 0), ((1, 1, 1), 6)])
-def test_liveness_is_not_judged_in_a_night_picture(data, learned, tint, noise):
+def test_liveness_is_not_judged_in_a_night_picture(data, look_of, tint, noise):
     grey = cv2.cvtColor(read_photo(files_under([data / "door/enroll"])[0]), cv2.COLOR_BGR2GRAY)
     night = grey[..., None] * tint + np.random.default_rng(0).normal(0, noise, (*grey.shape, 3))
-    assert learned.for_enrolment(as_file(night.clip(0, 255).astype(np.uint8)))[1].liveness is None
+    assert look_of(night.clip(0, 255).astype(np.uint8)) is None
 
 
 def test_a_crop_cut_without_the_models_is_read_again_as_if_cut_with_them(data, learned):
