@@ -28,7 +28,7 @@ _DIGEST_BYTES = 32
 _OPENING = threading.Lock()
 
 
-class Network:
+class CompiledNetwork:
     """Takes a square picture and gives the network's output. Any thread may call it."""
 
     def __init__(self, compiled: bytes) -> None:
@@ -54,14 +54,14 @@ class Network:
         return _core().import_model(self._compiled, "CPU", _SETTINGS).create_infer_request()
 
 
-def open_network(path: Path, input_name: str, side: int, quantized: bool = False) -> Network:
+def open_network(path: Path, input_name: str, side: int, quantized: bool = False) -> CompiledNetwork:
     """Gives every caller in the process the same network."""
     with _OPENING:
         return _network(path, input_name, side, quantized)
 
 
 @functools.cache
-def _network(path: Path, input_name: str, side: int, quantized: bool) -> Network:
+def _network(path: Path, input_name: str, side: int, quantized: bool) -> CompiledNetwork:
     """Compiling takes time and memory, so the result is kept in the user's cache folder."""
     recipe = hashlib.sha256(repr((side, quantized, openvino.__version__, _processor())).encode())
     for ingredient in (path, Path(__file__), Path(quantize.__file__)):
@@ -71,12 +71,12 @@ def _network(path: Path, input_name: str, side: int, quantized: bool) -> Network
         content = kept.read_bytes()
         # A damaged model would still run, and give wrong scores.
         if hashlib.sha256(compiled := content[_DIGEST_BYTES:]).digest() == content[:_DIGEST_BYTES]:
-            return Network(compiled)
+            return CompiledNetwork(compiled)
     compiled = _compile(path, input_name, side, quantized)
     with suppress(OSError):
         kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_private(kept, hashlib.sha256(compiled).digest() + compiled)
-    return Network(compiled)
+    return CompiledNetwork(compiled)
 
 
 def _compile(path: Path, input_name: str, side: int, quantized: bool) -> bytes:
