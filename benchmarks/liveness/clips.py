@@ -40,7 +40,7 @@ def make_group(group: str, shared: Path, out: Path) -> Path:
     elif group in FILTERS:
         _filter(make_group("recorded", shared, out), *FILTERS[group], unfinished)
     elif group == "small":
-        tool = _tool(shared)
+        tool = door_tool(shared)
         for clip in sorted(shared.glob("data/video/small-face-*")):
             frames = tool.frames_of(clip)
             tool.write(
@@ -51,7 +51,7 @@ def make_group(group: str, shared: Path, out: Path) -> Path:
     return unfinished.rename(folder)
 
 
-def _tool(shared: Path) -> ModuleType:
+def door_tool(shared: Path) -> ModuleType:
     """The data set's own script, which finds a person's outline and paints them out."""
     found = importlib.util.spec_from_file_location("door_clips", shared / "tools/door_clips.py")
     assert found
@@ -69,7 +69,7 @@ def _filter(source: Path, graph: str, kinds: Iterable[str], out: Path) -> None:
 
 
 def _stage(group: str, shared: Path, out: Path) -> None:
-    tool, clips = _tool(shared), sorted(shared.glob("data/door/live/*/*"))[::EVERY]
+    tool, clips = door_tool(shared), sorted(shared.glob("data/door/live/*/*"))[::EVERY]
     recordings = [_recording_of(tool, clip) for clip in clips]
     for script in VISITS if group == "visits" else ATTACKS:
         for number, clip in enumerate(clips):

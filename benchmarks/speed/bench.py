@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.liveness.clips import door_tool
 from benchmarks.speed.reference import Reference
 from camera_node.camera.sources import clip_frames
 from shared.vision.model_files import find_models
@@ -29,6 +30,7 @@ class Bench:
     def __init__(self, shared, scratch):
         self.data, self.scratch, self._models_folder = shared / "data", scratch, shared / "models"
         self.models = find_models(self._models_folder)
+        self._painter = door_tool(shared)
         self.crowds = {}  # sites of synthetic people, by their number
         self._enrolled = functools.cache(self._enrol)
 
@@ -62,6 +64,16 @@ class Bench:
         for file in sorted((self.data / "door" / kind).rglob("*.mp4"))[::every]:
             if len(clip := list(clip_frames(file))) >= 30:
                 yield clip[:30]
+
+    def doorway_of(self, clip):
+        """The clip's scene with the person painted out. Without a scene, two checks of liveness are skipped."""
+        return next(scene for _, frame in clip[::-1] if (scene := self._painter.emptied(frame)) is not None)
+
+    def after_the_doorway(self, file):
+        """A copy of the clip that begins with 3 seconds of its empty doorway."""
+        clip, copy = list(clip_frames(file)), self.folder() / file.name
+        self._painter.write(copy, self.doorway_of(clip), [frame for _, frame in clip])
+        return copy
 
     @functools.cached_property
     def arrivals(self):

@@ -14,13 +14,25 @@ from benchmarks.speed.rows import compared
 from camera_node.camera.sources import clip_frames
 
 
+class Clip(list):
+    """Frames with their seconds, and the doorway that the camera saw before them."""
+
+    def __init__(self, frames, doorway):
+        super().__init__(frames)
+        self.doorway = doorway
+
+
+def at_the_door(bench, clips):
+    return (Clip(clip, bench.doorway_of(clip)) for clip in clips)
+
+
 def in_turn(contenders, clips):
     """Each contender's figure for each clip. The first clip is played twice, to warm everyone up."""
     figures = defaultdict(list)
     for clip in clips:
         for name, contender in contenders.items():
             if name not in figures:
-                contender(clip[:5])
+                contender(Clip(clip[:5], clip.doorway))
             figures[name].append(contender(clip))
     return figures
 
@@ -32,12 +44,12 @@ def peer_per_frame(peer, clip, every=1):
 
 
 def per_described_frame(pipeline, clip):
-    milliseconds, described = cpu_milliseconds(pipeline.play, clip, True)
+    milliseconds, described = cpu_milliseconds(pipeline.play, pipeline.watcher_of(clip.doorway), clip, True)
     return milliseconds / max(described, 1)
 
 
 def per_clip(pipeline, clip):
-    return cpu_milliseconds(pipeline.play, clip)[0]
+    return cpu_milliseconds(pipeline.play, pipeline.watcher_of(clip.doorway), clip)[0]
 
 
 def per_frame(pipeline, clip):
@@ -56,7 +68,7 @@ def whole_frames(bench):
     }
     if FaceRecognition.installed:
         contenders["face_recognition"] = partial(peer_per_frame, FaceRecognition(bench), every=6)
-    figures = in_turn(contenders, bench.clips("live", every=2))
+    figures = in_turn(contenders, at_the_door(bench, bench.clips("live", every=2)))
     for ours, theirs, most in (
         ("learned", "the reference detecting at half size", 0.5),
         ("learned", "the reference", None),
@@ -82,7 +94,7 @@ def whole_visits(bench):
         ("a stranger", itertools.islice(bench.clips("strangers"), 6)),
         ("a printed photo", itertools.islice(bench.clips("prints", every=3), 6)),
     ):
-        figures = in_turn(contenders, clips)
+        figures = in_turn(contenders, at_the_door(bench, clips))
         yield compared(f"3 seconds of {who}", figures["ours"], figures["reference"])
 
 
@@ -99,7 +111,7 @@ def empty_scene(bench):
         ("an empty room, 1080p", _with_noise(cv2.resize(first, (1920, 1080))), ("learned", "built-in")),
         ("a room with people passing far off", faceless, ("learned",)),
     ):
-        figures = in_turn(contenders, clips)
+        figures = in_turn(contenders, (Clip(clip, clip[0][1]) for clip in clips))
         for features in ("learned", "built-in"):
             most = 0.05 if features in with_target else None
             yield compared(f"A frame of {scene}, {features}", figures[features], figures["reference"], most)

@@ -28,9 +28,16 @@ class Pipeline:
         self._detector, self._describer = open_detector(recognition.models), Describer(recognition.models)
         self._key, self._freshness = os.urandom(32), Freshness()
 
-    def play(self, clip, every_frame=False):
+    def watcher_of(self, doorway):
+        """A camera that has learned its empty doorway, in the seconds before a clip begins."""
+        watcher = Watcher(self._detector, Camera())
+        for tenths in range(-30, 0):
+            watcher.look(doorway, tenths / 10)
+        return watcher
+
+    def play(self, watcher, clip, every_frame=False):
         """How many frames had a face described. `every_frame` takes away the pauses of a real visit."""
-        check, watcher, described = PictureCheck(), Watcher(self._detector, Camera()), 0
+        check, described = PictureCheck(), 0
         tracks = defaultdict(lambda: Visit(lambda _face, _now: 0.0))
         for now, frame in clip:
             check.state(frame, now)

@@ -30,6 +30,8 @@ def rows(bench):
     for photo, frame in zip(photos, frames, strict=False):
         cv2.imwrite(str(photo), frame)
 
+    staged = [bench.after_the_doorway(clip) for clip in clips[:VISITS]]
+
     def theirs(files):
         line = [sys.executable, reference.__file__, bench.models.sface.parent, folder / "gallery.npy", *files]
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
@@ -38,7 +40,8 @@ def rows(bench):
 
     for measure, command, files, rounds, most in (
         (f"`identify`, {PHOTOS} door frames", "identify", photos, 2, 0.5),
-        (f"`replay`, {VISITS} visits", "replay", clips[:VISITS], 2, 0.2),
+        (f"`replay`, {VISITS} visits as recorded", "replay", clips[:VISITS], 2, 0.2),
+        (f"`replay`, {VISITS} visits, each after 3 seconds of its empty doorway", "replay", staged, 2, 0.2),
         ("`identify`, from start to the first answer", "identify", photos[:1], 7, None),
     ):
         pairs = [(command_cost(home, command, *files), theirs(files)) for _ in range(rounds)]

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.speed.bench import command_cost, cost_of
-from benchmarks.speed.frames import in_turn, per_described_frame
+from benchmarks.speed.frames import at_the_door, in_turn, per_described_frame
 from benchmarks.speed.latency import Traffic, compared_delays, recognizer_process, slow_end
 from benchmarks.speed.pipeline import Pipeline
 from benchmarks.speed.rows import alone, compared
@@ -61,5 +61,5 @@ def rows(bench):
 
     homes = {count: crowded_site(bench, count) for count in (100, 10_000)}
     contenders = {count: partial(per_described_frame, Pipeline(home)) for count, home in homes.items()}
-    figures = in_turn(contenders, bench.clips("live", every=5))
+    figures = in_turn(contenders, at_the_door(bench, bench.clips("live", every=5)))
     yield compared("A frame, 10,000 people against 100", figures[10_000], figures[100], 1.25)
