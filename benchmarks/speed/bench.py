@@ -66,7 +66,7 @@ class Bench:
                 yield clip[:30]
 
     def doorway_of(self, clip):
-        """The clip's scene with the person painted out. Without a scene, two checks of liveness are skipped."""
+        """Paints the person out. Without a known scene, two checks of liveness would be skipped."""
         return next(scene for _, frame in clip[::-1] if (scene := self._painter.emptied(frame)) is not None)
 
     def after_the_doorway(self, file):
