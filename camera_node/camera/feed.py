@@ -24,6 +24,7 @@ OFFLINE_SECONDS = 1.5
 SILENT_SECONDS = 5.0
 REOPEN_FROZEN_SECONDS = 30.0
 WARN_AGAIN_SECONDS = 600.0
+BUSY_GAP_SECONDS = 0.5
 
 Source = str | Iterable[tuple[float, Picture]]
 
@@ -41,6 +42,7 @@ class Feed:
     ) -> None:
         self.source, self._node_folder = source, node_folder
         self.frame_gap = 0.0  # the least time between frames that the caller wants
+        self._caller_is_busy = False
         self.fault = ""  # why the camera is offline
         self.newest: Frame | None = None
         self._state: CameraState = "none" if source == "" else "starting"
@@ -57,9 +59,11 @@ class Feed:
 
     def next_frame(self, wait: float) -> Frame | None:
         """The newest frame, if one has come since the last call."""
+        self._caller_is_busy = False
         if not self._arrived.wait(wait):
             return None
         self._arrived.clear()
+        self._caller_is_busy = True
         return self.newest
 
     def stop(self) -> None:
@@ -112,7 +116,7 @@ class Feed:
 
     def _watch_until_it_stops(self, source: str, check: PictureCheck) -> None:
         opened_at = time.monotonic()
-        with closing(live_frames(source, self._node_folder, lambda: self.frame_gap)) as pictures:
+        with closing(live_frames(source, self._node_folder, self._live_gap)) as pictures:
             for picture in pictures:
                 now = self._heard_at = time.monotonic()
                 self._become(check.state(picture, now))
@@ -122,6 +126,10 @@ class Feed:
                 stuck = self.state == "frozen" and now - opened_at > REOPEN_FROZEN_SECONDS
                 if stuck or self._stopping.is_set():
                     break
+
+    def _live_gap(self) -> float:
+        """A frame that is converted while the caller is busy costs memory, and is old when its turn comes."""
+        return BUSY_GAP_SECONDS if self._caller_is_busy else self.frame_gap
 
     def _go_offline(self, source: str, cause: str) -> None:
         if cause != self.fault:

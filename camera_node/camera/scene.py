@@ -153,8 +153,10 @@ class KnownScene:
 
     def _without_faces(self, frame: Picture) -> View:
         """Faces that do not count as visits, being small or outside the region, must not be stored either."""
-        frame, smallest = frame.copy(), max(24, round(max(frame.shape) * _SMALLEST_FACE_SHARE))
-        for face in self._detector.detect(frame, smallest, quick=False):
+        smallest = max(24, round(max(frame.shape) * _SMALLEST_FACE_SHARE))
+        faces = self._detector.detect(frame, smallest, quick=False)
+        frame = frame.copy() if faces else frame
+        for face in faces:
             left, top, side, _ = map(round, square_around(face.box, 1.3))
             frame[max(0, top) : top + side, max(0, left) : left + side] = 128
         return view_of(frame)
