@@ -12,7 +12,7 @@ from shared.store.names import folded
 from shared.store.people import people
 from shared.store.people.imports import imported_row
 from shared.store.people.people import Person, name_words
-from shared.store.people.taken_away import was_erased
+from shared.store.people.taken_away import why_barred
 
 # Asks for a confirmation, with what it would do. Returns whether it was given.
 Ask = Callable[[Confirmation, str], bool]
@@ -49,8 +49,8 @@ class StaffFinder:
             raise Refusal(
                 "several rows have the name of someone with no staff id: give that person theirs first"
             )
-        if not known and was_erased(self._store, given) and not ask("give_back", "add them again"):
-            raise RowHeld("someone with this name or staff id was erased")
+        if not known and (why := why_barred(self._store, given)) and not ask("give_back", "add them again"):
+            raise RowHeld(f"someone with this name or staff id {why}")
         return known
 
     def _check_holder(self, holder: Person, given: Person, photos: Sequence[Photo], ask: Ask) -> None:

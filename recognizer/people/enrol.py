@@ -133,8 +133,8 @@ class Enroller:
         confirmed = [photo.digest for photo in photos if same_person]
         known = self.known_as(given, photos, same_person)
         if known is None:
-            if in_bulk and taken_away.was_erased(self.store, given):
-                raise Refusal(f"someone of this name was erased: {_ONE_BY_ONE}")
+            if in_bulk and (why := taken_away.why_barred(self.store, given)):
+                raise Refusal(f"someone of this name {why}: {_ONE_BY_ONE}")
             return self.save(given, self.vet(given, photos, confirmed), groups)
         if folded(given.name) != folded(known.name):
             raise Refusal(f'the staff id "{known.staff_id}" belongs to {known.name}')

@@ -14,7 +14,7 @@ from shared.operations.edits import Edit
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.names import clean_name
-from shared.store.people import credentials
+from shared.store.people import credentials, taken_away
 from shared.store.people.people import get_person
 
 PIN_DIGITS = range(6, 13)
@@ -124,6 +124,8 @@ def change_credential(store: Store, credential: int, edit: Edit, actor: str) -> 
         if before.kind == "badge" and before.state == "returned" != after.state:
             _refuse_if_given_out(store, before)
         credentials.write_credential(store, after)
+        if before.state == "active" != after.state:
+            taken_away.bar_name(store, get_person(store, before.person))
         if detail := audit.differences(_audited(before), _audited(after)):
             name = "PIN" if before.kind == "pin" else f"badge {before.id}"
             audit.record(store, actor, "changed", "person", before.person, f"{name}, {detail}")

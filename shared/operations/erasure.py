@@ -16,7 +16,7 @@ from shared.store.log.events import newest_event_id
 from shared.store.maintenance import backup, compaction, erasure, expiry
 from shared.store.maintenance.backup_folder import require_room, scratch_folder
 from shared.store.maintenance.erasure import Erasure
-from shared.store.people import mentions, passes, people, taken_away
+from shared.store.people import mentions, people, taken_away
 
 # Says whether a stored description shows one person's face.
 FaceTest = Callable[[bytes], bool]
@@ -133,8 +133,7 @@ def _carry_out(
             audit.record(store, actor, "erased" if owner == person else "removed samples", "face", owner)
         if person and is_whole:
             mentions.save_redacted_notes(store, notes)
-            if not passes.is_visitor(store, person):  # no list brings a visitor back
-                taken_away.remember_erased(store, people.get_person(store, person))
+            taken_away.remember_erased(store, people.get_person(store, person))
             erasure.remove_person(store, person)
             audit.record(store, actor, "erased", "person", person)
         elif person:

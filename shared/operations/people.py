@@ -165,6 +165,7 @@ def remove_photo(store: Store, person: int, photo: int, actor: str) -> None:
         samples.remove_sample(store, photo, actor)
         if digest := digests[photo]:
             taken_away.remember_taken(store, person, taken_away.photo_key(digest))
+            taken_away.bar_name(store, people.get_person(store, person))
 
 
 def _refuse_namesake(store: Store, person: Person) -> None:
@@ -204,6 +205,8 @@ def _remember_taken(store: Store, before: Person, after: Person, groups_before: 
         taken.append(taken_away.END)
     for what in taken:
         taken_away.remember_taken(store, after.id, what)
+    if taken or after.suspended > before.suspended or after.declines_face > before.declines_face:
+        taken_away.bar_name(store, after)
 
 
 def _follow_consent(store: Store, person: Person, actor: str) -> None:

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +15,10 @@ from shared.exclusive import services_stopped
 from shared.home import Home, write_private
 from shared.operations import models
 from shared.operations.backups import BEFORE_RESTORE
+from shared.operations.edits import Edit
 from shared.operations.erasure import FaceSearch, erase_again
+from shared.operations.people import change_person
+from shared.settings import read_settings
 from shared.store.database import Store
 from shared.store.journal import file as journal
 from shared.store.journal.file import JournalEntry
@@ -25,6 +28,7 @@ from shared.store.maintenance.backup_folder import dated_file, scratch_folder
 from shared.store.maintenance.erasure import Erasure
 from shared.store.maintenance.verification import log_faults
 from shared.store.opening import open_store
+from shared.store.people import taken_away
 from shared.store.site.settings import read_site, write_site
 
 
@@ -48,6 +52,20 @@ class _Present:
     entries: list[JournalEntry]
 
 
+@dataclass
+class _LaterChanges:
+    """Asks about each change since the backup, and notes the answers."""
+
+    gives_back: Callable[[str], bool]
+    kept: list[str] = field(default_factory=list)
+    given_back: list[str] = field(default_factory=list)
+
+    def undoes(self, change: str) -> bool:
+        undone = self.gives_back(change)
+        (self.given_back if undone else self.kept).append(change)
+        return undone
+
+
 def restore(
     home: Home,
     file: Path,
@@ -66,28 +84,33 @@ def restore(
         scratch_folder(home) as scratch,
         backup.unpacked(backup.decrypted(file, scratch, ask_passphrase), scratch) as (copy, manifest),
     ):
+        changes = _LaterChanges(gives_back)
         faults = list(islice(log_faults(copy), 10))
         present = _save_present_site(home, copy.home, scratch)
         try:
             erased_again = erase_again(copy, present.erasures, face_search, actor)
             newest = replay.date_entries(copy, manifest.made_at)
-            kept, given_back = _replay(copy, present.entries, gives_back, actor)
+            _replay(copy, present.entries, changes, actor)
         except (sqlite3.Error, msgspec.DecodeError, ValueError) as error:
             cause = f"what was taken away since the backup could not be applied to it ({error})"
             raise Refusal(f"nothing was restored, because {cause}") from error
         # A machine that never saw the state in the backup cannot know what was taken away after it.
         if not any(entry.at >= newest for entry in present.entries):
             write_site(copy, unreviewed_backup=manifest.made_at)
+        files = _files_to_restore(copy.home, home, manifest, changes)
         site = read_site(copy)
-        detail = f"made {site.local(manifest.made_at):%Y-%m-%d %H:%M}; later changes kept: {len(kept)}"
+        detail = (
+            f"made {site.local(manifest.made_at):%Y-%m-%d %H:%M}; later changes kept: {len(changes.kept)}"
+        )
         audit.record(copy, actor, "restored", "backup", detail=detail)
         compaction.compact(copy)
         entries = journal.stored_entries(copy.db.conn)
         copy.close()
         with home.lock("migration"):
             journal.write_entries(home.path / journal.journal_file(copy.home).name, entries)
-            _move_in(copy.home, home, manifest)
+            _move_in(copy.home, home, files)
     needs_review = site.unreviewed_backup is not None
+    kept, given_back = changes.kept, changes.given_back
     return Restored(manifest.made_at, erased_again, present.saved_as, faults, kept, given_back, needs_review)
 
 
@@ -124,41 +147,62 @@ def _save_present_site(home: Home, restored: Home, scratch: Path) -> _Present:
     return _Present(file, erasures | erasure.erasures_in(entries), entries)
 
 
-def _replay(
-    copy: Store, entries: list[JournalEntry], gives_back: Callable[[str], bool], actor: str
-) -> tuple[list[str], list[str]]:
-    kept: list[str] = []
-    given_back: list[str] = []
-
+def _replay(copy: Store, entries: list[JournalEntry], changes: _LaterChanges, actor: str) -> None:
     def undoes(change: replay.LaterChange) -> bool:
-        described = replay.describe(copy, change)
-        if undone := gives_back(described):
+        if undone := changes.undoes(replay.describe(copy, change)):
             detail = replay.describe(copy, change, with_names=False)
             audit.record(copy, actor, "undid a change made after", "backup", detail=detail)
-        (given_back if undone else kept).append(described)
         return undone
 
-    replay.replay(copy, journal.latest(entries), undoes)
+    newer = replay.replay(copy, journal.latest(entries), undoes)
+    for person in taken_away.barred_under_another_number(copy, newer):
+        change = f'person "{person.name}" lost access under another number, and so is suspended'
+        if not person.suspended and not changes.undoes(change):
+            change_person(copy, person.id, Edit({"suspended": True}), actor)
     models.leave_rolled_back_model(copy, actor)
-    return kept, given_back
 
 
-def _move_in(source: Home, home: Home, manifest: backup.Manifest) -> None:
-    """A lockdown that is on here stays on, and keys that were replaced here stay replaced."""
-    database, keys = home.database_file.name, home.device_key_file
-    if home.key_file.exists() and home.key_file.read_bytes() != source.key_file.read_bytes():
-        keys.unlink(missing_ok=True)
+def _files_to_restore(
+    source: Home, home: Home, manifest: backup.Manifest, changes: _LaterChanges
+) -> dict[str, bytes]:
+    """Over the same site, the settings, keys and certificates that were changed since the backup stay."""
+    names = (name for name in manifest.files if not name.startswith(home.database_file.name))
+    files = {name: (source.path / name).read_bytes() for name in names}
+    settings = home.settings_file.name
+    if settings in files:  # it may name TLS files by the site's former folder
+        files[settings] = files[settings].replace(f"{manifest.home}/".encode(), f"{home.path}/".encode())
+    if not _is_same_site(source, home) or source.keys_replaced_at > home.keys_replaced_at:
+        return files
     has_newer_keys = home.keys_replaced_at > source.keys_replaced_at
-    for name in manifest.files:
-        if name.startswith(database):
-            continue
-        content = (source.path / name).read_bytes()
-        if name == home.settings_file.name:  # it may name TLS files by the site's former folder
-            content = content.replace(f"{manifest.home}/".encode(), f"{home.path}/".encode())
-        is_key = Path(name).suffix in backup.TLS_SUFFIXES and name != home.key_file.name
-        if not (is_key and (home.path / name).exists() and has_newer_keys):
-            (home.path / name).parent.mkdir(parents=True, exist_ok=True)
-            write_private(home.path / name, content)
+
+    def stays(name: str) -> bool:
+        here = home.path / name
+        if not here.is_file() or here.read_bytes() == files[name]:
+            return False
+        if name == settings and not _has_readable_settings(home):
+            return False
+        return (has_newer_keys and name != settings) or not changes.undoes(f'file "{name}" was changed')
+
+    return {name: content for name, content in files.items() if not stays(name)}
+
+
+def _is_same_site(source: Home, home: Home) -> bool:
+    return home.key_file.exists() and home.key_file.read_bytes() == source.key_file.read_bytes()
+
+
+def _has_readable_settings(home: Home) -> bool:
+    with suppress(Refusal):
+        return bool(read_settings(home))
+    return False
+
+
+def _move_in(source: Home, home: Home, files: dict[str, bytes]) -> None:
+    """A lockdown that is on here stays on."""
+    if home.key_file.exists() and not _is_same_site(source, home):
+        home.device_key_file.unlink(missing_ok=True)
+    for name, content in files.items():
+        (home.path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_private(home.path / name, content)
     for suffix in ("-wal", "-shm"):
-        (home.path / f"{database}{suffix}").unlink(missing_ok=True)
+        (home.path / f"{home.database_file.name}{suffix}").unlink(missing_ok=True)
     source.database_file.replace(home.database_file)

@@ -25,6 +25,10 @@ def _both_or_none(in_backup: Any, latest: Any) -> Any:
     return latest if latest == in_backup else None
 
 
+def _as_in_backup(in_backup: Any, _: Any) -> Any:
+    return in_backup
+
+
 def _unless(loosest: object) -> Stricter:
     return lambda in_backup, latest: in_backup if latest == loosest else latest
 
@@ -39,12 +43,13 @@ class Tracking:
     only: tuple[str, ...] = ()  # the tracked columns, where they are few
     stricter: Mapping[str, Stricter] = field(default_factory=dict)
     stays_removed: bool = True
-    carried: bool = False  # a row that was added since limits access, and so is added to the backup
+    # Says whether a row that was added since limits access, and so is added to the backup.
+    is_limit: Callable[[Mapping[str, Any]], bool] = lambda _: False
     restored_keys: tuple[str, ...] = ()  # rows of a table of settings that come back from the backup
 
 
 def _limits(noun: str, key: tuple[str, ...], **more: Any) -> Tracking:
-    return Tracking(noun, key, stays_removed=False, carried=True, **more)
+    return Tracking(noun, key, stays_removed=False, is_limit=lambda _: True, **more)
 
 
 _DATES = {"starts": _later, "ends": _earlier}
@@ -83,14 +88,14 @@ TRACKED = {
         stays_removed=False,
     ),
     "nodes": Tracking("camera", only=("door",)),
-    "readers": Tracking("reader", only=("key",)),
+    "readers": Tracking("reader", only=("key",), stricter={"key": _unless(b"")}),
     "rules": Tracking("rule"),
     "people": Tracking(
         "person",
         restored=("name", "folded_name", "staff_id", "mark"),
         stricter=_DATES | {"suspended": max, "declines_face": max},
     ),
-    "erased_people": _limits("", ("digest",)),
+    "barred_names": _limits("", ("digest", "person")),
     "taken_away": _limits("", ("person", "what")),
     "list_mapping": Tracking("meaning in staff lists", ("subject", "source")),
     "passes": Tracking("visitor's pass", ("person",), restored=("host",)),
@@ -100,21 +105,25 @@ TRACKED = {
     "credentials": Tracking(
         "badge or PIN",
         ("person", "kind", "digest"),
-        restored=("label", "number"),
-        stricter=_DATES | {"state": _unless("active")},
+        restored=("label",),
+        stricter=_DATES | {"state": _unless("active"), "number": _as_in_backup},
+        is_limit=lambda row: row["kind"] == "badge" and row["state"] != "active",
     ),
     "samples": Tracking("photo", only=("origin",)),
     "models": Tracking("model", only=("rolled_back",), stricter={"rolled_back": max}, stays_removed=False),
     "accounts": Tracking(
-        "account", restored=("name",), stricter={"role": _unless("administrator"), "history": min}
+        "account",
+        stricter={"role": _unless("administrator"), "history": min, "blocked": max, "code_step": max},
+        is_limit=lambda row: row["blocked"],  # or else the provider would make the account anew
     ),
+    "recovery_codes": Tracking("recovery code"),
     "tokens": Tracking("token", restored=("name", "made_at")),
     "screens": Tracking("door screen", restored=("name",)),
     "webhooks": Tracking("webhook", only=("url", "sends", "pictures", "alarm_kinds")),
 }
 
 # What these hold was true for a moment only, so a restore empties them.
-EMPTIED = ("card_readings", "sessions", "holds", "offline_copies")
+EMPTIED = ("card_readings", "sessions", "holds", "offline_copies", "roll_call_ticks")
 
 # These give no access, and come back as they are in the backup.
 RESTORED = (

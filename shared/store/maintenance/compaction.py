@@ -28,7 +28,7 @@ def compact(store: Store) -> None:
         # Without this, emptying a table would delete the rows that refer to it.
         own.db.conn.executescript("PRAGMA foreign_keys = OFF; PRAGMA temp_store = MEMORY;")
         details = set(personal_tables(own)) - set(RESTORED)  # the log's tables hold only a person's number
-        for table in sorted({"people", "journal", *details, *(table for table, _ in NOTES)}):
+        for table in sorted({"people", "journal", "barred_names", *details, *(table for table, _ in NOTES)}):
             _rewrite(own, table)
             own.give_way()
     if _restart_write_ahead_log(store):

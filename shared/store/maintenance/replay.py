@@ -43,8 +43,11 @@ def date_entries(store: Store, made_at: float) -> float:
     return float(store.value("SELECT max(at) FROM journal"))
 
 
-def replay(store: Store, journal: Journal, undoes: Callable[[LaterChange], bool]) -> None:
-    """Makes each later change again, unless `undoes` says that a person wants the backup's row instead."""
+def replay(store: Store, journal: Journal, undoes: Callable[[LaterChange], bool]) -> list[JournalEntry]:
+    """Makes each later change again, unless `undoes` says that a person wants the backup's row instead.
+
+    Returns the entries that are newer than the backup.
+    """
     own = {(entry.table, entry.key): entry for entry in stored_entries(store.db.conn)}
     newer = {at: entry for at, entry in journal.items() if at not in own or entry.at > own[at].at}
     merged, undone = own | newer, []
@@ -61,6 +64,7 @@ def replay(store: Store, journal: Journal, undoes: Callable[[LaterChange], bool]
         for name in EMPTIED:
             store.execute(f"DELETE FROM {name}")
         store.execute("UPDATE doors SET lock_node = NULL WHERE lock_node NOT IN (SELECT id FROM nodes)")
+    return list(newer.values())
 
 
 def describe(store: Store, change: LaterChange, with_names: bool = True) -> str:
@@ -68,7 +72,7 @@ def describe(store: Store, change: LaterChange, with_names: bool = True) -> str:
     if change.values is None:
         what = "was removed"
     elif change.in_backup is None:
-        what = "was set"
+        what = "was blocked" if change.values.get("blocked") else f"was {change.values.get('state', 'set')}"
     else:
         what = f"was changed ({', '.join(name.replace('_', ' ') for name in change.values)})"
     return f"{change.table.tracking.noun} {_label(store, change, with_names)} {what}"
@@ -90,9 +94,18 @@ def _later_changes(
         elif (entry or (began and place not in journal and own[place].at < began.at)) and how.stays_removed:
             yield LaterChange(table, key, row, None)
     keys = {key for key, _ in rows}
-    for entry in newer.values() if how.carried else ():
+    for entry in newer.values():
         if entry.table == table.name and entry.key and entry.row is not None and entry.key not in keys:
-            yield LaterChange(table, entry.key, None, table.read_row(entry.row))
+            values = table.read_row(entry.row)
+            if how.is_limit(table.read_key(entry.key) | values) and _can_apply(store, table, entry):
+                yield LaterChange(table, entry.key, None, values)
+
+
+def _can_apply(store: Store, table: TrackedTable, entry: JournalEntry) -> bool:
+    """A limit on someone whom the backup lacks has nothing to apply to, but their name stays barred."""
+    if entry.person is None or table.name == "barred_names":
+        return True
+    return bool(store.value("SELECT 1 FROM people WHERE id = ?", [entry.person]))
 
 
 def _differences(table: TrackedTable, in_backup: str, in_journal: str) -> dict[str, Any]:
@@ -107,12 +120,7 @@ def _differences(table: TrackedTable, in_backup: str, in_journal: str) -> dict[s
 def _apply(store: Store, change: LaterChange) -> None:
     table, (where, key) = change.table.name, change.where
     if change.values is not None and change.in_backup is None:
-        try:
-            store.insert(table, change.table.read_key(change.key) | change.values)
-        except sqlite3.IntegrityError as error:
-            # A limit on someone whom the backup lacks has nothing to apply to.
-            if error.sqlite_errorcode != sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY:
-                raise
+        store.insert(table, change.table.read_key(change.key) | change.values)
         return
     if change.values is not None:
         columns = ", ".join(f'"{name}" = ?' for name in change.values)

@@ -21,5 +21,6 @@ CREATE TABLE taken_away (
 -- Version 0.1.0 kept no such record, so anything may have been taken from the people whom it imported.
 INSERT INTO taken_away (person, what) SELECT id, 'anything' FROM people WHERE staff_id IS NOT NULL;
 
--- Keyed digests of the names and staff ids of erased people, so that a list does not enrol them again.
-CREATE TABLE erased_people (digest BLOB PRIMARY KEY);
+-- Keyed digests of the names and staff ids of people who lost something. Once such a person is gone, by an
+-- erasure or by a restore, a list does not add them again unasked. `person` is their number, or 0 if erased.
+CREATE TABLE barred_names (digest BLOB NOT NULL, person INTEGER NOT NULL, PRIMARY KEY (digest, person));

@@ -19,7 +19,7 @@ from shared.reasons import Reason
 from shared.store.people.directory import search_people
 from shared.store.people.passes import latest_passes
 from shared.store.people.people import Person, get_person
-from shared.store.people.taken_away import was_erased
+from shared.store.people.taken_away import why_barred
 from shared.store.site.doors import get_door
 
 
@@ -122,4 +122,4 @@ def test_a_pass_erases_itself_some_days_after_its_end(store):
         )
     storage_tasks()["old passes"](store)
     assert [one.visitor.name for one in latest_passes(store)] == ["Yara Stone"]
-    assert (files_holding(store.home, "Zebulon"), was_erased(store, old)) == ([], False)
+    assert (files_holding(store.home, "Zebulon"), why_barred(store, old)) == ([], None)

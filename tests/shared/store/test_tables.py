@@ -3,8 +3,8 @@
 from shared.store.journal.triggers import tracked_tables
 from shared.store.tables import EMPTIED, RESTORED, TRACKED
 
-# The log keeps a person's number for good, and erasure clears the other three by name.
-NOT_DELETED_WITH_THE_PERSON = {"events", "reviews", "captures", "model_people", "journal"}
+# The log keeps a person's number for good, and erasure clears the others by name.
+NOT_DELETED_WITH_THE_PERSON = {"events", "reviews", "captures", "model_people", "journal", "barred_names"}
 
 
 def tables_of(store):

@@ -6,14 +6,17 @@ import pytest
 from commands import Commands
 from enrolled import change, enrol, holders
 from restoring import restore
+from staff_lists import actions, run
 
 from recognizer.people.erase import erase_person
 from shared.errors import Refusal
 from shared.home import Home
 from shared.operations import accounts, cameras, doors, groups, holidays, models, schedules, screens, tokens
 from shared.operations.backups import make_backup, nightly_backup
+from shared.operations.credentials import change_credential
 from shared.operations.edits import Edit
 from shared.operations.people import add_person, remove_photo
+from shared.operations.provider import admit
 from shared.operations.restore import confirm_restore
 from shared.operations.settings import change_site
 from shared.store.journal.file import journal_file
@@ -22,6 +25,8 @@ from shared.store.opening import open_store
 from shared.store.people.people import Person, get_person
 from shared.store.site.doors import Node
 from shared.store.site.settings import read_site
+from shared.store.staff.one_time_codes import use_recovery_code, use_step, write_code
+from shared.store.staff.sign_in_settings import SignInSettings, write_sign_in_settings
 
 ACCESS = {
     "people": "suspended, starts, ends, declines_face",
@@ -208,3 +213,69 @@ def test_a_standby_machine_takes_a_newer_backup_whole_and_asks_for_a_review(stor
         make_backup(store, saved, "t")
     assert restore(standby, saved).needs_review
     assert access_in(standby) | {"site": None} == access_in(store.home) | {"site": None}
+
+
+def test_a_used_recovery_code_and_a_blocked_account_do_not_come_back(store, tmp_path):
+    local = accounts.add_account(store, "ann", "administrator", "a long password", "t")
+    write_code(store, local.id, "seed", 5, [b"first", b"second"])
+    write_sign_in_settings(store, SignInSettings(issuer="https://id.test", guard_groups=("guards",)))
+    make_backup(store, tmp_path / "site.zip", "t")
+    claims = {"sub": "42", "groups": ["guards"]}
+    accounts.change_account(
+        store, admit(store, "https://id.test", claims, "").id, Edit({"blocked": True}), "t"
+    )
+    with store.write():
+        assert use_recovery_code(store, local.id, b"first")
+        assert use_step(store, local.id, 9)
+    store.close()
+    assert 'account "42" was blocked' in restore(store.home, tmp_path / "site.zip").kept
+    with open_store(store.home) as store:
+        assert store.column("SELECT digest FROM recovery_codes") == [b"second"]
+        assert not use_step(store, local.id, 9)
+        with pytest.raises(Refusal, match="the account is blocked"):
+            admit(store, "https://id.test", claims, "")
+
+
+def test_a_list_does_not_bring_back_what_was_given_and_taken_away_since_the_backup(store, tmp_path):
+    run(store, "id,name\nA1,Ann\n")
+    make_backup(store, tmp_path / "site.zip", "t")
+    newer = "id,name,badge\nA1,Ann,7001\nB2,Ben,7002\nC3,Cy,7003\n"
+    run(store, newer)
+    change_credential(store, 1, Edit({"state": "lost"}), "t")
+    change(store, get_person(store, 2), suspended=True)
+    store.close()
+    assert restore(store.home, tmp_path / "site.zip").kept == ['badge or PIN of "Ann" was lost']
+    with open_store(store.home) as store:
+        assert actions(run(store, newer)) == ["error", "held", "add"]
+        assert holders(store, "badge", "7001") == holders(store, "badge", "7002") == []
+        assert actions(run(store, newer, give_back=["B2"]))[1] == "add"
+
+
+def test_someone_who_was_suspended_under_a_second_number_does_not_return_under_the_first(store, tmp_path):
+    make_backup(store, tmp_path / "empty.zip", "t")
+    run(store, "id,name\nA1,Ann\n")
+    store.close()
+    with_ann = restore(store.home, tmp_path / "empty.zip").former_site
+    with open_store(store.home) as store:
+        run(store, "id,name\nA1,Ann\n")
+        change(store, get_person(store, 2), suspended=True)
+    restore(store.home, with_ann)
+    with open_store(store.home) as store:
+        assert get_person(store, 1).suspended
+
+
+def test_settings_that_were_changed_since_stay_unless_they_are_broken_or_given_back(store, tmp_path):
+    file, saved = store.home.settings_file, tmp_path / "site.zip"
+    file.write_text(wide := '[mosquitto.devices]\nstolen = ["relays/#"]\n')
+    make_backup(store, saved, "t")
+    store.close()
+    file.write_text("# narrow")
+    assert (restore(store.home, saved).kept, file.read_text()) == (
+        ['file "facegate.toml" was changed'],
+        "# narrow",
+    )
+    restore(store.home, saved, gives_back=lambda _: True)
+    assert file.read_text() == wide
+    file.write_text("[broken")
+    restore(store.home, saved)
+    assert file.read_text() == wide
