@@ -42,6 +42,7 @@ class EventRecord(msgspec.Struct, frozen=True):
     rule: Annotated[str, Meta(description="The rule that decided, or the fault, in words.")]
     alarm: bool
     assured: Annotated[bool, Meta(description="A grant that was enough for a real lock.")]
+    offline: Annotated[bool, Meta(description="The door's node decided it alone, and told the server later.")]
     person: Annotated[Reference | None, Meta(description="Only once identified.")]
     score: Annotated[float | None, Meta(description="Z of the best match.")]
     omega: Annotated[float | None, Meta(description="The threshold that Z had to reach.")]
@@ -85,6 +86,7 @@ def event_record(row: EventRow) -> EventRecord:
         rule=event.rule,
         alarm=event.alarm,
         assured=event.assured,
+        offline=event.offline,
         person=Reference(event.person, None if row.person is ERASED else row.person)
         if event.person
         else None,
@@ -98,9 +100,9 @@ def event_record(row: EventRow) -> EventRecord:
 
 
 def announcement(store: Store, event: Event) -> EventRecord:
-    """Receivers open things on "granted", so it is kept for what could have opened a real lock."""
+    """Receivers open things on "granted", so it is kept for what could open a real lock right now."""
     record = event_record(event_rows(store, [event])[0])
-    if event.result is Result.GRANTED and not event.assured:
+    if event.result is Result.GRANTED and (event.offline or not event.assured):
         return msgspec.structs.replace(record, result=Result.RECOGNIZED, outcome=Result.RECOGNIZED)
     return record
 

@@ -87,6 +87,9 @@ def save(door: int) -> ResponseReturnValue:
         unlocked_during=forms.optional("unlocked_during", int),
         liveness_waived=forms.ticked("liveness_waived"),
         evacuation=forms.ticked("evacuation"),
+        **(
+            {"offline_hours": forms.required("offline_hours", int)} if "offline_hours" in request.form else {}
+        ),
     )
     change_door(current_store(), door, edit, actor())
     return done("Saved.", url_for(".edit", door=door))

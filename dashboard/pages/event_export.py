@@ -23,7 +23,7 @@ blueprint = Blueprint("event_export", __name__)
 
 _COLUMNS = (
     "event", "time", "door", "result", "reason", "rule", "person", "Z", "omega", "alarm", "repeats", "by",
-    "outcome", "lock", "review",
+    "outcome", "lock", "review", "offline",
 )  # fmt: skip
 
 
@@ -55,4 +55,5 @@ def _row(line: EventRow, site: Site) -> list[object]:
         *(line.door, event.result, event.reason, event.rule, line.person),
         *(score and round(score, 4) for score in (event.score, event.omega)),
         *(event.alarm, line.since.repeats, event.actor, line.outcome, line.since.lock, line.review),
+        event.offline,
     ]

@@ -10,9 +10,10 @@ from dashboard.auth import allow
 from dashboard.context import actor, current_store, parts
 from dashboard.replies import done
 from shared.operations import readers
+from shared.operations.door_copies import stale_doors
 from shared.readers import READER_FAULTS, USUAL_OFFLINE_HOURS, Reader, ReaderState
 from shared.store.site.doors import Door
-from shared.store.site.readers import all_readers, get_reader
+from shared.store.site.readers import StaleCopy, all_readers, get_reader
 
 blueprint = Blueprint("readers", __name__)
 blueprint.add_app_template_filter(readers.reader_fields)
@@ -25,6 +26,11 @@ def readers_at(door: Door) -> list[tuple[Reader, ReaderState | None]]:
         (reader, status.reader_state(door.lock_node, reader.id) if status else None)
         for reader in all_readers(current_store(), door.id)
     ]
+
+
+@blueprint.app_template_global()
+def doors_behind() -> list[tuple[str, StaleCopy]]:
+    return stale_doors(current_store())
 
 
 @blueprint.app_template_global()

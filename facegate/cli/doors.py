@@ -4,11 +4,20 @@ from typing import Any, get_args
 
 import click
 
-from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, emit_table, json_option
+from facegate.cli.output import (
+    COMMAND_LINE,
+    current_home,
+    current_store,
+    emit,
+    emit_table,
+    json_option,
+    printable,
+)
 from facegate.stranded_relays import switch_off_stranded
 from shared.errors import Refusal
 from shared.messages.recognizer_client import RecognizerClient
 from shared.operations import doors as operations
+from shared.operations.door_copies import stale_doors, stale_in_words
 from shared.operations.edits import Edit
 from shared.operations.removals import removal_question, removal_report
 from shared.operations.unlocking import pulse_lock, was_opened
@@ -52,12 +61,15 @@ def list_doors(as_json: bool) -> None:
             "liveness": "waived" if one.liveness_waived else "required",
             "unlocked_during": schedules.get(one.unlocked_during),
             "evacuation": one.evacuation,
+            "offline_hours": one.offline_hours,
             "lock": one.wiring.lock,
             "lock_camera": cameras.get(one.lock_node),
         }
         for one in doors.all_doors(store)
     ]
     emit_table(as_json, rows)
+    for name, copy in stale_doors(store):
+        click.echo(printable(f"{name}: {stale_in_words(store, copy)}."), err=True)
 
 
 @door.command("add")

@@ -1,14 +1,19 @@
 """What a guard does, from the command line."""
 
+import sqlite3
+from contextlib import suppress
+
 import click
 import msgspec
 
-from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option
+from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option, printable
+from shared.errors import Refusal
 from shared.messages.recognizer_client import RecognizerClient
 from shared.operations import holds, unlocking
+from shared.operations.door_copies import decides_offline
 from shared.operations.lockdown import begin_lockdown, end_lockdown
 from shared.store.names import pick
-from shared.store.site.doors import all_doors
+from shared.store.site.doors import Door, all_doors, all_nodes
 
 
 @click.command()
@@ -24,6 +29,18 @@ def lockdown(state: str, door: str | None, as_json: bool) -> None:
         end_lockdown(current_store(), chosen.id if chosen else None, COMMAND_LINE)
     name = chosen.name if chosen else None
     emit(as_json, {"lockdown": state == "on", "door": name}, f"Lockdown is {state} at {name or 'all doors'}.")
+    if state == "on":
+        with suppress(sqlite3.Error, Refusal):  # a lockdown must work without the database
+            _warn_of_remote_copies(chosen)
+
+
+def _warn_of_remote_copies(chosen: Door | None) -> None:
+    store = current_store()
+    remote = {node.id for node in all_nodes(store) if node.remote}
+    for door in [chosen] if chosen else all_doors(store):
+        if door.lock_node in remote and decides_offline(store, door):
+            warning = f"If {door.name} is cut off, it still takes badges and PINs: see `facegate door list`."
+            click.echo(printable(warning), err=True)
 
 
 @click.command()

@@ -15,6 +15,7 @@ from shared.errors import Refusal
 from shared.messages.recognizer_client import RecognizerClient, RecognizerDown
 from shared.messages.staff import GetStatus, Status
 from shared.operations import readers as operations
+from shared.operations.door_copies import decides_offline
 from shared.operations.edits import Edit
 from shared.readers import READER_FAULTS, USUAL_OFFLINE_HOURS, Baud, Reader
 from shared.store.database import Store
@@ -95,11 +96,11 @@ def add_reader(door: str, offline: bool | None, as_json: bool, **options: Any) -
     added = operations.add_reader(
         store, chosen.id, {"kind": "osdp" if "port" in fields else "wiegand", **fields}, COMMAND_LINE
     )
-    hours = get_door(store, chosen.id).offline_hours
+    chosen = get_door(store, chosen.id)
+    hours = chosen.offline_hours if decides_offline(store, chosen) else 0
     cut_off = f"decides alone for up to {hours} hours" if hours else "stays locked"
-    lines = [
-        f'Added "{added.name}". While it is cut off, the door {cut_off}: see `facegate door set --help`.'
-    ]
+    change = f"facegate door set {shlex.quote(chosen.name)} --offline-hours HOURS"
+    lines = [f'Added "{added.name}". While it is cut off, the door {cut_off}. To change that: {change}']
     if added.key:
         lines.append(f"It reads no card until it has its key: facegate reader key {shlex.quote(added.name)}")
     emit(as_json, {"id": added.id, "name": added.name, "offline_hours": hours}, "\n".join(lines))

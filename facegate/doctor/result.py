@@ -11,6 +11,7 @@ Check = Literal[
     "liveness",
     "lock",
     "reader",
+    "copy",
     "contact",
     "models",
     "disk",

@@ -14,6 +14,7 @@ from shared.home import Home
 from shared.machine_clock import is_synchronised
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
+from shared.operations.door_copies import stale_doors, stale_in_words
 from shared.operations.site_alarms import clock_doubt
 from shared.readers import READER_FAULTS, ReaderState
 from shared.scene_checks import scene_checks
@@ -33,6 +34,7 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
         site, doors, nodes = read_site(store), all_doors(store), all_nodes(store)
         readers = all_readers(store)
         doubt = clock_doubt(store)
+        stale = [(name, stale_in_words(store, copy)) for name, copy in stale_doors(store)]
     yield _check_clock(site, doubt)
     yield _check_features(home, site)
 
@@ -50,7 +52,8 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
 
     devices = _Devices(home, broker, status, is_running(home, "camera"))
     for node in nodes:
-        yield replace(devices.camera(node), subject=node.name)
+        if node.camera.source or not any(reader.door == node.door for reader in readers):
+            yield replace(devices.camera(node), subject=node.name)
         yield from (replace(result, subject=node.name) for result in _check_scene(status, node))
     for door in doors:
         owner = next((node for node in nodes if node.id == door.lock_node), None)
@@ -65,6 +68,9 @@ def examine_site(home: Home) -> Iterator[CheckResult]:
                 and (state := status.reader_state(door.lock_node, reader.id))
             ):
                 yield replace(_check_reader(state), subject=reader.name)
+    for name, detail in stale:
+        advice = "Mend its link to the server, or switch its node off."
+        yield replace(CheckResult("copy", "fault", detail, advice), subject=name)
 
 
 def _check_reader(state: ReaderState) -> CheckResult:

@@ -62,7 +62,17 @@ def stale_doors(store: Store) -> list[tuple[str, readers.StaleCopy]]:
     """Returns the doors, by name, where a badge that was withdrawn may still work."""
     stale = readers.stale_copies(store, time.time(), PATIENCE_SECONDS)
     names = door_names(store) if stale else {}
-    return [(names.get(copy.door, ""), copy) for copy in stale]
+    return [(names.get(copy.door, "A removed door"), copy) for copy in stale]
+
+
+def stale_in_words(store: Store, copy: readers.StaleCopy) -> str:
+    site = read_site(store)
+    since, until = (f"{site.local(at):%Y-%m-%d %H:%M}" for at in (copy.since, copy.expires_at))
+    node = "its node" if copy.node_name else "its removed node"
+    return (
+        f"{node} has heard of no change since {since}:"
+        f" a badge or PIN that was withdrawn since may open it until {until}"
+    )
 
 
 def _pin_counts(standing: Standing, door: Door) -> bool:

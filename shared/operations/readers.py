@@ -24,7 +24,7 @@ KEYING_STEPS = (
 )
 OFFLINE_QUESTION = "Should badges and PINs open this door while it is cut off from the server?"
 OFFLINE_RISK = (
-    "The door's node then keeps a copy of its badges and rules."
+    "To decide alone, the door's node keeps a copy of its badges and rules."
     " A badge that you withdraw meanwhile still works there, until the copy expires."
 )
 

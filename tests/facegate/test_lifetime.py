@@ -22,8 +22,16 @@ def test_a_dead_thread_ends_its_process():
     assert 'the thread "worker" died' in done.stderr
 
 
+@pytest.fixture
+def not_under_nohup():
+    """A service inherits an ignored SIGHUP from the tests' own process, and rightly goes on ignoring it."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGQUIT"])
-def test_a_signal_in_mid_pulse_switches_off_a_relay_that_has_no_timer(store, name):
+def test_a_signal_in_mid_pulse_switches_off_a_relay_that_has_no_timer(store, name, not_under_nohup):
     with HttpRelayStandIn("http") as relay:
         relay.ignores_timer = True
         facegate(store.home.path, "door", "wire", "1", "--lock=http", "--pulse=60", *_options(relay.wiring()))

@@ -94,7 +94,7 @@ class StandInNode:
     def __init__(self, home, node, answers_unlocks=True):
         self.id, self.heard, self.settings = node, [], None
         self.camera, self.answers_unlocks = "working", answers_unlocks
-        self.door = DoorState()
+        self.door, self.copy = DoorState(), ""
         self.identity = identity_of(home, read_settings(home).broker, node)
         self.line = DeviceChannel(self.identity, ToNode, self._hear)
         self._verdicts = queue.SimpleQueue()
@@ -135,7 +135,8 @@ class StandInNode:
     def _beat(self):
         while not self._stopping.wait(0.5 if self.settings else 0.03):
             self.line.greet()
-            self.line.send(Heartbeat(self.camera, self.door, self.settings.digest if self.settings else ""))
+            settings = self.settings.digest if self.settings else ""
+            self.line.send(Heartbeat(self.camera, self.door, settings, copy=self.copy))
 
     def _hear(self, message):
         self.heard.append(message)

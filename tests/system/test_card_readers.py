@@ -9,10 +9,12 @@ from osdp_devices import OsdpPanel, OsdpReader
 from relay_stand_ins import HttpRelayStandIn
 from sites import wait_for
 
+from dashboard.integrations.records import announcement
 from facegate.run import camera_service, recognizer_service
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import GetStatus, Status
 from shared.operations import door_copies
+from shared.operations.card_readings import await_card, get_reading, give_read_card
 from shared.reasons import Reason, Result
 from shared.store.log import events
 from shared.store.site.doors import get_door
@@ -82,13 +84,24 @@ def set_up(entrance, *options):
     assert "has its key" in entrance.run("reader", "key", "Front door reader", typed="y\n")
 
 
-def test_a_new_reader_is_keyed_and_a_card_opens_the_door_but_not_while_the_server_is_down(entrance):
+def test_a_new_reader_is_keyed_and_takes_cards_and_pins_but_not_while_the_server_is_down(entrance):
     set_up(entrance, "--no-offline")
     assert (entrance.tap("8099455"), entrance.tap("8099456")) == (True, False)
     assert entrance.reader.beeps() == [1, 3]
     assert "Green" in entrance.reader.colors()
     [grant] = entrance.logged(Reason.BADGE)
     assert (grant.offline, events.unlock_outcome(entrance.store, grant.id).lock) == (False, "unlocked")
+
+    entrance.run("person", "add", "Bob", "--declines-face", "--pin", typed="042817\n042817\n")
+    entrance.reader.press("9*042817#")
+    wait_for(lambda: entrance.logged(Reason.PIN) and entrance.relay.changes == [True, False] * 2)
+    wait_for(lambda: len(entrance.reader.beeps()) == 3)
+    bob = entrance.logged(Reason.PIN)[0].person
+    await_card(entrance.store, bob, 1)
+    assert not entrance.tap("5000")
+    give_read_card(entrance.store, bob, get_reading(entrance.store, bob).card, "test")
+    assert entrance.tap("5000")
+
     entrance.reader.tamper(True)
     assert wait_for(lambda: entrance.logged(Reason.READER_TAMPERED))[0].alarm
 
@@ -119,6 +132,7 @@ def test_a_cut_off_door_decides_through_a_restart_and_the_server_logs_each_row_o
     time.sleep(1)
     entrance.run("person", "set", "Ann", "--suspend")
     assert [name for name, _ in door_copies.stale_doors(store)] == ["Front door"]
+    assert "Front door: its node has heard of no change" in entrance.commands.succeed("door", "list").stderr
     assert (entrance.tap("8099455"), entrance.tap("5000")) == (True, False)
     entrance.run("lockdown", "on")
     assert not entrance.tap("8099455")
@@ -134,6 +148,8 @@ def test_a_cut_off_door_decides_through_a_restart_and_the_server_logs_each_row_o
     assert not entrance.tap("8099455")
     assert not entrance.logged(Reason.LOCK_SILENT)
     entrance.run("verify")
+    assert entrance.run("events").count("OFFLINE") == 3
+    assert announcement(store, rows[0]).result is Result.RECOGNIZED  # or a receiver would open something late
 
     entrance.run("door", "set", 1, "--offline-hours", 0)
     wait_for(lambda: not list(store.home.nodes_folder.glob("*/copy")))

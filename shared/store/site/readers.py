@@ -10,9 +10,24 @@ from shared.store.database import Store, columns_of
 from shared.store.people.people import Person
 
 _ADMITTED = "SELECT person FROM memberships WHERE group_id IN (SELECT group_id FROM rules WHERE door = ?1)"
-_ACCESS_SUBJECTS = (
-    "'site', 'person', 'face', 'group', 'schedule', 'holiday', 'rule', 'door', 'node', 'backup'"
+_CHANGES_ACCESS = (
+    "subject IN ('site', 'person', 'face', 'group', 'schedule', 'holiday', 'rule', 'door', 'node', 'reader')"
+    " OR action = 'restored'"
 )
+_RECORDED_COPIES = f"""
+    SELECT door, expires_at, (SELECT name FROM nodes WHERE id = node) AS node_name,
+        (SELECT at FROM audit NOT INDEXED WHERE id > revision AND ({_CHANGES_ACCESS})
+            ORDER BY id LIMIT 1) AS since
+    FROM offline_copies WHERE remote OR node IN (SELECT id FROM nodes)
+"""
+# A restore drops the records, but not the copies.
+_COPIES_FROM_BEFORE_A_RESTORE = """
+    SELECT id, restored + offline_hours * 3600, (SELECT name FROM nodes WHERE id = lock_node), restored
+    FROM doors, (SELECT max(at) AS restored FROM audit WHERE subject = 'backup' AND action = 'restored')
+    WHERE offline_hours AND id IN (SELECT door FROM readers)
+        AND lock_node NOT IN (SELECT node FROM offline_copies)
+        AND json_extract(wiring, '$.lock') != 'osdp-panel'
+"""
 
 
 class CopyRecord(msgspec.Struct, frozen=True):
@@ -30,6 +45,7 @@ class StaleCopy(msgspec.Struct, frozen=True):
     door: int
     since: float  # the first change that it has not heard of
     expires_at: float
+    node_name: str | None  # None for a node that was removed, and so will never hear of the change
 
 
 def all_readers(store: Store, door: int | None = None) -> list[Reader]:
@@ -86,10 +102,6 @@ def stale_copies(store: Store, now: float, patience: float) -> list[StaleCopy]:
 
     A local node that was removed has lost its folder. One on another machine keeps its copy until it is told.
     """
-    return store.all(
-        StaleCopy,
-        f"SELECT * FROM (SELECT door, expires_at, (SELECT at FROM audit NOT INDEXED WHERE id > revision"
-        f" AND subject IN ({_ACCESS_SUBJECTS}) ORDER BY id LIMIT 1) AS since FROM offline_copies"
-        " WHERE expires_at > ?1 AND (remote OR node IN (SELECT id FROM nodes))) WHERE since < ?1 - ?2",
-        [now, patience],
-    )
+    copies = f"{_RECORDED_COPIES} UNION ALL {_COPIES_FROM_BEFORE_A_RESTORE}"
+    sql = f"SELECT * FROM ({copies}) WHERE expires_at > ?1 AND since < ?1 - ?2 ORDER BY door"
+    return store.all(StaleCopy, sql, [now, patience])

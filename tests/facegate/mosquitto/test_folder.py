@@ -55,7 +55,7 @@ def test_only_the_locks_node_reaches_the_doors_topics(store):
         "user facegate", f"topic readwrite facegate/{site}/#", "",
         f"user node-{owner.id}", f"topic read facegate/{site}/down/{owner.id}", "topic read z/front lock",
         "topic read z/contact", f"topic write facegate/{site}/up/{owner.id}",
-        "topic write z/front lock/set", "",
+        "topic write z/front lock/set", "topic write z/front lock/get", "",
         f"user node-{other.id}", f"topic read facegate/{site}/down/{other.id}",
         f"topic write facegate/{site}/up/{other.id}",
     ]  # fmt: skip

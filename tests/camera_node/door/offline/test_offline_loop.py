@@ -20,7 +20,7 @@ from camera_node.door.offline.rulings import resolve_offline
 from shared.access.guesses import Guess
 from shared.access.steps import ShownCode, resolve_code
 from shared.machine_clock import ClockReading
-from shared.messages.node import CodeShown, NodeSettings, Receipt, Signal, Unlock
+from shared.messages.node import CODE_RECEIPT, CodeShown, NodeSettings, Receipt, Signal, Unlock
 from shared.messages.offline import CopyOffer, CopyPart, CopyRequest, OfflineDecision
 from shared.operations.credentials import change_credential
 from shared.operations.door_copies import copy_of, with_names
@@ -160,6 +160,16 @@ def test_a_code_goes_to_the_server_or_is_decided_here_but_never_both(machine):
     machine.linked = False
     machine.work()
     assert (machine.sent, machine.rows(), machine.told) == ([CodeShown("badge", "8099455", 1)], [], [])
+
+
+@pytest.mark.parametrize("answered", [True, False])
+def test_a_code_that_the_server_never_answers_is_reported(machine, monkeypatch, answered):
+    machine.linked = True
+    machine.opens("8099455")
+    monkeypatch.setattr(loop, "SERVER_ANSWER_SECONDS", 0)
+    machine.work(Receipt(CODE_RECEIPT if answered else "another"))
+    assert [notice.kind for notice in machine.notices] == ([] if answered else ["code unanswered"])
+    assert (machine.rows(), machine.told) == ([], [])
 
 
 def test_a_row_is_sent_with_the_locks_answer_until_its_receipt(machine):
