@@ -71,7 +71,9 @@ def block(account: int) -> ResponseReturnValue:
 @allow("administrator")
 def remove_code(account: int) -> ResponseReturnValue:
     one_time_codes.remove_code(current_store(), account, actor())
-    return done("The one-time code is removed. The password alone signs in.", url_for(".overview"))
+    is_required = read_sign_in_settings(current_store()).require_code
+    then = "The account must set up a new one." if is_required else "The password alone signs in."
+    return done(f"The one-time code is removed. {then}", url_for(".overview"))
 
 
 @blueprint.post("/accounts/<int:account>/remove")

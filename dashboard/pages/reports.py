@@ -33,7 +33,7 @@ def show() -> ResponseReturnValue:
     chosen = {"report": name} | {one: forms.text(one) for one in REPORTS[name].filters if forms.text(one)}
     query, page, problem = ReportQuery(), ReportPage([], None), ""
     try:
-        query = _chosen_query()
+        query = chosen_query()
         if "who" in request.args:  # a link that is passed on holds the person's number, not their name
             return redirect(url_for(".show", **{**chosen, "person": query.person}))  # type: ignore[arg-type]
         page = read_report(store, name, query, forms.optional("start", int), PAGE_LENGTH, actor())
@@ -63,16 +63,17 @@ def download() -> ResponseReturnValue:
     """It shares a form with the filters, so it exports what is typed, whether or not that is shown yet."""
     name = _chosen_report()
     try:
-        return csv_download(name, export_csv(current_store(), name, _chosen_query(), actor()))
+        return csv_download(name, export_csv(current_store(), name, chosen_query(), actor()))
     except Refusal:  # the page says why, and keeps what was typed
-        return redirect(f"{url_for('.show')}?{urlencode(request.args.to_dict())}")
+        page = url_for(".show" if name in _ON_THIS_PAGE else "audit.trail")
+        return redirect(f"{page}?{urlencode(request.args.to_dict())}")
 
 
 def _chosen_report() -> ReportName:
     return forms.choice("report", tuple(REPORTS)) if forms.text("report") else "rights"
 
 
-def _chosen_query() -> ReportQuery:
+def chosen_query() -> ReportQuery:
     return ReportQuery(
         door=forms.optional("door", int),
         person=forms.person("who").id if forms.text("who") else forms.optional("person", int),

@@ -80,6 +80,7 @@ SECTIONS = {
     },
     "Upkeep": {
         "account": ("accounts", "Keep the dashboard's accounts and their sessions."),
+        "sign-in": ("sign_in", "Show how staff sign in, or change what the options name."),
         "backup": ("backups", "Save the whole site to one file, even while it runs."),
         "nightly-copy": ("backups", "Copy each night's backup to a second folder, or show where it goes."),
         "restore": ("backups", "Put a backup in place of this site, which is saved first."),

@@ -102,7 +102,7 @@ def test_the_page_the_command_and_the_api_share_the_ticks(app, guard, store):
     assert "Ann Müller" in commands.text("roll-call", "--untick", "muller", "--missing")
     for query in ({"missing": 1}, {"q": "muller"}):
         text = guard.reads("/roll-call", **query)
-        assert ("1 missing · 2 of 3" in text, "Ann Müller" in text, "Bob" in text) == (True, True, False)
+        assert ("1 missing of 3" in text, "Ann Müller" in text, "Bob" in text) == (True, True, False)
     assert "nobody is named" in commands.refusal("roll-call", "--start-again", "--tick", "Dora")
     assert listed(store)["<b>Bob</b>"]
     assert api.put("/api/v1/roll-call/ticks/99").status_code == 404
