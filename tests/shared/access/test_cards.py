@@ -1,3 +1,4 @@
+import hashlib
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
@@ -7,7 +8,17 @@ from hypothesis import strategies as st
 
 from shared.access.cards import card_number, spellings, typed_card_number
 from shared.access.credentials import Credential, code_digest, code_digests, matching
-from shared.access.validity import end_of, end_text, has_ended, has_started, start_of, start_text
+from shared.access.validity import (
+    check_period,
+    end_of,
+    end_text,
+    has_ended,
+    has_started,
+    is_earlier_end,
+    is_later_start,
+    start_of,
+    start_text,
+)
 from shared.errors import Refusal
 
 ONE_CARD = [
@@ -27,7 +38,7 @@ def badge(typed, **fields):
     )
 
 
-@pytest.mark.parametrize("typed", [*ONE_CARD, "0008099455 123,38527", "8 099 455"])
+@pytest.mark.parametrize("typed", [*ONE_CARD, "0008099455 123,38527", "0008099455 123, 38527", "8 099 455"])
 def test_one_card_is_one_card_in_every_spelling(typed):
     assert typed_card_number(typed) == str(123 * 65536 + 38527)
 
@@ -51,18 +62,61 @@ def test_hexadecimal_with_no_letter_does_not_open_for_the_decimal_card():
 def test_long_cards_are_taken_whole():
     assert card_number("04:A1:B2:C3:D4:E5:80") != card_number("04:A1:B2:C3:D4:E5:81")
     assert card_number("1:70000") == "1:70000" != card_number("2:4464")
+    assert typed_card_number("1:70000") == "1:70000"
+    assert {"1,70000", "001-70000"} <= set(spellings("001/70000"))
+    assert spellings("1: 070000")[0] == "1:070000"
     assert typed_card_number("B-99887766") == "b-99887766"
 
 
-@pytest.mark.parametrize("typed", ["123,456", "123 38527", "1234-5678", "12.345", "12 34 56 78"])
-def test_a_spelling_with_two_meanings_is_asked_about(typed):
-    with pytest.raises(Refusal, match=r"could be .* write .* or "):
+@pytest.mark.parametrize(
+    ("typed", "choices"),
+    [
+        ("123,456", "123:456 or 123456"),
+        ("123 38527", "123:38527 or 12338527"),
+        ("1234-5678", "1234:5678 or 12345678"),
+        ("12.345", "12:345 or 12345"),
+        ("12 34 56", "0x123456 or 123456"),
+    ],
+)
+def test_a_spelling_with_two_meanings_is_asked_about(typed, choices):
+    with pytest.raises(Refusal, match=f'^"{typed}" could be .*: write {choices}$'):
         typed_card_number(typed)
+
+
+def test_a_spelling_with_one_meaning_is_not_asked_about():
+    assert [typed_card_number(typed) for typed in ("1.00002", "1:2", "1,2", "1/2")] == ["65538"] * 4
+
+
+def test_a_card_number_has_64_characters_at_most():
+    assert typed_card_number("1" * 64) == "1" * 64
+    with pytest.raises(Refusal, match="at most 64 characters"):
+        typed_card_number("1" * 65)
+
+
+@pytest.mark.parametrize(("kind", "cost"), [("pin", 16_384), ("badge", 256)])
+def test_codes_are_hashed_as_the_first_release_stored_them(kind, cost):
+    stored = hashlib.scrypt(b"004521", salt=b"salt", n=cost, r=8, p=1)
+    digests = code_digests(b"salt", kind, "004521")
+    assert digests[0] == stored
+    assert (len(digests) == 1) == (kind == "pin")  # a PIN's leading zeros count
 
 
 @pytest.mark.parametrize(
     "typed",
-    ["#N/A", "pending", "0000", "TBD", "n/a", "added", "lost 2024", "2030-01-05", "0xFFFFFFFF", "0:0", ""],
+    [
+        "#N/A",
+        "pending",
+        "0000",
+        "TBD",
+        "n/a",
+        "added",
+        "lost 2024",
+        "2030-01-05",
+        "0xFFFFFFFF",
+        "0:0",
+        "0 0",
+        "",
+    ],
 )
 def test_a_placeholder_is_no_card(typed):
     with pytest.raises(Refusal, match="no card number"):
@@ -80,6 +134,8 @@ def test_the_present_holder_comes_before_those_who_returned_the_card():
     held, digests = badge("0004521", id=3, person=3), code_digests(b"salt", "badge", "4521")
     assert matching([first, second, held], digests) == [held]
     assert matching([second, first], digests) == [second]
+    assert matching([first, second, badge("4521", id=4, state="returned")], digests)[0].id == 4
+    assert matching([badge("4521", id=4, state="returned"), held], digests) == [held]
 
 
 def test_two_spellings_with_two_holders_go_by_the_one_shown_unless_one_is_lost():
@@ -110,3 +166,19 @@ def test_whole_days_are_shown_as_days_up_to_the_last_one():
     assert has_started(start_of(date.min), now)
     assert (start_text(start_of(now.date())), end_text(end_of(date.max))) == ("2030-01-07", "9999-12-31")
     assert end_text(wall("2030-01-07 00:00")) == "2030-01-07 00:00"
+
+
+def test_a_period_must_end_after_it_starts():
+    noon, later = wall("2030-01-07 12:00"), wall("2030-01-07 12:01")
+    for starts, ends in (noon, later), (None, noon), (noon, None):
+        check_period(starts, ends)
+    for starts in noon, later:
+        with pytest.raises(Refusal, match=f"end 2030-01-07 12:00 is not after the start {starts:%F %H:%M}"):
+            check_period(starts, noon)
+
+
+def test_only_a_later_start_or_an_earlier_end_narrows_a_period():
+    early, late = wall("2030-01-07"), wall("2030-01-08")
+    changes = [(late, early), (early, late), (early, early), (early, None), (None, early), (None, None)]
+    assert [is_later_start(*change) for change in changes] == [True, False, False, True, False, False]
+    assert [is_earlier_end(*change) for change in changes] == [False, True, False, True, False, False]

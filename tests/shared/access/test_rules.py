@@ -182,6 +182,7 @@ def test_staff_unlock_except_in_a_lockdown_or_at_a_door_that_only_watches():
     assert [ruling[:2] for ruling in rulings] == [
         (Result.GRANTED, Reason.MANUAL), (Result.DENIED, Reason.LOCKDOWN), (Result.DENIED, Reason.WATCH_ONLY),
     ]  # fmt: skip
+    assert "until its mode is changed" in rulings[2].rule
 
 
 @pytest.mark.parametrize(

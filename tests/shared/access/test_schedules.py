@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shared.access.schedules import Schedule, Window, format_hours, parse_hours, week_in_words
+from shared.access.schedules import Schedule, Window, format_hours, parse_hours, parse_time, week_in_words
 from shared.errors import Refusal
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -93,12 +93,17 @@ def test_hours_can_be_typed_in_many_ways(typed):
         ("mon-fri 9-5", "ambiguous"),
         ("mon-fri 10-10", "ambiguous"),
         ("mon-fri 9-12, 1-5", "ambiguous"),
+        ("mon 12-3", "ambiguous"),
+        ("mon 5:59-7", "ambiguous"),
+        ("mon 08:60-10:00", "not a time"),
+        ("mon 08:00-24:01", "not a time"),
+        ("mon 9am-13pm", "not a time"),
         ("8-12, sat 9-11", "days before"),
         ("9-17 mon-fri", "cannot read"),
         ("mon 8-18, " * 200, "at most"),
         ("mon 25:00-26:00", "not a time"),
         ("moonday 08:00-09:00", "not a day"),
-        ("mon 08:00-09:00, tue", "cannot read"),
+        ("mon 08:00-09:00, tue", 'cannot read "tue"'),
         ("", "cannot read"),
     ],
 )
@@ -120,6 +125,12 @@ def test_unclear_hours_are_refused(typed, cause):
         ("Mon. through Thurs.: 8:30 a.m. until noon", "mon-thu 08:30-12:00"),
         ("Mondays & Weds 0800–1730 and 22h-23h30", "mon wed 08:00-17:30, mon wed 22:00-23:30"),
         ("sat/sun all day\nfri from 6pm to midnight", "sat sun 00:00-24:00, fri 18:00-00:00"),
+        ("fri-mon 08:00-09:00", "mon fri sat sun 08:00-09:00"),
+        ("weekend wed 08:00-09:00", "wed sat sun 08:00-09:00"),
+        ("tue-thu 6-9", "tue-thu 06:00-09:00"),
+        ("mon 13-5, tue 11:00-10:00", "mon 13:00-05:00, tue 11:00-10:00"),
+        ("mon 10pm-2", "mon 22:00-02:00"),
+        ("mon 08:00-09:00".ljust(1000), "mon 08:00-09:00"),
         ("24/7", "mon-sun 00:00-24:00"),
     ],
 )
@@ -132,3 +143,13 @@ def test_the_week_in_words_says_where_a_night_ends():
     assert week["Sunday"] == "09:00-12:00, 22:00-24:00"
     assert (week["Monday"], week["Tuesday"]) == ("00:00-06:00", "18:00-24:00")
     assert week["Wednesday"] == "closed"
+
+
+def test_a_window_that_ends_when_it_starts_lasts_a_whole_day():
+    week = week_in_words(parse_hours("mon 08:00-08:00"))
+    assert (week["Monday"], week["Tuesday"]) == ("08:00-24:00", "00:00-08:00")
+
+
+def test_a_word_is_refused_as_a_time():
+    with pytest.raises(Refusal, match='"soon" is not a time of day'):
+        parse_time("soon")

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from shared.access.credentials import Credential
-from shared.access.entries import TRANSITIONS, Entry, Resolution, State, Step, changed_entries
+from shared.access.entries import TRANSITIONS, Entry, Resolution, State, Step, changed_entries, waiting_for
 from shared.access.guesses import any_limit_reached
 from shared.access.hints import Hint
 from shared.access.modes import face_proof
@@ -222,6 +222,7 @@ def test_five_wrong_pins_block_only_the_second_step_of_that_person():
     site = Site()
     site.face(ANNE)
     assert [site.code("pin", 9) for _ in range(5)] == [Reason.WRONG_PIN] * 5
+    assert any_limit_reached([guess for guess in site.guesses if guess.person], site.now)
     site.now += 299
     site.face(ANNE)
     assert (site.code("pin", ANNE), site.last.alarm) == (Reason.TOO_MANY_GUESSES, True)
@@ -274,3 +275,28 @@ def test_wrong_codes_from_before_the_clock_was_set_back_count_only_while_they_ar
     assert site.code("pin", DORA) is Reason.TOO_MANY_GUESSES
     site.now -= 3600
     assert site.code("pin", DORA) is Reason.PIN
+
+
+def test_wrong_badges_after_a_face_block_only_that_persons_second_step():
+    site = Site()
+    site.face(ANNE)
+    for number in range(5):
+        site.code("badge", f"card {number}")
+    site.now += 10
+    site.code("badge", ANNE)
+    assert site.last.ruling.result is not Result.GRANTED
+    site.face(BOB)
+    assert site.code("badge", BOB) is Reason.FACE_AND_CODE
+
+
+def test_the_newest_entry_is_tried_first():
+    site = Site()
+    site.face(ANNE), site.face(BOB)
+    assert [one.person for one in waiting_for(Step.PIN, site.entries.values(), 1, site.now)] == [BOB, ANNE]
+
+
+def test_a_pin_that_has_ended_is_named_as_a_pin():
+    site = Site("normal")
+    site.credentials = [Credential(person=DORA, kind="pin", digest=b"3", ends=NOON)]
+    site.code("pin", DORA)
+    assert site.last.ruling == (Result.DENIED, Reason.ENDED, "This PIN ended on 2027-01-04 12:00")
