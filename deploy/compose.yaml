@@ -49,6 +49,7 @@ services:
     # For a webcam, with the number that `getent group video` shows on the host:
     # devices: [/dev/video0]
     # group_add: ["44"]
+    # For an OSDP reader, add its port, such as /dev/ttyUSB0, and the number of the group dialout.
 
 volumes:
   home:

@@ -1,7 +1,7 @@
 """Starts the services, each alone or all in one process. Each imports only what it needs."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,6 +72,7 @@ def run_site(
     source: str | None = None,
     demo_frames: "Mapping[str, Frames] | None" = None,
     seconds: float | None = None,
+    with_cameras: bool = True,
 ) -> None:
     from shared.store.log import events
     from shared.store.opening import open_store
@@ -81,12 +82,13 @@ def run_site(
         with (
             recognizer_service(home),
             dashboard_service(home, port, demo=demo_frames is not None) as address,
-            camera_service(home, source, demo_frames) as cameras,
+            camera_service(home, source, demo_frames) if with_cameras else nullcontext() as cameras,
         ):
 
             def each_round() -> None:
                 nonlocal told
-                cameras.keep_up()
+                if cameras:
+                    cameras.keep_up()
                 for event in events.events_after(store, told):
                     on_event(store, event)
                     told = event.id

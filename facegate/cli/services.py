@@ -75,16 +75,25 @@ def demo(lifetime: "Lifetime", port: int | None, seconds: float | None, as_json:
 
 @click.command()
 @camera_option
+@click.option("--no-cameras", is_flag=True, help="Leave cameras, readers and locks to `facegate camera`.")
 @port_option
 @json_option
 @_with_lifetime
-def run(lifetime: "Lifetime", source: str | None, port: int | None, as_json: bool) -> None:
+def run(lifetime: "Lifetime", source: str | None, no_cameras: bool, port: int | None, as_json: bool) -> None:
     """Run the whole system, with every camera of this machine."""
     from facegate.run import run_site
 
+    if no_cameras and source is not None:
+        raise click.UsageError("give --camera to `facegate camera`, which runs the cameras then")
     on_ready, on_event = partial(_tell_address, as_json), partial(_tell_event, as_json)
     run_site(
-        current_home(), lifetime, port=port, on_ready=on_ready, on_event=on_event, source=_checked(source)
+        current_home(),
+        lifetime,
+        port=port,
+        on_ready=on_ready,
+        on_event=on_event,
+        source=_checked(source),
+        with_cameras=not no_cameras,
     )
 
 

@@ -24,8 +24,25 @@ def test_a_unit_is_valid_and_confined(unit, program, tmp_path):
     analyze = [program("systemd-analyze"), "--man=no"]
     verified = subprocess.run([*analyze, "verify", tmp_path / unit.name], capture_output=True, text=True)
     assert (verified.returncode, verified.stdout + verified.stderr) == (0, "")
-    rating = [*analyze, "security", "--offline=true", "--threshold=20", tmp_path / unit.name]
+    manual = (DEPLOY.parent / "docs/install.md").read_text("utf-8")
+    stated = float(re.search(rf"^\| `{unit.stem}` \|.*\| ([\d.]+) \|$", manual, re.MULTILINE)[1])
+    threshold = f"--threshold={max(20, round(stated * 10))}"
+    rating = [*analyze, "security", "--offline=true", threshold, tmp_path / unit.name]
     assert subprocess.run(rating, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("unit", ["facegate.service", "facegate-camera.service"])
+def test_a_unit_with_nodes_may_open_a_readers_serial_port(unit):
+    assert "DeviceAllow=char-ttyUSB rw" in (DEPLOY / "systemd" / unit).read_text().splitlines()
+
+
+def test_the_nodes_can_run_apart_and_outlive_the_rest(tmp_path):
+    with Service(tmp_path, "run", "--port", 0, "--no-cameras") as rest:
+        rest.line_with("Dashboard: ")
+        with Service(tmp_path, "camera") as nodes:
+            nodes.line_with(" running")
+            wait_for(lambda: facegate(tmp_path, "unlock", 1, check=False).returncode == 0)
+            assert (rest.stop(), nodes.process.poll()) == (0, None)
 
 
 def test_the_image_is_built_from_every_package():

@@ -32,6 +32,7 @@ class HttpRelay:
         self._preset, self._folder = wiring.preset, folder
         self._origin = wiring.address if "://" in wiring.address else f"http://{wiring.address}"
         self._channel = quote(wiring.channel or self._preset.first_channel, safe="")
+        self._refused = False
         name, password, style = wiring.username or "admin", wiring.password, self._preset.login
         in_query = style == "query"
         self._login = HttpLogin(name, password, style == "basic") if password and not in_query else None
@@ -82,6 +83,10 @@ class HttpRelay:
             )
         except HttpFailure as failure:
             raise RelayFault(_FAILURES[failure.cause], on and failure.sent) from None
+        # Wrong logins fill a Shelly's table of nonces. Its 429 must not hide that first cause.
+        self._refused = answer.status in (401, 403) or (answer.status == 429 and self._refused)
+        if self._refused:
+            raise RelayFault("the relay refused the login: check its password")
         _expect_success(answer, on)
         return answer.body.decode(errors="replace")
 
@@ -95,8 +100,6 @@ class HttpRelay:
 
 
 def _expect_success(answer: HttpAnswer, on: bool) -> None:
-    if answer.status in (401, 403):
-        raise RelayFault("the relay refused the login: check its password")
     if answer.status == 404:
         raise RelayFault("the relay does not know the command (HTTP 404): check its kind and channel")
     if answer.status == 429:

@@ -150,3 +150,13 @@ def test_a_shelly_with_its_own_authority_is_trusted_on_first_use_only(tmp_path):
         authority.issue_cert("shelly1g4").configure_cert(device._server.tls)
         assert "certificate has changed" in str(fault_of(device.wiring(), 0, tmp_path))
         assert device.changes == [True]
+
+
+def test_a_wrong_password_is_still_named_once_it_has_filled_a_shellys_table_of_nonces(tmp_path):
+    with HttpRelayStandIn("shelly-gen2", "hunter2") as device:
+        device.MOST_NONCES = 3
+        relay = HttpRelay(device.wiring(password="wrong"), tmp_path)
+        for _ in range(5):
+            with pytest.raises(RelayFault, match="check its password"):
+                relay.check()
+        assert len(device.nonces) == device.MOST_NONCES
