@@ -53,7 +53,6 @@ class KnownScene:
         self._glance: Picture = np.zeros((6, 8, 3), np.uint8)
         self._view: View | None = None
         self._waiting_since = math.inf  # since when the view has been still, and not the known one
-        self._gaps: Cells = np.zeros((0, 0), bool)
         self._lasting: tuple[View, Cells, float] | None = None
 
     @property
@@ -129,11 +128,11 @@ class KnownScene:
 
     def _learn(self, frame: Picture, faces: Sequence[Box]) -> None:
         view = self._without_faces(frame)
-        self._gaps = np.zeros(view.energy.shape, bool)
+        gaps = np.zeros(view.energy.shape, bool)
         for face in faces:
             left, top, side, _ = map(round, square_around(_in_cells(face, frame, view), 3.2))
-            self._gaps[max(0, top) :, max(0, left) : left + side] = True
-        view = view.without(self._gaps)
+            gaps[max(0, top) :, max(0, left) : left + side] = True
+        view = view.without(gaps)
         # Views of the same place in another light stay, so that staff accept each lamp only once.
         others = ((lighting, _compared(lighting, view)) for lighting in self._lightings)
         self._lightings = [lighting for lighting, seen in others if seen and _is_same_place(seen)]
@@ -144,11 +143,11 @@ class KnownScene:
 
     def _fill_gaps(self, frame: Picture, view: View) -> None:
         """Learns what people hid when the scene was learned, once they have gone."""
-        seen = self._last and self._gaps.any() and _compared(self._last, view)
-        if self._known and seen and share_of(seen.same, self._gaps) >= _EMPTY:
+        if self._known is None or self._last is None or not (gaps := self._known.gaps).any():
+            return
+        if (seen := _compared(self._last, view)) and share_of(seen.same, gaps) >= _EMPTY:
             empty = self._without_faces(frame).exposed(-self._exposure)
-            self._known = self._known.mixed_with(empty, self._gaps)
-            self._gaps[:] = False
+            self._known = self._known.mixed_with(empty, gaps)
             self.revision += 1
 
     def _without_faces(self, frame: Picture) -> View:
@@ -206,7 +205,7 @@ class KnownScene:
                 known, seen = (lighting, other) if self._shows_scene(other) else (known, seen)
         same_place = seen.same_edges.mean() >= _EMPTY and share_of(seen.same_edges, seen.textured) >= 0.7
         if same_place and not seen.is_plain and seen.same.mean() < _EMPTY:
-            known = known.exposed(seen.exposure).mixed_with(view, _vouched_for(seen))
+            known = known.exposed(seen.exposure).mixed_with(view, _vouched_for(seen) & ~known.gaps)
             seen = compare(known, view)
         return known, seen
 

@@ -63,9 +63,14 @@ class View:
             self.colours + shares * (other.colours - self.colours),
         )
 
+    @property
+    def gaps(self) -> Cells:
+        """The cells that `without` took out."""
+        return np.asarray(self.colours[1] < 0, bool)
+
     def without(self, cells: Cells) -> "View":
-        """The cells get a colour that no doorway has, so that nothing agrees with them."""
-        magenta = np.zeros_like(self.colours)
+        """The cells get a colour that no camera gives, so that nothing agrees with them."""
+        magenta = np.full_like(self.colours, -0.01)
         magenta[[0, 2]] = 255
         return self.mixed_with(View(np.zeros_like(self.edges), magenta), cells)
 

@@ -32,7 +32,8 @@ def test_replay_follows_the_doors_rules_and_logs_nothing(home, tmp_path):
     clip = write_video(tmp_path / "clip.avi", [KNOWN, STRANGER])
     (tmp_path / "notes.txt").write_text("no video")
     known, stranger, unusable = facegate_json(home, "replay", clip, tmp_path / "notes.txt")
-    assert list(known) == ["file", "granted", "person", "candidate", "score", "omega", "reason", "frames"]
+    assert list(known)[:8] == ["file", "granted", "person", "candidate", "score", "omega", "reason", "frames"]
+    assert list(known)[8:] == ["seconds", "alarm", "liveness", "cues", "hint"]
     assert (known["granted"], known["person"], 2 <= known["frames"] <= 5) == (True, "김민수 O'Neil", True)
     assert (stranger["granted"], stranger["person"], stranger["reason"]) == (False, None, "unknown face")
     assert (unusable["granted"], unusable["score"]) == (False, None)

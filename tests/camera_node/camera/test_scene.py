@@ -163,6 +163,12 @@ def test_a_restart_is_no_chance_to_teach_a_picture(tmp_path):
     assert doorway.admits(with_figure(room()))
 
 
+def test_what_a_distant_person_hid_is_learned_after_a_restart_too(tmp_path):
+    file, doorway = restarted(tmp_path)
+    file.save(doorway.show(with_figure(room()), 2, [(135.0, 70.0, 50.0, 56.0)]).scene)
+    assert restarted(tmp_path)[1].show(room(), 3).admits(with_figure(room()))
+
+
 def test_accepting_a_view_replaces_the_scene_once_and_a_restored_setting_does_not(tmp_path):
     accepted = Camera(view_accepted=100.0)
     learned(tmp_path, room())
@@ -209,7 +215,8 @@ def test_an_odd_frame_is_no_fault(shape):
     [
         (with_figure(room()), FACE, "good", "good"),
         (with_figure(room()) * 0.3, (150, 90, 30, 36), "small", "dim"),
-        (with_figure(wall()) * 3 - 280, (90, 10, 140, 190), "close", "backlit"),
+        (with_figure(room()), (90, 10, 140, 190), "close", "good"),
+        (with_figure(wall()) * 3 - 280, FACE, "good", "backlit"),
     ],
 )
 def test_the_installer_is_told_of_the_size_and_the_light_of_faces(picture, box, size, light):

@@ -63,7 +63,7 @@ def test_a_wrong_name_is_a_counter_example_beside_the_right_one(store, ann):
     assert reviews.reviews_of(store, [event])[event].person == bea.id
 
 
-@pytest.mark.parametrize("sign", [{"reason": Reason.SUSPECTED_PHOTO}, {"liveness": 0.05}])
+@pytest.mark.parametrize("sign", [{"reason": Reason.SUSPECTED_PHOTO}, {"liveness": 0.01}])
 def test_nothing_is_learned_from_a_suspected_photo(store, ann, sign):
     event = visit(store, orl_face(2, 7), candidate=ann.id, **sign)
     with pytest.raises(Refusal, match="photo held up"):
