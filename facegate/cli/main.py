@@ -84,6 +84,7 @@ SECTIONS = {
         "backup": ("backups", "Save the whole site to one file, even while it runs."),
         "nightly-copy": ("backups", "Copy each night's backup to a second folder, or show where it goes."),
         "restore": ("backups", "Put a backup in place of this site, which is saved first."),
+        "replace-keys": ("keys", "Replace every device key, broker password and certificate."),
         "verify": ("backups", "Check that the log is unaltered and the database sound."),
         "confirm": ("backups", "Say that the clock is right, or that you have reviewed a restore."),
     },
