@@ -13,7 +13,7 @@ from shared.messages.staff import Status
 from shared.reasons import Result
 from shared.store.database import Store
 from shared.store.integrations import webhooks
-from shared.store.log import tallies
+from shared.store.log import statistics
 from shared.store.log.events import newest_event_id
 from shared.store.people.directory import count_people
 from shared.store.site.doors import all_doors
@@ -34,7 +34,7 @@ class EventCounts:
         with self._lock:
             newest = newest_event_id(store)
             if self._through is not None:
-                self._counts.update(tallies.events_by_door_and_result(store, self._through, newest))
+                self._counts.update(statistics.events_by_door_and_result(store, self._through, newest))
             self._through = newest
             return self._counts.copy()
 
@@ -50,7 +50,7 @@ class Scrape:
         yield from self._doors()
         yield from self._webhooks()
         yield _gauge("people", "People on record", count_people(self.store))
-        alarms = sum(tallies.open_alarms_by_door(self.store).values())
+        alarms = sum(statistics.open_alarms_by_door(self.store).values())
         yield _gauge("open_alarms", "Alarms that nobody has acknowledged", alarms)
         runs = training_runs(self.store)
         trained = max((run.finished or 0 for run in runs if run.state != "failed"), default=0)

@@ -26,7 +26,7 @@ from shared.store.integrations.home_assistant import (
     read_home_assistant,
 )
 from shared.store.log.events import events_after, newest_event_id
-from shared.store.log.tallies import open_alarms_by_door
+from shared.store.log.statistics import open_alarms_by_door
 from shared.store.site.doors import all_doors, get_door
 
 log = logging.getLogger(__name__)

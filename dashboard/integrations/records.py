@@ -16,7 +16,7 @@ from shared.reports.event_rows import ERASED, EventRow, event_rows
 from shared.store.database import Store
 from shared.store.log.events import Event, find_capture
 from shared.store.log.reviews import Verdict
-from shared.store.log.tallies import open_alarms_by_door
+from shared.store.log.statistics import open_alarms_by_door
 from shared.store.site.doors import Door, all_nodes
 from shared.store.site.lockdown import is_locked_down
 

@@ -12,8 +12,8 @@ from dashboard.jobs import LOG_CHECK, RETRAINING, next_run
 from dashboard.replies import done
 from shared.messages.staff import Retrain, TrainingStarted
 from shared.operations import models as operations
+from shared.store.log.reviews import reviews_behind
 from shared.store.log.statistics import often_refused
-from shared.store.log.trail import reviews_behind
 from shared.store.maintenance.nightly import task_records
 from shared.store.people.people import names_of
 from shared.store.site import models

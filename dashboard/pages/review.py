@@ -19,8 +19,7 @@ from shared.operations import reviews
 from shared.operations.reviews import Answered
 from shared.store.log.event_search import events_by_id
 from shared.store.log.events import find_capture
-from shared.store.log.reviews import unconfirmed_grants
-from shared.store.log.trail import latest_reviews
+from shared.store.log.reviews import latest_reviews, unconfirmed_grants
 from shared.store.people.directory import portraits_of
 from shared.store.people.people import Person, get_person, names_of
 from shared.store.site.access import all_groups

@@ -73,7 +73,7 @@ class CellReader:
 
     @property
     def questions(self) -> list[ValueQuestion]:
-        """The values so far whose meaning is not built in, the commonest first."""
+        """Returns the values so far whose meaning is not built in, the most common first."""
         return [
             ValueQuestion(column, value, rows, self._mapping.get(column, {}).get(value))
             for (column, value), rows in self._asked.most_common()
@@ -184,7 +184,7 @@ class CellReader:
         if not (cell := listing.row.cells.get(column)):
             return None
         if column == "status":
-            text = unaccented(cell)
+            text = unaccented(cell).strip(" .")
             known = "active" if _ACTIVE.fullmatch(text) else "inactive" if _INACTIVE.fullmatch(text) else None
         else:
             known = "yes" if folded(cell) == "x" else plain_answer(cell)

@@ -25,11 +25,11 @@ class PhotoFolder:
 
     @property
     def unused(self) -> list[str]:
-        """The files that no row has claimed so far."""
+        """Returns the files that no row has claimed so far."""
         return sorted(self._unused.values())
 
     def claim(self, row: Row) -> tuple[list[Path], list[str]]:
-        """Returns the row's photos, and what is wrong with those that it names in vain."""
+        """Returns the row's photos, and a problem for each name that matches no file."""
         files, problems = [], []
         if "photos" not in row.cells:
             files += self._files.get(folded(row.staff_id), [])

@@ -155,6 +155,6 @@ def _row(line: Line, headings: list[Heading], may_be_cut: bool) -> Row:
 
 
 def _plain(cell: str) -> str:
-    """Removes the two disguises that keep a spreadsheet from taking a code for a number."""
+    """Removes the marks that make a spreadsheet treat a number as text."""
     disguised = re.fullmatch(r"""="(.*)"|'(\d+)""", cell.strip())
     return (disguised[1] or disguised[2] or "") if disguised else cell.strip()

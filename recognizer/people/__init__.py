@@ -1,1 +1,1 @@
-"""Enrolling, reviewing, importing, exporting and erasing people."""
+"""Enrols, reviews, exports and erases the faces of people."""

@@ -55,7 +55,7 @@ class Vetting:
 
 
 def enrolled_samples(store: Store, features: FeatureSet, person: int) -> list[Sample]:
-    """Enrolment photos alone: were reviewed captures to count, small errors could add up to another face."""
+    """Leaves out reviewed captures, because their small errors could add up to another face."""
     stored = site_samples(store, features, person, stopped_too=True)
     return [sample for sample in stored if sample.origin == "enrolment"]
 
@@ -65,13 +65,13 @@ def enrolled_faces(store: Store, features: FeatureSet, person: int) -> list[Desc
 
 
 def recognizer_of(enrolled: Sequence[Sample]) -> Callable[[Description], bool]:
-    """Whether a lenient door, with only this person enrolled, would take a face for theirs."""
+    """Returns a test of whether a lenient door, with only this person enrolled, would accept a face."""
     matcher = Matcher(shipped_model(enrolled[0].description.feature_set), enrolled, false_grant_rate=0.01)
     return lambda face: face.feature_set == matcher.model.feature_set and matcher.match(face).accepted
 
 
 def mostly_one_person(sets: Sequence[Sequence[Photo]]) -> bool:
-    """Whether the face of the largest set of photos is recognized in most of the other sets."""
+    """Says whether the face of the largest set of photos is recognized in most of the other sets."""
     largest, *others = sorted(sets, key=len, reverse=True)
     faces = enumerate(_faces_in(largest), start=1)
     recognizes = recognizer_of([Sample(number, 1, face, "enrolment", 0.0) for number, face in faces])
@@ -79,7 +79,7 @@ def mostly_one_person(sets: Sequence[Sequence[Photo]]) -> bool:
 
 
 class Enroller:
-    """For one request or one bulk enrolment. It reads everyone's faces once, when it first needs them."""
+    """Serves one request or one bulk enrolment. It reads everyone's faces once, when it first needs them."""
 
     def __init__(self, store: Store, actor: str) -> None:
         self.store, self.actor = store, actor
@@ -154,7 +154,7 @@ class Enroller:
             return self.save(known, vetting)
 
     def known_as(self, given: Person, photos: Sequence[Photo], same_person: bool = False) -> Person | None:
-        """Who has this id or staff id, or else this name and this face."""
+        """Returns the person with this id or staff id, or else with this name and this face."""
         if given.id:
             return people.get_person(self.store, given.id)
         if given.staff_id and (holder := people.person_with_staff_id(self.store, given.staff_id)):
@@ -181,7 +181,7 @@ class Enroller:
         return meant[0] if meant else None
 
     def shows_someone_else(self, person: Person, photos: Sequence[Photo]) -> bool:
-        """Whether every photo is clearly of another face than the one enrolled."""
+        """Says whether every photo is clearly of another face than the one enrolled."""
         if any(samples.owner_of_photo(self.store, photo.digest) == person.id for photo in photos):
             return False
         return self._is_shown(person, photos) == "no"

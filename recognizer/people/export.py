@@ -1,4 +1,4 @@
-"""All that is held on a person, as a zip file that they can read without Facegate."""
+"""Exports all that is held on a person, as a zip file that they can read without Facegate."""
 
 import json
 import zipfile

@@ -1,4 +1,4 @@
-"""Photos on their way to being enrolled, and the pictures that are stored."""
+"""Reads photos for enrolment, and unpacks the pictures that are stored."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ class RefusedPhoto:
 
 @dataclass(frozen=True)
 class Album:
-    """What came of reading one person's files."""
+    """The usable photos and the refused files of one person."""
 
     photos: list[Photo] = field(default_factory=list)
     refused: list[RefusedPhoto] = field(default_factory=list)
@@ -77,5 +77,5 @@ def unpacked(stored_crop: bytes) -> FaceCrop:
 
 
 def picture_of(stored_crop: bytes) -> bytes:
-    """The colour JPEG of a sample's or a capture's crop."""
+    """Returns the colour JPEG of a sample's or a capture's crop."""
     return unpacked(stored_crop).surroundings

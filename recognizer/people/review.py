@@ -58,7 +58,7 @@ class _Sighting:
 
 
 def review_queue(store: Store, before: int | None = None, since: float = -math.inf) -> Queue:
-    """A page of denied and borderline visits, those of one face together."""
+    """Returns a page of denied and borderline visits, grouped by face."""
     with store.db.atomic():
         visits = reviews.doubtful_visits(store, before, VISITS_PER_PAGE + 1, since)
         sightings = [_sighting(store, visit.id) for visit in visits[:VISITS_PER_PAGE]]
@@ -83,7 +83,7 @@ def _cases_among(sightings: list[_Sighting]) -> Iterable[Case]:
 
 
 def confirm(store: Store, event: int, person: int, actor: str) -> bool:
-    """Says "This is…". False if the label is kept, but the picture is too poor to learn from."""
+    """Says "This is…". Returns False if the label is kept but the picture is too poor to learn from."""
     with store.write():
         sighting = _live_sighting(store, event)
         named = get_person(store, person)
@@ -105,7 +105,7 @@ def reject(store: Store, event: int, actor: str, person: int | None = None) -> N
         if person is None:
             raise Refusal("this visit was not taken for anyone")
         named = get_person(store, person)
-        # A photo of someone does have their face, and training must not be told otherwise.
+        # A printed photo does show the person's face, so it must not become a counter-example.
         useful = _is_current(store, sighting) and not sighting.may_be_photo and not named.declines_face
         _label(store, sighting, "rejected", person, actor, useful)
 
@@ -197,7 +197,7 @@ def _label(
 ) -> None:
     event = sighting.event
     refuse_if_enrolled(store, event.id)
-    # A face is one person, but there are many whom it is not.
+    # A capture can be confirmed for one person only, but can be rejected for many.
     for sample, labelled, earlier in reviews.labels_of(store, event.id):
         if labelled == person or earlier == origin == "confirmed":
             samples.remove_sample(store, sample, actor)

@@ -74,6 +74,8 @@ def finish_erasures(
         for file in backup.backups_in(store.home) if erasures else ():
             try:
                 rewritten += _erase_from_backup(file, scratch, erasures, face_search, actor, tests)
+            except backup.EncryptedBackup:
+                warnings.append(f"{file} is encrypted, and so still holds what was erased: delete or move it")
             except backup.DamagedBackup:
                 file.unlink()
                 warnings.append(f"the backup {file.name} was damaged beyond use, and was deleted")

@@ -32,7 +32,8 @@ def person_fields(store: Store, person: Person) -> dict[str, Any]:
 
 
 def default_groups(store: Store) -> list[int]:
-    return [group.id for group in all_groups(store) if group.id == read_site(store).default_group]
+    default = read_site(store).default_group
+    return [group.id for group in all_groups(store) if group.id == default]
 
 
 def add_person(

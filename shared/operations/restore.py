@@ -124,7 +124,7 @@ def confirm_restore(store: Store, actor: str) -> None:
 
 
 def _save_present_site(home: Home, restored: Home, scratch: Path) -> _Present:
-    """The journal's file and the backups here speak for the database, in case it is what was lost."""
+    """Also reads the journal's file and the backups here, because the database may be lost."""
     journal_file = home.path / journal.journal_file(restored).name
     entries, damaged_lines = journal.read_entries(journal_file)
     manifests = filter(None, map(backup.find_manifest, backup.backups_in(home)))
@@ -143,7 +143,7 @@ def _save_present_site(home: Home, restored: Home, scratch: Path) -> _Present:
             " damaged. Move that file aside to restore without it, and then review what came back"
         )
     if file and not file.exists():
-        backup.keep_as_it_is(home, file, scratch, sorted(erasures, key=lambda one: one.at))
+        backup.save_damaged_site(home, file, scratch, sorted(erasures, key=lambda one: one.at))
     return _Present(file, erasures | erasure.erasures_in(entries), entries)
 
 

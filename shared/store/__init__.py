@@ -1,1 +1,1 @@
-"""The site's one SQLite file. All SQL lives here, and every change writes its audit row."""
+"""The site's one SQLite file. All SQL is in this package."""

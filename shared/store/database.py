@@ -27,7 +27,7 @@ sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
 
 
 class Store:
-    """For one thread at a time. A process's first one comes from `open_store`, which migrates."""
+    """One thread at a time may use it. A process gets its first from `open_store`, which migrates."""
 
     def __init__(self, home: Home, wait: float = 15.0) -> None:
         self.home, self._uri = home, f"{home.database_file.as_uri()}?mode=rw"
@@ -59,7 +59,7 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[None]:
-        """A transaction that holds the write lock from its start, so what it reads stays true. It nests."""
+        """Holds the write lock from the start, so what the transaction reads stays true. Calls can nest."""
         if self.db.conn.in_transaction:
             with self.db.atomic():
                 yield
@@ -118,7 +118,7 @@ class Store:
         return self.db.conn.execute(sql, parameters)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
-        """The first column of the first row, or None."""
+        """Returns the first column of the first row, or None."""
         rows = self.execute(sql, parameters).fetchall()
         return rows[0][0] if rows else None
 
@@ -137,7 +137,7 @@ class Store:
         return next(iter(self.all(kind, sql, parameters)), None)
 
     def insert(self, table: str, row: Mapping[str, Any]) -> int:
-        # sqlite-utils' own insert inspects the table each time, which costs more than a grant may.
+        # sqlite-utils' own insert inspects the table each time, which is too slow for a grant.
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         return self.execute(sql, [storable(value) for value in row.values()]).lastrowid or 0
 
@@ -160,7 +160,7 @@ def storable(value: Any) -> Any:
 
 
 def checked(record: Row) -> Row:
-    """The record, if its fields keep to their declared types and limits."""
+    """Returns the record if its fields keep to their declared types and limits."""
     try:
         return msgspec.convert(msgspec.to_builtins(record), type(record))
     except msgspec.ValidationError as error:

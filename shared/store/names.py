@@ -11,7 +11,7 @@ from shared.errors import NotFound, Refusal
 
 LONGEST_NAME = 200
 
-# Pasted text brings these along. The two joiners stay, because Persian and Hindi spell with them.
+# Pasted text often has these. The two joiners stay, because Persian and Hindi spell with them.
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and signs that are drawn as nothing
 _ACCENTED_LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
@@ -51,7 +51,7 @@ def unaccented(name: str) -> str:
 
 
 def pick(things: Iterable[Thing], typed: str, kind: str) -> Thing:
-    """The one with this name, or else with this id."""
+    """Returns the item with this name, or else with this id."""
     things = list(things)
     found = [thing for thing in things if folded(thing.name) == folded(typed)]
     found += [thing for thing in things if str(thing.id) == typed]

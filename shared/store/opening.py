@@ -27,7 +27,7 @@ class DamagedSite(Refusal):
 
 
 def schema_migrations() -> Migrations:
-    """One per file of schema/, in order of name. A released file is never edited."""
+    """Returns one migration for each file of schema/, in order of name. A released file is never edited."""
     migrations = Migrations("facegate")
     for file in sorted((files("shared.store") / "schema").iterdir(), key=lambda file: file.name):
 
@@ -84,13 +84,13 @@ def _migrate(store: Store, may_set_up: bool) -> None:
             remove_triggers(store)  # they name columns that a migration may drop
             migrations.apply(store.db)
             if not applied:
-                _furnish(store)
+                _add_first_door(store)
         store.execute("PRAGMA foreign_keys = ON")
     install_triggers(store)
 
 
-def _furnish(store: Store) -> None:
-    """One door with no lock attached, and one group that may use it at any time."""
+def _add_first_door(store: Store) -> None:
+    """Adds one door with no lock attached, and one group that may use it at any time."""
     chain.start_chains(store)
     door = doors.write_door(store, doors.Door(name="Front door"))
     node = doors.write_node(store, doors.Node(door=door.id, name="Front door camera"))

@@ -34,7 +34,7 @@ def write_home_assistant(store: Store, settings: HomeAssistant) -> None:
 
 
 def home_assistant_fault(store: Store) -> str | None:
-    """Empty while connected, and None if the dashboard has not tried yet."""
+    """Returns an empty text while connected, and None if the dashboard has not tried yet."""
     noted = store.value("SELECT value FROM integrations WHERE name = 'home assistant link'")
     return noted["fault"] if noted else None
 

@@ -40,7 +40,7 @@ class Webhook(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def host(self) -> str:
-        """All that is ever shown of the address, whose other parts may be a password."""
+        """Only the host is ever shown, because the rest of the address may hold a password."""
         if self.service:
             return self.service
         parts = urlsplit(self.url)
@@ -84,7 +84,7 @@ def write_escalation_minutes(store: Store, minutes: int) -> None:
 
 
 def write_without_waiting_for_disk(store: Store) -> None:
-    """So that no door waits behind the queue. After a power cut some messages may go twice."""
+    """Keeps doors from waiting behind the queue. After a power cut, some messages may be sent twice."""
     store.execute("PRAGMA synchronous = NORMAL")
 
 

@@ -23,7 +23,7 @@ def find_alarm(store: Store, event: int) -> Alarm | None:
 
 
 def open_alarms(store: Store) -> list[int]:
-    """The events of the newest of them."""
+    """Returns the events of the newest open alarms."""
     return store.column(
         "SELECT event FROM alarms INDEXED BY alarms_open WHERE acknowledged_at IS NULL"
         " ORDER BY event DESC LIMIT ?",

@@ -95,7 +95,7 @@ def _in_words(value: object) -> str:
 
 
 def revision(store: Store) -> int:
-    """Rises with every change."""
+    """Returns a number that rises with every change."""
     return int(store.value("SELECT last_id FROM chains WHERE name = 'audit'") or 0)
 
 

@@ -60,7 +60,7 @@ def search_events(
 
 
 def event_pages(store: Store, wanted: EventFilter, size: int = 1000) -> Iterator[list[Event]]:
-    """All that match, without holding one transaction open while a slow reader takes them."""
+    """Yields all that match, page by page, so that a slow reader holds no transaction open."""
     page = search_events(store, wanted, None, size)
     while page:
         yield page
@@ -84,7 +84,7 @@ def events_following(store: Store, event: int) -> list[Event]:
 
 
 def last_visit(store: Store, door: int) -> Event | None:
-    """The last time that someone asked to come in."""
+    """Returns the last time that someone asked to come in."""
     asked = (EventFilter(door=door, result=result) for result in Result if result is not Result.NOTICE)
     newest = [event for wanted in asked for event in search_events(store, wanted, limit=1)]
     return max(newest, key=lambda event: (event.at, event.id), default=None)

@@ -103,7 +103,7 @@ def events_after(store: Store, event: int, limit: int = 500) -> list[Event]:
 
 
 def events_at_door(store: Store, door: int, since: float, reasons: Collection[Reason] = ()) -> list[Event]:
-    """Oldest first. With no reasons given, all of them."""
+    """Returns them oldest first. If no reasons are given, every reason counts."""
     wanted = f"AND reason IN ({', '.join('?' * len(reasons))})" if reasons else ""
     sql = f"SELECT * FROM events INDEXED BY events_by_door WHERE door = ? AND at >= ? {wanted} ORDER BY at"
     return store.all(Event, sql, [door, since, *reasons])
@@ -121,7 +121,7 @@ def is_reported(store: Store, report: str) -> bool:
 
 
 def open_alarm_like(store: Store, alarm: Event, since: float) -> int | None:
-    """The newest such alarm that nobody has acknowledged, if it was raised or repeated since then."""
+    """Returns the newest open alarm of this kind, if it was raised or repeated since then."""
     found: int | None = store.value(
         "SELECT max(id) FROM alarms INDEXED BY alarms_open CROSS JOIN events ON id = alarms.event"
         " LEFT JOIN repeats ON repeats.event = id WHERE acknowledged_at IS NULL"

@@ -1,4 +1,4 @@
-"""Everything in the log and the audit trail that is about one person."""
+"""Finds everything in the log and the audit trail that is about one person."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from shared.store.log.events import Event
 
 
 def visits_of(store: Store, person: int) -> Iterator[Event]:
-    """Those with their name, unless staff said that it was not them, and those that staff said were them."""
+    """Returns the visits that the door or staff named as theirs, without those that staff rejected."""
     return store.each(
         Event,
         "SELECT * FROM events WHERE id IN (SELECT id FROM events WHERE person = :person"

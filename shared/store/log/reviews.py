@@ -14,7 +14,7 @@ from shared.store.people import samples
 Label = Literal["confirmed", "rejected"]
 Verdict = Literal["confirmed", "rejected", "dismissed", "enrolled"]
 
-# Z below ω and this part of the way from ω to 1. The index that finds such visits repeats the number.
+# A visit is borderline if Z is below this share of the way from ω to 1. An index repeats the number.
 _DOUBTFUL = "(result = 'denied' OR score < omega + 0.2 * (1 - omega))"
 _NO_EVENT = 2**62
 
@@ -28,14 +28,14 @@ class Review(msgspec.Struct, frozen=True):
 
 
 def doubtful_visits(store: Store, before: int | None, limit: int, since: float) -> list[Event]:
-    """Denied and borderline visits that have a picture and no review, newest first."""
+    """Returns denied and borderline visits that have a picture and no review, newest first."""
     return _unreviewed(store, "INDEXED BY events_doubtful", _DOUBTFUL, before, limit, since)
 
 
 def unconfirmed_grants(
     store: Store, before: int | None = None, limit: int = 48, since: float = -math.inf
 ) -> list[Event]:
-    """Visits that were recognized, have a picture and have no review, newest first."""
+    """Returns the visits that were recognized, have a picture and have no review, newest first."""
     recognized = "result IN ('granted', 'recognized') AND person IS NOT NULL"
     return _unreviewed(store, "NOT INDEXED", recognized, before, limit, since)
 
@@ -77,6 +77,20 @@ def rejections_of(store: Store, person: int | None) -> list[Review]:
 
 
 def labels_of(store: Store, event: int) -> list[tuple[int, int, samples.Origin]]:
-    """The samples that reviewing made of this visit: their id, person and origin."""
+    """Returns the id, person and origin of each sample that a review made of this visit."""
     sql = "SELECT id, person, origin FROM samples WHERE event = ? AND origin != 'enrolment'"
     return store.execute(sql, [event]).fetchall()
+
+
+def reviews_behind(store: Store, samples: list[int]) -> list[Review]:
+    """Returns the reviews that made these samples, unless they were undone."""
+    return store.all(
+        Review,
+        "SELECT reviews.* FROM samples JOIN reviews USING (event)"
+        " WHERE id IN (SELECT value FROM json_each(?)) LIMIT 50",
+        [str(samples)],
+    )
+
+
+def latest_reviews(store: Store, limit: int) -> list[Review]:
+    return store.all(Review, "SELECT * FROM reviews ORDER BY at DESC LIMIT ?", [limit])

@@ -1,4 +1,4 @@
-"""What pages say of the log as a whole. Each question reads a bounded part of it."""
+"""Counts what is in the log, for pages and metrics. Each query reads a bounded part of it."""
 
 from collections import Counter
 
@@ -21,7 +21,7 @@ def has_recognized_anyone(store: Store) -> bool:
 
 
 def often_refused(store: Store, limit: int = 10) -> list[tuple[int, int]]:
-    """People and their counts of recent misses: unknown faces that staff named, or that got in just after."""
+    """Counts each person's recent misses: unknown faces that staff named, or that got in just after."""
     recent = {"recent": RECENT_VISITS, "unknown": Reason.UNKNOWN, "tie": Reason.TIE}
     got_in = store.execute(
         "SELECT id, candidate FROM (SELECT id, at, door, reason, candidate, score, omega FROM events"
@@ -39,3 +39,17 @@ def often_refused(store: Store, limit: int = 10) -> list[tuple[int, int]]:
     ).fetchall()
     misses = Counter(filter(None, dict(got_in + reviewed).values()))
     return [(person, count) for person, count in misses.most_common(limit) if count >= OFTEN]
+
+
+def open_alarms_by_door(store: Store) -> dict[int | None, int]:
+    return dict(
+        store.execute(
+            "SELECT door, count(*) FROM alarms INDEXED BY alarms_open CROSS JOIN events ON id = event"
+            " WHERE acknowledged_at IS NULL GROUP BY door"
+        )
+    )
+
+
+def events_by_door_and_result(store: Store, after: int, through: int) -> dict[tuple[int | None, str], int]:
+    sql = "SELECT door, result, count(*) FROM events NOT INDEXED WHERE id > ? AND id <= ? GROUP BY 1, 2"
+    return {(door, result): count for door, result, count in store.execute(sql, [after, through])}

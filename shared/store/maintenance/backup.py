@@ -37,6 +37,10 @@ class DamagedBackup(Refusal):
     """Nothing can be restored from this file."""
 
 
+class EncryptedBackup(Refusal):
+    """The file cannot be opened or rewritten without its passphrase."""
+
+
 class Manifest(msgspec.Struct, frozen=True):
     format: int
     made_at: float
@@ -51,7 +55,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 def write_backup(store: Store, file: Path, scratch: Path, made: Manifest | None = None) -> None:
-    """With `made`, this is that backup written anew."""
+    """To rewrite an earlier backup, pass its manifest as `made`."""
     home, erasures, copy = store.home, all_erasures(store), scratch / "copy.db"
     made = made or _new_manifest(home, [home.database_file.name], home.site_name)
     store.execute("VACUUM INTO ?", [str(copy)])
@@ -60,7 +64,7 @@ def write_backup(store: Store, file: Path, scratch: Path, made: Manifest | None 
     copy.unlink()
 
 
-def keep_as_it_is(home: Home, file: Path, scratch: Path, erasures: list[Erasure]) -> None:
+def save_damaged_site(home: Home, file: Path, scratch: Path, erasures: list[Erasure]) -> None:
     """Saves a site whose database does not open."""
     made = _new_manifest(home, [part.name for part in home.path.glob(f"{home.database_file.name}*")], "")
     _pack(file, scratch, {name: home.path / name for name in made.files}, replace(made, erasures=erasures))
@@ -113,9 +117,10 @@ def backups_in(home: Home) -> list[Path]:
 def unpacked(file: Path, scratch: Path) -> Iterator[tuple[Store, Manifest]]:
     """Opens a plain backup as a site of its own, with every byte checked and its database migrated."""
     manifest = read_manifest(file)
+    if manifest.encrypted:
+        raise EncryptedBackup(f"{file} is encrypted")
     if manifest.format > _PLAIN:
-        cause = "is encrypted" if manifest.encrypted else "was written by a newer Facegate: upgrade this one"
-        raise Refusal(f"{file} {cause}")
+        raise Refusal(f"{file} was written by a newer Facegate: upgrade this one")
     home = Home(scratch / "site")
     try:
         _extract(file, manifest.files, home)

@@ -1,4 +1,4 @@
-"""The folder of backups, and the room in which they are written. A killed process leaves nothing for long."""
+"""Manages the backups folder, its free space, and the drafts that a killed process leaves behind."""
 
 import os
 import shutil

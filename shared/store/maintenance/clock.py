@@ -16,7 +16,7 @@ from shared.store.database import Store
 
 _DAY = 86_400
 SLACK_SECONDS = 300
-# A power-off looks like a jump ahead. A long weekend is believed, and a month if something vouches for it.
+# A power-off looks like a jump ahead. Four days are believed, or a month if a time server confirms it.
 LONGEST_POWER_OFF = 4 * _DAY
 LONGEST_VOUCHED_GAP = 31 * _DAY
 _NOTE_EVERY_SECONDS = 60

@@ -132,6 +132,6 @@ def _expire_oldest_rows(store: Store, table: chain.Table, keep_from: float, now:
 
 
 def expired_faults(store: Store) -> list[str]:
-    """What was wrong with rows that have since expired."""
+    """Returns what was wrong with rows that have since expired."""
     sql = "SELECT detail || ' (and has since expired)' FROM audit WHERE subject = 'event' AND action = ?"
     return store.column(sql, [_EXPIRED_ALTERED])

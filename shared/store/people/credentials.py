@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from functools import lru_cache
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec.structs import replace
@@ -50,11 +51,11 @@ def badges_numbered(store: Store, typed: str) -> list[Credential]:
 
 
 def badge_digest(home: Home, typed: str) -> bytes:
-    return code_digest(home.secret("badge"), "badge", card_number(typed))
+    return _recent_digest(home.secret("badge"), "badge", card_number(typed))
 
 
 def pin_is_taken(store: Store, pin: Credential) -> bool:
-    """Whether someone else gets in by this PIN alone."""
+    """Says whether someone else gets in by this PIN alone."""
     sql = (
         "SELECT 1 FROM credentials JOIN people ON people.id = person"
         " WHERE digest = ? AND kind = 'pin' AND person != ? AND declines_face"
@@ -81,6 +82,10 @@ def card_numbers_of(store: Store, person: int) -> dict[int, str]:
         badge: _cipher(store.home).decrypt(stored[:_NONCE_BYTES], stored[_NONCE_BYTES:], None).decode()
         for badge, stored in rows
     }
+
+
+# An import asks several times for the digest of each badge.
+_recent_digest = lru_cache(maxsize=32)(code_digest)
 
 
 def _with_digests(store: Store, kind: CodeKind, digests: Sequence[bytes]) -> list[Credential]:

@@ -85,7 +85,7 @@ def listed(store: Store, person: Person) -> ListedPerson:
 
 
 def portraits_of(store: Store, people: Iterable[int | None]) -> dict[int, int]:
-    """The first enrolment photo of each of these people who has one."""
+    """Returns the first enrolment photo of each of these people who has one."""
     sql = (
         "SELECT person, min(id) FROM samples"
         " WHERE person IN (SELECT value FROM json_each(?)) AND origin = 'enrolment' GROUP BY person"
@@ -94,7 +94,7 @@ def portraits_of(store: Store, people: Iterable[int | None]) -> dict[int, int]:
 
 
 def person_record(store: Store, shown: ListedPerson, site: Site) -> dict[str, Any]:
-    """Of a PIN or badge it says only whether there is one."""
+    """The record says only whether there is a PIN or a badge, never its number."""
     person = shown.person
     return columns_of(person) | {
         "consent_at": site.local(person.consent_at).isoformat(timespec="seconds"),

@@ -20,7 +20,7 @@ class VisitorPass(msgspec.Struct, frozen=True):
 
     @property
     def card(self) -> Credential | None:
-        """The card that is on loan, or else the last one that was."""
+        """Returns the card that is on loan, or else the last one that was."""
         return next((one for one in reversed(self.credentials) if one.kind == "badge"), None)
 
 

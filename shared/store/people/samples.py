@@ -58,7 +58,7 @@ def described_samples(
 
 
 def samples_of(store: Store, person: int) -> list[StoredSample]:
-    """Oldest first, also those that the features in use could not read."""
+    """Returns them oldest first, with those that the features in use could not read."""
     return store.all(
         StoredSample,
         "SELECT id, person, origin, event, taken_at, features, description, digest FROM samples"

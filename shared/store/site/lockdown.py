@@ -9,7 +9,7 @@ BEGAN, ENDED = "lockdown on", "lockdown off"  # in the audit trail
 
 
 def locked_down(home: Home) -> frozenset[str]:
-    """Door ids as text, and ALL."""
+    """Returns the ids of the doors in lockdown as text, with ALL for the whole site."""
     return frozenset(marker.name for marker in home.lockdown_folder.iterdir())
 
 

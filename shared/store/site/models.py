@@ -90,7 +90,7 @@ def unfinished_run(store: Store) -> int | None:
 
 
 def fail_unfinished_runs(store: Store) -> None:
-    """For the holder of the training lock, who knows that nothing is running."""
+    """Call it only while holding the training lock, when no run can be under way."""
     store.execute(
         "UPDATE training_runs SET state = 'failed', finished = ?, verdict = ? WHERE state = 'running'",
         [time.time(), "Training was interrupted. The model in use is unchanged."],

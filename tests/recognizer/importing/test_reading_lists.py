@@ -192,6 +192,11 @@ def test_an_unmapped_column_that_may_tell_of_leaving_holds_the_rows_that_it_conc
     assert actions(run(store, text, mapping={"column": {heading: "ignored"}})) == ["unchanged", "add"]
 
 
+def test_a_status_may_end_with_a_full_stop(store):
+    assert actions(run(store, "id,name,status\n1,Ann,Active.\n2,Ben,Terminated.\n")) == ["add", "add"]
+    assert store.column("SELECT name FROM people WHERE suspended") == ["Ben"]
+
+
 def test_placeholders_become_no_badges(store):
     rows = run(store, "placeholder-badges.csv").rows
     assert [(row.action, "is no card number" in row.problems[0]) for row in rows] == [("add", True)] * 3

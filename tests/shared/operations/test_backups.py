@@ -140,6 +140,13 @@ def test_the_nightly_copy_rotates_and_is_reached_by_erasure(store, stick, key, t
     assert Commands(tmp_path / "new").records("person", "list") == []
 
 
+def test_erasure_names_an_encrypted_backup_in_the_home_and_keeps_it(store, key):
+    zoe, file = enrol(store, "Zoe", 2), store.home.path / "mine.zip"
+    make_backup(store, file, "test", key)
+    [warning] = erase_person(store, zoe.id, "test").warnings
+    assert (warning.endswith("delete or move it"), file.exists()) == (True, True)
+
+
 def test_a_stick_that_is_not_mounted_is_reported_and_nothing_lands_in_its_place(store, stick):
     site = Commands(store.home.path)
     assert "not encrypted" in site.text("nightly-copy", stick, "--no-encrypt")

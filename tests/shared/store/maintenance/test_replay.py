@@ -1,5 +1,6 @@
 """What was taken away since a backup stays away after a restore."""
 
+import shutil
 from datetime import date, datetime
 
 import pytest
@@ -201,6 +202,13 @@ def test_a_new_machine_asks_for_a_review_until_it_is_given(saved, tmp_path):
     with open_store(new) as store:
         confirm_restore(store, "t")
     assert not restore(new, saved).needs_review
+
+
+def test_a_new_machine_that_is_given_the_journal_needs_no_review(store, saved, tmp_path):
+    new = Home(tmp_path / "new")
+    shutil.copy(journal_file(store.home), new.path)
+    assert not restore(new, saved).needs_review
+    assert access_in(new) == access_in(store.home)
 
 
 def test_a_standby_machine_takes_a_newer_backup_whole_and_asks_for_a_review(store, saved, tmp_path):
