@@ -1,31 +1,18 @@
-"""What the door would make of a photo or a clip's faces. Nothing is logged and no lock is driven."""
+"""Says what a door would decide on a visit. Nothing is logged and no lock is driven."""
 
 import time
-from pathlib import Path
-from typing import BinaryIO, TypedDict
+from typing import TypedDict
 
 from msgspec.structs import replace
 
-from recognizer.describe.photo import PhotoReader
-from recognizer.match.match import Match
-from recognizer.match.matcher import Matcher
 from recognizer.visit.visit import Conclusion
 from shared.access.modes import face_proof
 from shared.access.rules import Ruling, denied
-from shared.errors import Refusal
 from shared.operations.rulings import situation_at
 from shared.reasons import Reason, Result
 from shared.store.database import Store
 from shared.store.people.people import names_of
 from shared.store.site.doors import Door
-
-
-class Identification(TypedDict):
-    match: str | None
-    candidate: str | None
-    score: float | None
-    omega: float
-    reason: str
 
 
 class Decision(TypedDict):
@@ -41,28 +28,6 @@ class Decision(TypedDict):
     liveness: str | None  # "live", "picture", "doubt" or "unjudged"
     cues: dict[str, str]
     hint: str | None
-
-
-def match_photo(reader: PhotoReader, matcher: Matcher, photo: Path | BinaryIO) -> Match | Refusal:
-    """For the photo's main face."""
-    try:
-        return matcher.match(reader.describe(reader.faces(photo)[0]))
-    except Refusal as refusal:
-        return refusal
-
-
-def identification_of(store: Store, found: Match | Refusal, omega: float) -> Identification:
-    if isinstance(found, Refusal):
-        return Identification(match=None, candidate=None, score=None, omega=omega, reason=str(found))
-    name = names_of(store, [found.candidate]).get(found.candidate)
-    if found.candidate is None:
-        reason = "nobody is enrolled"
-    else:
-        reason = Reason.FACE if found.accepted else found.refusal
-    match = name if found.accepted else None
-    return Identification(
-        match=match, candidate=name, score=found.score, omega=found.omega, reason=str(reason)
-    )
 
 
 def ruling_on(store: Store, door: Door, conclusion: Conclusion) -> Ruling:

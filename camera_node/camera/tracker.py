@@ -77,7 +77,8 @@ class Tracker:
         if area is None:
             return []
         rows, columns = area
-        found = self._detector.detect(frame[rows, columns], smallest, quick=bool(present) and not urgent)
+        known = [track.face.moved(1, -columns.start, -rows.start).box for track in present]
+        found = self._detector.detect(frame[rows, columns], smallest, bool(present) and not urgent, known)
         faces = (face.moved(1, columns.start, rows.start) for face in found)
         return [face for face in faces if self._counts(face, frame)]
 

@@ -14,8 +14,8 @@ from dashboard.auth import LARGEST_UPLOAD, allow
 from dashboard.context import current_store, parts
 from dashboard.faces import outline_path, photo_reader, portrait_url
 from recognizer.describe.description import Description
-from recognizer.dry_run import identification_of
 from recognizer.evaluation.presentations import is_video
+from recognizer.identification import identification_of
 from recognizer.match.match import Match
 from recognizer.site import Recognition
 from shared.errors import Refusal

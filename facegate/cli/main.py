@@ -1,6 +1,7 @@
 """The `facegate` command: finds the subcommand, and turns any failure into one line."""
 
 import difflib
+import gc
 import importlib
 import io
 import logging
@@ -8,6 +9,7 @@ import os
 import signal
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import click
@@ -37,7 +39,7 @@ SECTIONS = {
     },
     "Recognition": {
         "identify": ("identify", "Say who is in each photo, or folder of photos."),
-        "replay": ("identify", "Play clips through the first door's whole decision."),
+        "replay": ("replay", "Play clips through a door's whole decision."),
         "train": ("training", "Retrain now, as every night."),
         "rollback": ("training", "Go back to the model before this one, or to MODEL (0: shipped)."),
         "models": ("training", "Show what recognition uses, and fetch the learned models."),
@@ -122,6 +124,16 @@ def _accept_home(command: click.Command) -> click.Command:
     return command
 
 
+def _imported(module: str) -> ModuleType:
+    """What imports make lives until the end, so the garbage collector is told not to search it."""
+    gc.disable()
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(MODULES)
@@ -129,7 +141,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in MODULES:
             return None
-        module = vars(importlib.import_module(f"facegate.cli.{MODULES[cmd_name]}"))
+        module = vars(_imported(f"facegate.cli.{MODULES[cmd_name]}"))
         commands = (found for found in module.values() if isinstance(found, click.Command))
         return _accept_home(next(command for command in commands if command.name == cmd_name))
 

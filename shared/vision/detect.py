@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -32,8 +33,13 @@ class Detection:
 class Detector(Protocol):
     """For one thread at a time. A box may reach beyond the frame."""
 
-    def detect(self, frame: Picture, smallest: int, quick: bool = False) -> list[Detection]:
-        """The faces that are about `smallest` pixels wide or wider. A `quick` search may miss a few more."""
+    def detect(
+        self, frame: Picture, smallest: int, quick: bool = False, besides: Sequence[Box] = ()
+    ) -> list[Detection]:
+        """Finds faces of about `smallest` pixels wide or wider, except those at the boxes `besides`.
+
+        A `quick` search may miss a few more.
+        """
 
     def detect_near(self, frame: Picture, box: Box) -> Detection | None:
         """The face of about this size at about this place, for a fraction of the cost."""
@@ -52,12 +58,15 @@ class AdaBoost:
         cascades = Path(cv2.__file__).parent / "data"
         self._cascade = cv2.CascadeClassifier(str(cascades / "haarcascade_frontalface_alt2.xml"))
 
-    def detect(self, frame: Picture, smallest: int, quick: bool = False) -> list[Detection]:
+    def detect(
+        self, frame: Picture, smallest: int, quick: bool = False, besides: Sequence[Box] = ()
+    ) -> list[Detection]:
         least, votes = self._QUICK if quick else self._THOROUGH
         scale = min(1.0, least / smallest)
         faces = self._search(scaled(to_grey(frame), scale), 1.15, round(smallest * scale), 0, votes)
         # The coarse search is quick and credulous; a closer look confirms each face and centres its box.
-        closer = (self.detect_near(frame, face.moved(1 / scale).box) for face in faces)
+        boxes = (face.moved(1 / scale).box for face in faces)
+        closer = (self.detect_near(frame, box) for box in boxes if _is_apart(box, besides))
         return _distinct([face for face in closer if face])
 
     def detect_near(self, frame: Picture, box: Box) -> Detection | None:
@@ -82,7 +91,9 @@ class YuNet:
         self._whole = cv2.FaceDetectorYN.create(str(path), "", (320, 320), 0.6)
         self._near = cv2.FaceDetectorYN.create(str(path), "", (self._WINDOW, self._WINDOW), 0.7)
 
-    def detect(self, frame: Picture, smallest: int, quick: bool = False) -> list[Detection]:
+    def detect(
+        self, frame: Picture, smallest: int, quick: bool = False, besides: Sequence[Box] = ()
+    ) -> list[Detection]:
         scale = min(1.0, (self._QUICK if quick else self._THOROUGH) / smallest)
         faces = [face.moved(1 / scale) for face in self._search_in_tiles(scaled(frame, scale))]
         # Points found on a small copy are too rough to align a face by, unless the face was large even there.
@@ -90,7 +101,7 @@ class YuNet:
         closer = (
             self.detect_near(frame, face.box) or (face if side_of(face.box) >= large else None)
             for face in faces
-            if side_of(face.box) >= 0.9 * smallest
+            if side_of(face.box) >= 0.9 * smallest and _is_apart(face.box, besides)
         )
         return _distinct([face for face in closer if face])
 
@@ -138,10 +149,14 @@ def _nearest(faces: list[Detection], square: Box, window: int, box: Box) -> Dete
     return min(alike, key=lambda face: _offset(face.box, box), default=None)
 
 
+def _is_apart(box: Box, others: Sequence[Box]) -> bool:
+    return all(_offset(box, other) > 0.35 for other in others)
+
+
 def _distinct(faces: list[Detection]) -> list[Detection]:
     kept: list[Detection] = []
     for face in sorted(faces, key=lambda face: -side_of(face.box)):
-        if all(_offset(face.box, other.box) > 0.35 for other in kept):
+        if _is_apart(face.box, [other.box for other in kept]):
             kept.append(face)
     return kept
 

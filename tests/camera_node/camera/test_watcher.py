@@ -14,7 +14,7 @@ class Squares:
     def __init__(self):
         self.searched = []
 
-    def detect(self, frame, smallest, quick):
+    def detect(self, frame, smallest, quick, besides=()):
         self.searched.append(frame.shape[:2])
         return self._all(frame)
 
