@@ -100,20 +100,18 @@ class Recognizer:
             self._tasks.put(partial(self._from_staff, arrival))
             return
         node = self._roster.nodes.get(arrival.device)
-        if node is None:
-            return
         match arrival.message:
-            case nodes.Face() as face:
+            case nodes.Face() as face if node:
                 key = TrackKey(node.door, node.id, face.track)
                 under_way = self._visits.expect(key, time.monotonic())
                 waiting = WaitingFace(key, face.crop, arrival.sent - face.waited, face.position)
                 self._describers.inbox.put(waiting, under_way)
-            case nodes.VisitEnded(track):
+            case nodes.VisitEnded(track) if node:
                 key = TrackKey(node.door, node.id, track)
                 self._describers.inbox.give_up(key)
                 # It must not overtake the visit's own faces.
                 self._tasks.put(partial(self._visits.end, key), urgent=False)
-            case nodes.CodeShown() as code:
+            case nodes.CodeShown() as code if node:
                 self._reader_codes.put(node, code, arrival.sent)
             case _:
                 self._tasks.put(partial(self._from_node, arrival))
@@ -242,7 +240,7 @@ class Recognizer:
 
 
 def _attempt(task: Task) -> None:
-    """A locked or full database, or a door removed meanwhile, costs one task. Anything else is a fault."""
+    """Gives the task up if the database is locked or full, or if its door was removed meanwhile."""
     try:
         task()
     except (Refusal, sqlite3.Error) as error:
