@@ -67,11 +67,11 @@ class Reason(StrEnum):
 
     # Notices and alarms
     HELD_UNLOCKED = "held unlocked by schedule"
-    HELD_BY_STAFF = "held unlocked by staff"
-    EVACUATION = "released for evacuation"
+    HELD_BY_STAFF = "hold ordered by staff"
+    EVACUATION = "release ordered for evacuation"
     EVACUATION_BEGAN = "evacuation began"
     EVACUATION_ENDED = "evacuation ended"
-    FIRE_RELEASE = "released by another door's fire contact"
+    FIRE_RELEASE = "release ordered by another door's fire contact"
     LOCKDOWN_BEGAN = "lockdown began"
     LOCKDOWN_ENDED = "lockdown ended"
     HOLD_ENDED = "no longer held unlocked"

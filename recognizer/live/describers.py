@@ -1,4 +1,4 @@
-"""The threads that describe and match faces, and the one that keeps their model and gallery current."""
+"""Runs the threads that describe and match faces, and one that keeps their model and gallery current."""
 
 import logging
 import sqlite3
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 STALE_SECONDS = 1.5
 FOLLOW_SECONDS = 0.25
 LONGEST_FOLLOW_SECONDS = 1.0
-FOLLOW_SHARE = 0.04  # of the time, so that enrolling thousands does not slow the doors
+FOLLOW_SHARE = 0.04  # reloading takes this share of a core, so that enrolling thousands slows no door
 RETRY_SECONDS = 5.0
 
 

@@ -1,4 +1,4 @@
-"""Holds doors unlocked for a schedule, staff or a fire, by a short lease that lapses with the recognizer."""
+"""Holds doors unlocked for a schedule, staff or a fire. A hold is a short lease, so a crash ends it."""
 
 import sqlite3
 import time
@@ -43,7 +43,7 @@ class Holds:
         self._leases: dict[int, _Lease] = {}
 
     def keep_up(self, doors: Iterable[Door], now: float, fires: Sequence[Door] = ()) -> None:
-        """Also ends the hold of any door that is not among these. At `fires`, the fire contact signals."""
+        """Begins, renews and ends holds. `fires` are the doors whose fire contact signals an alarm."""
         self._fires = fires
         due = self._causes(doors)
         for ended in self._leases.keys() - {door.id for door, _ in due}:
@@ -52,11 +52,11 @@ class Holds:
             self._logbook.note(notice(door.id, Reason.HOLD_ENDED))
         for door, cause in due:
             lease = self._leases.get(door.id)
-            if (
-                now - lease.sent >= RENEW_SECONDS
-                if lease and lease.cause == cause
-                else self._log(door, cause)
-            ):
+            if lease and lease.cause == cause:
+                must_send = now - lease.sent >= RENEW_SECONDS
+            else:
+                must_send = self._log(door, cause)
+            if must_send:
                 self._leases[door.id] = _Lease(door, cause, now)
                 self._channel.send(door.lock_node, Hold(LEASE_SECONDS, cause.reason is Reason.FIRE_RELEASE))
 
@@ -78,7 +78,7 @@ class Holds:
         return [(door, cause) for door, cause in causes if cause]
 
     def _cause(self, door: Door, hold: StaffHold | None, clock_trusted: bool) -> _Cause | None:
-        # A door's own fire contact is its node's business, so that it works with the server down.
+        # A node handles its own door's fire contact, so that it works with the server down.
         if door.evacuation and (fires := [other.name for other in self._fires if other.id != door.id]):
             return _Cause(Reason.FIRE_RELEASE, f"At {', '.join(fires)}")
         if hold is None and door.unlocked_during is None:

@@ -11,7 +11,7 @@ WAIT_MILLISECONDS = 1000
 
 
 class ImpatientStore(Store):
-    """Having waited in vain for the write lock, it waits no more until it has had it again.
+    """After one time-out on the write lock, each write fails at once until one succeeds.
 
     Otherwise each denial, report and retry would keep every door waiting for another second.
     """

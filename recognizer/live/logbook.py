@@ -1,4 +1,4 @@
-"""Writes the events that open nothing: merges repeats, and keeps what the database cannot take yet."""
+"""Writes denials and notices. It merges repeats, and keeps what the database cannot take yet."""
 
 import logging
 import sqlite3
@@ -25,7 +25,7 @@ RECENT_PER_DOOR = 16
 # Only these notices are merged. Every other is a change of state, where the newest row must be the true one.
 _REPEATING_NOTICES = {Reason.REPEATED_FAILURES, Reason.RECOGNIZER_FAULT}
 _NEVER_MERGED = {Reason.WRONG_PIN, Reason.WRONG_BADGE}
-_gist = attrgetter("reason", "rule", "person", "node")
+_what_happened = attrgetter("reason", "rule", "person", "node")
 
 
 @dataclass
@@ -35,7 +35,7 @@ class _Recent:
     last_at: float
 
     def is_repeated_by(self, event: Event, face: Description | None) -> bool:
-        same = _gist(self.event) == _gist(event)
+        same = _what_happened(self.event) == _what_happened(event)
         one_face = surely_one_face(self.face, face) if self.face and face else self.face is face
         return same and one_face and 0 <= event.at - self.last_at < REPEAT_SECONDS
 
@@ -48,7 +48,7 @@ class Logbook:
         self._backlog: deque[Event] = deque(maxlen=BACKLOG)
 
     def note(self, event: Event, capture: Capture | None = None, face: Description | None = None) -> Event:
-        """Never fails. With a `face`, only that same face counts as a repeat."""
+        """Logs the event now or later, and never raises. With a `face`, only that face can repeat it."""
         try:
             with self._store.write():
                 return self.write(event, capture, face)
@@ -57,7 +57,7 @@ class Logbook:
             return event
 
     def write(self, event: Event, capture: Capture | None = None, face: Description | None = None) -> Event:
-        """The same, inside the caller's transaction."""
+        """Logs the event inside the caller's transaction."""
         recent = self._recent.setdefault(event.door, deque(maxlen=RECENT_PER_DOOR))
         if earlier := self._earlier(event, face, recent):
             events.add_repeat(self._store, earlier, event.at)
@@ -71,7 +71,7 @@ class Logbook:
         if not self.fault:
             log.error("The log cannot be written, so doors stay locked: %s", error)
         self.fault = f"the log cannot be written: {error}"
-        self._recent.clear()  # may name rows that were rolled back
+        self._recent.clear()  # they may name rows that were rolled back
         self._backlog.append(event)
 
     def catch_up(self, now: float) -> None:
@@ -92,6 +92,7 @@ class Logbook:
         log.warning("The log can be written again.")
 
     def _earlier(self, event: Event, face: Description | None, recent: deque[_Recent]) -> int | None:
+        """Returns the id of the event that this one repeats."""
         changes_state = event.result is Result.NOTICE and event.reason not in _REPEATING_NOTICES
         if changes_state or event.reason in _NEVER_MERGED or event.follows:
             return None

@@ -1,4 +1,4 @@
-"""Leaves a mark while the recognizer can reach the doors, and logs each gap between two marks."""
+"""Notes each second that the recognizer can reach the doors, and logs each gap as an outage."""
 
 from shared.operations.outages import ALARM_SECONDS, last_working, log_back, mark_working
 from shared.store.database import Store

@@ -1,4 +1,4 @@
-"""What people ask for by other means than a face: a guard's unlock or answer, a code, the call button."""
+"""Decides the requests that come with no face: a badge or PIN, a call, and a guard's unlock or answer."""
 
 from msgspec.structs import replace
 
@@ -51,10 +51,11 @@ class Requests:
         return self._unlocker.settle(draft, lambda *_: Resolution(Ruling(Result.WAITING, Reason.CALL)), asked)
 
     def code(self, request: EnterCode, asked: float, node: str | None = None) -> Event:
-        """`node` is the one whose reader read the code."""
+        """Decides a badge or PIN. `node` is the one whose reader read it."""
 
         def resolve(door: Door, situation: Situation) -> Resolution:
             credentials = find_credentials(self._store, request.kind, request.digests)
+            # While staff enrol a card at this door, a card that nobody holds is read rather than guessed.
             is_free = request.card and all(one.state == "returned" for one in credentials)
             if is_free and note_card(self._store, door.id, request.card, situation.now):
                 return Resolution(

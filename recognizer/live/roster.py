@@ -1,4 +1,4 @@
-"""The site's doors and nodes as the recognizer knows them: their settings, and whether they are well."""
+"""Keeps the site's doors and nodes in memory, sends nodes their settings, and logs changes of health."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""The recognizer's end of every line: only sealed, fresh messages of known devices get past it."""
+"""The recognizer's link to nodes and staff. It accepts only sealed, fresh messages of known devices."""
 
 import logging
 import time
@@ -40,15 +40,15 @@ _FROM_NODE, _FROM_STAFF = decoder_of(FromNode), decoder_of(FromStaff)
 class Arrival:
     device: str
     message: Any
-    sent: float  # at the earliest, on our monotonic clock
+    sent: float  # the earliest time at which it can have been sent, on our monotonic clock
     peer: PeerClock
 
 
 @dataclass
-class _Peer:
+class _KnownDevice:
     key: bytes
-    up: str
-    down: str
+    up: str  # the topic on which it sends
+    down: str  # the topic on which it listens
     peer: PeerClock | None = None
     second: int = 0
     heard_this_second: int = 0
@@ -63,17 +63,17 @@ class ServerChannel:
         self.dropped: Counter[str] = Counter()
         self._home, self._broker, self._on_arrival = home, broker, on_arrival
         self._freshness = Freshness()
-        self._devices: dict[str, _Peer] = {}
+        self._devices: dict[str, _KnownDevice] = {}
 
     def listen_to(self, nodes: Collection[str]) -> None:
-        """These and the staff, and no longer anyone else."""
+        """Accepts messages from these nodes and from staff only."""
         wanted = {STAFF, *nodes}
         for revoked in self._devices.keys() - wanted:
             self.bus.unsubscribe(self._devices.pop(revoked).up)
         for name in wanted - self._devices.keys():
             identity = identity_of(self._home, self._broker, name)
             up, down = topic(identity.site, "up", name), topic(identity.site, "down", name)
-            self._devices[name] = _Peer(identity.key, up, down)
+            self._devices[name] = _KnownDevice(identity.key, up, down)
             self.bus.subscribe(up, self._receive)
 
     def unmute_due(self, now: float) -> None:
@@ -87,7 +87,7 @@ class ServerChannel:
         return bool(self.bus.connected and device and device.peer and device.peer.current(time.monotonic()))
 
     def send(self, name: str | None, message: Message, peer: PeerClock | None = None) -> None:
-        """To the run of the device that was heard last, or to the given one."""
+        """Only one run of a device accepts the message: that of `peer`, or else the one heard last."""
         if device := self._devices.get(name or ""):
             stamp = self._freshness.stamp(peer or device.peer, time.monotonic())
             self.bus.publish(device.down, seal(device.key, device.down, stamp, message))
@@ -116,8 +116,8 @@ class ServerChannel:
         device.peer = peer
         self._on_arrival(Arrival(name, envelope.message, now - age, peer))
 
-    def _limit_rate(self, name: str, device: _Peer, now: float) -> None:
-        """Leaves a flood with the broker, where it cannot hold up the other doors' messages."""
+    def _limit_rate(self, name: str, device: _KnownDevice, now: float) -> None:
+        """Stops listening to a device that floods, so that it cannot hold up the other doors' messages."""
         device.heard_this_second = device.heard_this_second + 1 if int(now) == device.second else 1
         device.second = int(now)
         limit = STAFF_MESSAGES_PER_SECOND if name == STAFF else NODE_MESSAGES_PER_SECOND

@@ -1,4 +1,4 @@
-"""Settles each step at a door: it rules, logs, moves the entry on, and is the only sender of unlocks."""
+"""Gets the ruling on each step at a door, logs it, and sends the unlock. Nothing else sends unlocks."""
 
 import sqlite3
 import time
@@ -48,7 +48,10 @@ class Unlocker:
         asked: float,
         capture: Capture | None = None,
     ) -> Event:
-        """Decides and logs in one transaction, so that no suspension or lockdown can slip in between."""
+        """Decides and logs in one transaction, so that no suspension or lockdown can slip in between.
+
+        `resolve` applies the access rules. `asked` is the monotonic time of the frame or the request.
+        """
         assert draft.door is not None
         try:
             with self._store.write():
@@ -97,6 +100,7 @@ class Unlocker:
         return next((numbers[one.id] for one in badges if one.id in numbers and one.is_valid_at(moment)), "")
 
     def _obstacle(self, draft: Event, ruling: Ruling, door: Door, asked: float) -> Reason | None:
+        """Returns why the step must be denied, whatever the access rules say."""
         if draft.node and find_node(self._store, draft.node) is None:
             return Reason.REVOKED
         if ruling.result is not Result.GRANTED:

@@ -8,6 +8,7 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
+from recognizer.describe.description import Description
 from recognizer.live.inbox import TrackKey
 from recognizer.live.logbook import Logbook
 from recognizer.live.server_channel import ServerChannel
@@ -44,12 +45,12 @@ _OVERTAKEN = "The best match's photos changed while the face was being matched"
 
 
 @dataclass
-class _Followed:
-    track: Visit
-    last_taken: float
+class _FollowedVisit:
+    visit: Visit
+    last_taken: float  # when its newest frame was taken
     revision: int  # the gallery that matches its next frame is at least this new
-    waiting: Event | None = None  # for a code or a guard
-    refusals: list[int] = field(default_factory=list)  # its events
+    waiting: Event | None = None  # the event that asked for a code or a guard
+    refusals: list[int] = field(default_factory=list)  # the ids of its denials
     may_be_decliner: bool = False
     frames: int = 0
     ended: bool = False
@@ -58,7 +59,7 @@ class _Followed:
 class Visits:
     def __init__(self, store: Store, channel: ServerChannel, logbook: Logbook, unlocker: Unlocker) -> None:
         self._store, self._channel, self._logbook, self._unlocker = store, channel, logbook, unlocker
-        self._doors: defaultdict[int, dict[TrackKey, _Followed]] = defaultdict(dict)
+        self._doors: defaultdict[int, dict[TrackKey, _FollowedVisit]] = defaultdict(dict)
         self._throttles: defaultdict[int, Throttle] = defaultdict(Throttle)
         self._under_way: set[TrackKey] = set()  # the visits that need their next frame at once
         self._unjudged: dict[int, tuple[TrackKey, float]] = {}  # a door's new face, until one is seen there
@@ -72,7 +73,7 @@ class Visits:
         return under_way
 
     def see(self, key: TrackKey, sight: Sight, revision: int) -> None:
-        """`revision` is the gallery's, read after the match."""
+        """Takes a described frame. `revision` is the gallery's, read after the match."""
         self._unjudged.pop(key.door, None)
         followed = self._doors[key.door].get(key) or self._follow(key, sight, revision)
         if followed.ended or sight.at < followed.last_taken:
@@ -80,24 +81,25 @@ class Visits:
         followed.last_taken = sight.at
         followed.frames += 1
         self._rearm_if_let_in(followed, key.door)
-        if conclusion := followed.track.observe(sight):
+        if conclusion := followed.visit.observe(sight):
             self._conclude(key, followed, conclusion)
         followed.revision = revision
-        pause = followed.track.pause(sight.at)
+        pause = followed.visit.pause(sight.at)
         if pause <= UNDER_WAY_PAUSE_SECONDS and followed.frames <= UNDER_WAY_FRAMES:
             self._under_way.add(key)
         self._channel.send(key.node, Verdict(key.track, pause))
 
     def end(self, key: TrackKey) -> None:
-        """The track is remembered a little longer, since one of its frames may still be on its way."""
+        """Ends a visit. It is remembered a little longer, since one of its frames may still be on its way."""
         self._under_way.discard(key)
         followed = self._doors[key.door].get(key)
         if followed and not followed.ended:
             followed.ended = True
-            if conclusion := followed.track.end():
+            if conclusion := followed.visit.end():
                 self._conclude(key, followed, conclusion)
 
     def forget_old(self, now: float) -> None:
+        """Ends the visits that have fallen silent, and logs each door whose faces were never judged."""
         for tracks in self._doors.values():
             for key in [key for key, one in tracks.items() if now - one.last_taken > FORGOTTEN_SECONDS]:
                 self._forget(key)
@@ -120,11 +122,11 @@ class Visits:
         with self._store.write():
             drop_unknown_pictures(self._store, code.door, code.at - DECLINER_SECONDS, refusals)
 
-    def _follow(self, key: TrackKey, sight: Sight, revision: int) -> _Followed:
+    def _follow(self, key: TrackKey, sight: Sight, revision: int) -> _FollowedVisit:
         tracks = self._doors[key.door]
         if len(tracks) >= TRACKS_PER_DOOR:
             self._forget(min(tracks, key=lambda other: tracks[other].last_taken))
-        tracks[key] = _Followed(Visit(self._throttles[key.door].delay), sight.at, revision)
+        tracks[key] = _FollowedVisit(Visit(self._throttles[key.door].delay), sight.at, revision)
         return tracks[key]
 
     def _forget(self, key: TrackKey) -> None:
@@ -133,7 +135,7 @@ class Visits:
         finally:
             del self._doors[key.door][key]
 
-    def _conclude(self, key: TrackKey, followed: _Followed, conclusion: Conclusion) -> None:
+    def _conclude(self, key: TrackKey, followed: _FollowedVisit, conclusion: Conclusion) -> None:
         draft, best, taken = _draft_of(key, conclusion), conclusion.best, followed.last_taken
         capture = Capture(best.description.to_bytes(), msgspec.msgpack.encode(best.crop))
         door = get_door(self._store, key.door)
@@ -148,9 +150,9 @@ class Visits:
             self._throttles[key.door].granted(taken)
         followed.waiting = event if event.result is Result.WAITING else None
         rest = CODE_SECONDS if followed.waiting else door.wiring.open_seconds
-        followed.track.rearm_at(time.monotonic() + rest, waiting=followed.waiting is not None)
+        followed.visit.rearm_at(time.monotonic() + rest, waiting=followed.waiting is not None)
 
-    def _renew_hint(self, followed: _Followed, conclusion: Conclusion) -> bool:
+    def _renew_hint(self, followed: _FollowedVisit, conclusion: Conclusion) -> bool:
         """A face that is still in doubt keeps its entry and its one row. Only the hint changes."""
         if followed.waiting is None or conclusion.live:
             return False
@@ -159,7 +161,7 @@ class Visits:
             if (entry.id, entry.person, entry.state) == same:
                 with self._store.write():
                     entries.save_entries(self._store, [replace(entry, hint=conclusion.hint)])
-                followed.track.rearm_at(time.monotonic() + entry.until - time.time(), waiting=True)
+                followed.visit.rearm_at(time.monotonic() + entry.until - time.time(), waiting=True)
                 return True
         return False
 
@@ -171,15 +173,17 @@ class Visits:
             situation, person, face_proof(conclusion.live, conclusion.doubted), conclusion.hint
         )
 
-    def _rearm_if_let_in(self, followed: _Followed, door: int) -> None:
+    def _rearm_if_let_in(self, followed: _FollowedVisit, door: int) -> None:
+        """After a code or a guard has let the person in, their face can ask again once the door relocks."""
         wait = followed.waiting
         if wait and any(grant.person == wait.person for grant in self._grants_since(door, wait.at)):
             followed.waiting = None
-            followed.track.rearm_at(time.monotonic() + get_door(self._store, door).wiring.open_seconds)
+            followed.visit.rearm_at(time.monotonic() + get_door(self._store, door).wiring.open_seconds)
 
     def _refuse(
-        self, door: Door, followed: _Followed, draft: Event, conclusion: Conclusion, capture: Capture
+        self, door: Door, followed: _FollowedVisit, draft: Event, conclusion: Conclusion, capture: Capture
     ) -> None:
+        """Logs the denial, and counts it if it was a failure rather than a passing glance."""
         reason, face, now = conclusion.refusal, conclusion.best.description, time.monotonic()
         assert reason is not None
         shows_someone = reason is Reason.SUSPECTED_PHOTO and conclusion.best.match.accepted
@@ -192,10 +196,12 @@ class Visits:
             self._logbook.note(replace(event, rule=_NOT_PICTURED))
         else:
             followed.refusals.append(self._logbook.note(event, capture, face).id)
-        if reason not in _FAILURES:
-            return
+        if reason in _FAILURES:
+            self._count_failure(door, face, now)
+
+    def _count_failure(self, door: Door, face: Description, now: float) -> None:
         # Someone who waits for the guard stands in view, and must not be shown a refusal meanwhile.
-        if all(entry.door != door.id for entry in entries.open_entries(self._store, draft.at)):
+        if all(entry.door != door.id for entry in entries.open_entries(self._store, time.time())):
             self._unlocker.signal(door, Result.DENIED)
         throttle = self._throttles[door.id]
         throttle.failed(face, now)

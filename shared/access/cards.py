@@ -29,12 +29,12 @@ def check_not_spoiled(code: str) -> None:
 
 
 def squeezed(text: str) -> str:
-    """The text in lower case, with no spaces."""
+    """Returns the text in lower case, with no spaces."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
 
 def card_number(shown: str) -> str:
-    """The one spelling of a card: its decimal number, where it has one. Any other code stays as it is."""
+    """Returns a card's standard spelling, which is its decimal number. Any other code stays as it is."""
     text = squeezed(shown)
     if parts := _FACILITY_AND_CARD.fullmatch(text):
         facility, card = int(parts[1]), int(parts[2])
@@ -66,7 +66,7 @@ def typed_card_number(typed: str) -> str:
 
 
 def spellings(shown: str) -> list[str]:
-    """The ways in which this card may have been typed, with no spaces. The one shown comes first."""
+    """Returns the ways in which this card may have been typed. The one that was shown comes first."""
     number = card_number(shown)
     found = [squeezed(shown), number]
     if number.isascii() and number.isdigit():

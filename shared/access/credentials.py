@@ -37,12 +37,12 @@ def code_digest(salt: bytes, kind: CodeKind, code: str) -> bytes:
 
 
 def code_digests(salt: bytes, kind: CodeKind, shown: str) -> tuple[bytes, ...]:
-    """The digests under which a code may be stored. Version 0.1.0 stored each badge as it was typed."""
+    """Returns the digests that a code may be stored as. Version 0.1.0 stored a badge as it was typed."""
     return tuple(code_digest(salt, kind, code) for code in (spellings(shown) if kind == "badge" else [shown]))
 
 
 def matching(credentials: Iterable[Credential], digests: Sequence[bytes]) -> list[Credential]:
-    """The credentials that a code stands for, in any state. Several people may have one PIN.
+    """Returns the credentials that a code stands for, in any state. Several people may have one PIN.
 
     A badge that was returned counts only if nobody has it now. Where version 0.1.0 gave two spellings of one
     card to two people, the spelling that was shown decides. A card that is lost is lost in every spelling.

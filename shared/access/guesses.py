@@ -62,6 +62,7 @@ def is_repeat(guess: Guess, wrong: Sequence[Guess]) -> bool:
 
 
 def _same_count(guess: Guess, wrong: Sequence[Guess]) -> list[Guess]:
+    """Returns the wrong guesses that are counted together with this one."""
     count = guess.kind, guess.person, guess.reader
     return [other for other in wrong if (other.kind, other.person, other.reader) == count]
 

@@ -2,7 +2,7 @@
 
 from enum import Flag, auto
 
-from shared.access.rules import AccessContext, DoorPolicy, Ruling, Standing, access_of, denied
+from shared.access.rules import AccessContext, DoorPolicy, PersonStatus, Ruling, access_of, denied
 from shared.reasons import Reason, Result
 
 
@@ -37,13 +37,14 @@ def face_proof(live: bool, doubted: bool = False) -> Proof:
 
 
 def rule_on(proof: Proof, context: AccessContext) -> Ruling:
+    """Applies the rules, and then the door's mode, to all that a person has shown."""
     # A face may be erased while its entry waits for a code.
-    if Proof.FACE in proof and not context.standing.has_face:
+    if Proof.FACE in proof and not context.status.has_face:
         return denied(Reason.UNKNOWN)
     access = access_of(context)
     if isinstance(access, Ruling):
         return access
-    reason = _weigh(proof, context.door, context.standing)
+    reason = _reason_by_mode(proof, context.door, context.status)
     if reason is None:
         return denied(Reason.WRONG_PIN)
     if context.door.mode == "watch":
@@ -61,7 +62,10 @@ def rule_on_staff(door: DoorPolicy, lockdown: bool, reason: Reason) -> Ruling:
 
 
 def best_ruling(able: Proof, context: AccessContext) -> Ruling:
-    """Rules on the best start for a person who can show this much. A start that leads nowhere is denied."""
+    """Returns the best ruling on a first step, for a person who is `able` to show these proofs.
+
+    They are denied if the door would then ask for a second proof that they do not have.
+    """
     if isinstance(access := access_of(context), Ruling):
         return access
     ways = [able & way for way in (face_proof(live=True), Proof.BADGE, Proof.PIN) if able & way]
@@ -77,11 +81,14 @@ def _pin_note(able: Proof) -> str:
     return ", and their PIN alone does not open this door" if Proof.PIN in able else " or PIN"
 
 
-def _weigh(proof: Proof, door: DoorPolicy, standing: Standing) -> Reason | None:
-    """Returns None if the proof counts for nothing: a PIN alone would let one guess try everyone's PIN."""
+def _reason_by_mode(proof: Proof, door: DoorPolicy, status: PersonStatus) -> Reason | None:
+    """Returns why the door opens, or what it still asks for.
+
+    Returns None for a PIN that does not count alone, since one guess would try everyone's PIN at once.
+    """
     if Proof.GUARD in proof:
         return Reason.APPROVED
-    pin_identifies = standing.declines_face and door.mode != "face-and-code"
+    pin_identifies = status.declines_face and door.mode != "face-and-code"
     if not (proof & (Proof.FACE | Proof.BADGE) or (Proof.PIN in proof and pin_identifies)):
         return None
     if door.mode == "guard":
@@ -89,16 +96,16 @@ def _weigh(proof: Proof, door: DoorPolicy, standing: Standing) -> Reason | None:
     if Proof.FACE in proof and proof & CODE:
         return Reason.FACE_AND_CODE
     if door.mode == "face-and-code":
-        return _without_face_and_code(proof, standing)
+        return _without_face_and_code(proof, status)
     if Proof.FACE in proof:
         return _face_alone(proof, door)
     return Reason.BADGE if Proof.BADGE in proof else Reason.PIN
 
 
-def _without_face_and_code(proof: Proof, standing: Standing) -> Reason:
+def _without_face_and_code(proof: Proof, status: PersonStatus) -> Reason:
     if Proof.FACE in proof:
         return Reason.CODE_NEEDED
-    if standing.has_face:
+    if status.has_face:
         return Reason.FACE_NEEDED
     return Reason.BADGE_AND_PIN if Proof.PIN in proof else Reason.PIN_NEEDED
 

@@ -30,7 +30,7 @@ class Rule(msgspec.Struct, frozen=True):
         return f"{self.group.name}: {self.schedule.name if self.schedule else 'any time'}"
 
 
-class Standing(msgspec.Struct, frozen=True, kw_only=True):
+class PersonStatus(msgspec.Struct, frozen=True, kw_only=True):
     """What the rules need to know of a person. It holds no name, so a node may keep it."""
 
     suspended: bool = False
@@ -49,7 +49,7 @@ class DoorPolicy(msgspec.Struct, frozen=True, kw_only=True):
 class AccessContext(msgspec.Struct, frozen=True, kw_only=True):
     """Everything that the rules look at."""
 
-    standing: Standing
+    status: PersonStatus
     door: DoorPolicy
     rules: list[Rule]  # those of the person's groups at this door
     holidays: frozenset[date]
@@ -70,12 +70,12 @@ def denied(reason: Reason, rule: str = "") -> Ruling:
 
 def access_of(context: AccessContext) -> Rule | Ruling:
     """Returns the rule that lets the person in, or the denial."""
-    standing = context.standing
+    status = context.status
     if context.lockdown:
         return denied(Reason.LOCKDOWN)
-    if standing.suspended:
+    if status.suspended:
         return denied(Reason.SUSPENDED)
-    if denial := outside_validity("Access", standing.starts, standing.ends, context):
+    if denial := outside_validity("Access", status.starts, status.ends, context):
         return denial
     if not context.rules:
         return denied(Reason.NO_RULE, "None of this person's groups may use this door")

@@ -42,7 +42,7 @@ class Window(msgspec.Struct, frozen=True):
     end: int  # not included
 
     def opening_day(self, moment: datetime) -> date | None:
-        """The day on which the window that covers this wall-clock moment opened, if one covers it."""
+        """Returns the day on which the window opened, or None if it is closed at this wall-clock moment."""
         length = (self.end - self.start) % DAY_MINUTES or DAY_MINUTES
         opened = moment.replace(tzinfo=None) - timedelta(minutes=self.start)
         covered = opened.weekday() in self.days and opened.hour * 60 + opened.minute < length
@@ -98,7 +98,6 @@ def parse_hours(text: str) -> tuple[Window, ...]:
 
 def week_in_words(windows: tuple[Window, ...]) -> dict[str, str]:
     """Returns each weekday's hours, so that staff can check what was understood."""
-
     week: dict[str, list[str]] = {name.capitalize(): [] for name in DAYS}
     for day, start, length in sorted(open_stretches(windows)):
         week[DAYS[day].capitalize()].append(f"{_clock(start)}-{_clock(start + length)}")

@@ -72,24 +72,29 @@ def resolve_code(situation: Situation, code: ShownCode, wrong: Sequence[Guess]) 
 
     `wrong` are the earlier wrong guesses at this door.
     """
-    step = _STEP[code.kind]
+    step, proof = _STEP[code.kind], _PROOF[code.kind]
     waiting = situation.waiting_for(step)
+
+    # First it is tried as the second step of each person who waits and has guesses left.
     tried = [entry for entry in waiting if may_try(_guess(situation, code, entry.person), wrong)]
     for entry in tried:
         own = [credential for credential in code.credentials if credential.person == entry.person]
-        if resolution := _for_holder(situation, own, SHOWN[entry.state] | _PROOF[code.kind]):
+        if resolution := _for_holder(situation, own, SHOWN[entry.state] | proof):
             return resolution._replace(entry=entry.after(step))
-
-    alone = _guess(situation, code, None)
     guesses = [_guess(situation, code, entry.person) for entry in tried]
-    if may_try(alone, wrong):
-        resolution = _for_holder(situation, _identifying(situation, code), _PROOF[code.kind])
+
+    # Then it is tried on its own, unless wrong codes have paused that.
+    alone = _guess(situation, code, None)
+    is_paused = not may_try(alone, wrong)
+    if not is_paused:
+        resolution = _for_holder(situation, _identifying(situation, code), proof)
         if resolution and resolution.ruling.reason is not Reason.WRONG_PIN:
             return resolution
         guesses.append(alone)
 
     new = tuple(guess for guess in guesses if not is_repeat(guess, wrong))
-    if not tried and (waiting or not guesses or (new and limit_reached(alone, wrong))):
+    all_blocked, keeps_guessing = waiting and not tried, new and limit_reached(alone, wrong)
+    if all_blocked or (not waiting and (is_paused or keeps_guessing)):
         return Resolution(denied(Reason.TOO_MANY_GUESSES), alarm=True, guesses=new)
     denial = denied(_WRONG[code.kind], _PIN_ALONE if code.kind == "pin" and not waiting else "")
     # With several people waiting, nobody can say which of them gave the wrong code.
@@ -111,12 +116,12 @@ def _identifying(situation: Situation, code: ShownCode) -> list[Credential]:
         credential
         for credential in code.credentials
         if code.kind == "badge"
-        or ((context := situation.context_of(credential.person)) and context.standing.declines_face)
+        or ((context := situation.context_of(credential.person)) and context.status.declines_face)
     ]
 
 
 def _for_holder(situation: Situation, credentials: Sequence[Credential], proof: Proof) -> Resolution | None:
-    """Returns None unless the credentials name exactly one person. Those that are valid now come first."""
+    """Rules on the one person who holds these credentials. Returns None for nobody, or for several."""
     rulings = [
         (credential, _unusable(credential, context) or rule_on(proof, context), context)
         for credential in credentials

@@ -40,12 +40,12 @@ def is_earlier_end(new: datetime | None, old: datetime | None) -> bool:
 
 
 def start_text(starts: datetime | None) -> str | None:
-    """A day, with the time only where access starts within it."""
+    """Returns the first day, with the time only if access starts within it."""
     return _text(starts, time.min)
 
 
 def end_text(ends: datetime | None) -> str | None:
-    """The last day, with the time only where access ends within it."""
+    """Returns the last day, with the time only if access ends within it."""
     return _text(ends, time.max)
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from shared.access.credentials import CodeKind, Credential
 from shared.access.guesses import Guess
-from shared.access.rules import DoorPolicy, Rule, Standing
+from shared.access.rules import DoorPolicy, PersonStatus, Rule
 from shared.messages.sealing import Count, Message
 from shared.reasons import Reason, Result
 
@@ -22,7 +22,7 @@ Words = Annotated[str, msgspec.Meta(max_length=1000)]
 
 
 class CopiedPerson(msgspec.Struct, frozen=True, array_like=True):
-    standing: Standing
+    status: PersonStatus
     groups: tuple[int, ...]
 
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from shared.access.rules import Group, Rule, Standing
+from shared.access.rules import Group, PersonStatus, Rule
 from shared.messages.offline import CopiedPerson, DoorCopy
-from shared.operations.rulings import policy_of, standing_of
+from shared.operations.rulings import person_status, policy_of
 from shared.store.database import Store
 from shared.store.site import access, readers
 from shared.store.site.doors import Door, door_names
@@ -26,12 +26,12 @@ def decides_offline(store: Store, door: Door) -> bool:
 
 def copy_of(store: Store, door: Door) -> DoorCopy:
     """It holds only what can count at this door with no face: a stolen node gives away no more."""
-    standings = {person.id: standing_of(store, person) for person in readers.people_admitted(store, door.id)}
+    statuses = {person.id: person_status(store, person) for person in readers.people_admitted(store, door.id)}
     credentials = [
         credential
         for credential in readers.credentials_admitted(store, door.id)
         if credential.state != "returned"
-        and (credential.kind == "badge" or _pin_counts(standings[credential.person], door))
+        and (credential.kind == "badge" or _pin_counts(statuses[credential.person], door))
     ]
     groups = defaultdict(list)
     for person, group in readers.memberships_at(store, door.id):
@@ -45,7 +45,7 @@ def copy_of(store: Store, door: Door) -> DoorCopy:
         zone=read_site(store).time_zone,
         holidays=list(holiday_days(store)),
         rules=[_without_names(rule) for rule in access.all_rules(store) if rule.door == door.id],
-        people={person: CopiedPerson(standings[person], tuple(groups[person])) for person in holders},
+        people={person: CopiedPerson(statuses[person], tuple(groups[person])) for person in holders},
         credentials=credentials,
         salts={kind: store.home.secret(kind) for kind in sorted({one.kind for one in credentials})},
     )
@@ -75,8 +75,8 @@ def stale_in_words(store: Store, copy: readers.StaleCopy) -> str:
     )
 
 
-def _pin_counts(standing: Standing, door: Door) -> bool:
-    return standing.declines_face or (door.mode == "face-and-code" and not standing.has_face)
+def _pin_counts(status: PersonStatus, door: Door) -> bool:
+    return status.declines_face or (door.mode == "face-and-code" and not status.has_face)
 
 
 def _without_names(rule: Rule) -> Rule:

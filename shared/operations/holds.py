@@ -112,7 +112,10 @@ def releases_in_words(releases: Sequence[Release]) -> str:
 
 def _end_of_hold(typed: str, now: datetime) -> datetime:
     """A time of day that has passed means tomorrow, as 02:30 does in the evening."""
-    end = parse_moment(typed, now)
+    try:
+        end = parse_moment(typed, now)
+    except Refusal as error:
+        raise Refusal(f'cannot tell when "{typed}" is: write the time like 14:30') from error
     if end.timestamp() <= now.timestamp():
         end = parse_moment(typed, now + timedelta(days=1))
     if not 0 < end.timestamp() - now.timestamp() <= LONGEST_HOURS * 3600:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from shared.access.modes import Proof, best_ruling, face_proof, rule_on_staff
-from shared.access.rules import AccessContext, DoorPolicy, Ruling, Standing
+from shared.access.rules import AccessContext, DoorPolicy, PersonStatus, Ruling
 from shared.access.steps import Situation
 from shared.reasons import Reason
 from shared.store.database import Store
@@ -23,8 +23,8 @@ def policy_of(door: Door) -> DoorPolicy:
     return DoorPolicy(mode=door.mode, real_lock=door.wiring.real_lock, liveness_waived=door.liveness_waived)
 
 
-def standing_of(store: Store, person: Person) -> Standing:
-    return Standing(
+def person_status(store: Store, person: Person) -> PersonStatus:
+    return PersonStatus(
         suspended=person.suspended,
         starts=person.starts,
         ends=person.ends,
@@ -36,7 +36,7 @@ def standing_of(store: Store, person: Person) -> Standing:
 def access_context(store: Store, person: Person, door: Door, at: float) -> AccessContext:
     site, doubted = read_site(store), doubted_since(store)
     return AccessContext(
-        standing=standing_of(store, person),
+        status=person_status(store, person),
         door=policy_of(door),
         rules=access.rules_for(store, person.id, door.id),
         holidays=frozenset(holiday_days(store, site.local(at).date())),
@@ -62,7 +62,7 @@ def ruling_for_staff(store: Store, door: Door, reason: Reason) -> Ruling:
 def explain_access(store: Store, person: Person, door: Door, at: float) -> Ruling:
     """Says what would come of this person walking up with what they really have: a photo, badge or PIN."""
     context, able = access_context(store, person, door, at), Proof(0)
-    if context.standing.has_face:
+    if context.status.has_face:
         able |= face_proof(live=read_site(store).features_in_use == "learned")
     for credential in credentials_of(store, person.id):
         if credential.is_valid_at(context.moment):

@@ -8,7 +8,7 @@ import msgspec
 from shared.access.rules import Rule
 from shared.access.schedules import format_hours
 from shared.access.validity import end_text, has_ended, has_started, start_text
-from shared.operations.rulings import standing_of
+from shared.operations.rulings import person_status
 from shared.reports.query import ReportPage, ReportQuery
 from shared.store.database import Store
 from shared.store.people.credentials import credentials_of
@@ -51,7 +51,7 @@ def people_page(store: Store, _query: ReportQuery, start: int | None, size: int)
             person.id,
             person.name,
             person.staff_id,
-            *_standing_in_words(store, person, now),
+            *_status_in_words(store, person, now),
             group_names_of(store, person.id),
             person.consent,
         )
@@ -66,10 +66,10 @@ def rights_page(store: Store, query: ReportQuery, start: int | None, size: int) 
     doors = [door for door in all_doors(store) if query.door in (None, door.id)]
     now, rows = read_site(store).local(time.time()), []
     for person in _people(store, found[:size]):
-        standing = _standing_in_words(store, person, now)
+        status = _status_in_words(store, person, now)
         for door in doors:
             if rules := [_rule_in_words(rule) for rule in rules_for(store, person.id, door.id)]:
-                rows.append(RightRow(person.id, person.name, person.staff_id, door.name, rules, *standing))
+                rows.append(RightRow(person.id, person.name, person.staff_id, door.name, rules, *status))
     return ReportPage(rows, (start or 0) + size if found[size:] else None)
 
 
@@ -77,12 +77,12 @@ def _people(store: Store, numbers: list[int]) -> list[Person]:
     return [person for number in numbers if (person := find_person(store, number))]
 
 
-def _standing_in_words(
+def _status_in_words(
     store: Store, person: Person, now: datetime
 ) -> tuple[str, list[str], str | None, str | None]:
     """Returns the person's status, what they can show at a door now, and their start and end."""
     codes = {one.kind for one in credentials_of(store, person.id) if one.is_valid_at(now)}
-    has = {"face": standing_of(store, person).has_face, "badge": "badge" in codes, "PIN": "pin" in codes}
+    has = {"face": person_status(store, person).has_face, "badge": "badge" in codes, "PIN": "pin" in codes}
     can_show = [what for what, has_it in has.items() if has_it]
     if person.suspended:
         status = "suspended"

@@ -187,3 +187,8 @@ def test_the_end_of_a_hold_is_within_half_a_day(now, typed, end):
     else:
         with pytest.raises(Refusal, match="not within the next 12 hours"):
             holds._end_of_hold(typed, now)
+
+
+def test_a_hold_with_no_readable_end_is_refused_with_a_time_as_the_example():
+    with pytest.raises(Refusal, match="like 14:30"):
+        holds._end_of_hold("soon", datetime.now(UTC))

@@ -33,7 +33,7 @@ def resolve_offline(
         if (found := copy.people.get(person)) is None:
             return None
         return AccessContext(
-            standing=found.standing,
+            status=found.status,
             door=copy.policy,
             rules=[rule for rule in copy.rules if rule.group.id in found.groups],
             holidays=frozenset(copy.holidays),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from shared.access.modes import Proof, best_ruling, face_proof, rule_on, rule_on_staff
-from shared.access.rules import MODES, AccessContext, DoorPolicy, Group, Rule, Standing
+from shared.access.rules import MODES, AccessContext, DoorPolicy, Group, PersonStatus, Rule
 from shared.access.schedules import Schedule, parse_hours
 from shared.access.validity import end_of, start_of
 from shared.reasons import Reason, Result
@@ -18,9 +18,9 @@ STAFF = Group(id=1, name="Staff")
 ALWAYS = Rule(1, STAFF, 1)
 DAYS = Rule(2, STAFF, 1, Schedule(name="Days", windows=parse_hours("mon-fri 08:00-18:00")))
 NIGHTS = Rule(3, STAFF, 1, Schedule(name="Nights", windows=parse_hours("daily 22:00-06:00")))
-ENROLLED, NO_PHOTO, DECLINER = Standing(has_face=True), Standing(), Standing(declines_face=True)
+ENROLLED, NO_PHOTO, DECLINER = PersonStatus(has_face=True), PersonStatus(), PersonStatus(declines_face=True)
 USUAL = AccessContext(
-    standing=ENROLLED,
+    status=ENROLLED,
     door=DoorPolicy(),
     rules=[ALWAYS],
     holidays=frozenset(),
@@ -34,7 +34,7 @@ seldom = st.sampled_from([False, False, False, True])
 moments = st.integers(0, 7 * 1440).map(lambda minutes: MONDAY_NOON + minutes * MINUTE)
 contexts = st.builds(
     AccessContext,
-    standing=st.builds(
+    status=st.builds(
         replace,
         st.sampled_from([ENROLLED, ENROLLED, NO_PHOTO, DECLINER]),
         suspended=seldom,
@@ -53,7 +53,7 @@ proofs = st.integers(0, 63).map(Proof)
 
 def is_entitled(context):
     """The rules, worked out another way."""
-    person, now, holidays = context.standing, context.moment, context.holidays
+    person, now, holidays = context.status, context.moment, context.holidays
     night_began = (now - timedelta(hours=6)).date()
     in_hours = {
         ALWAYS: True,
@@ -72,11 +72,11 @@ def test_no_grant_without_entitlement_and_all_that_the_mode_asks(context, proof)
     if ruling.result is not Result.DENIED:
         assert is_entitled(context)
         assert ruling.rule
-        assert context.standing.has_face or Proof.FACE not in proof
+        assert context.status.has_face or Proof.FACE not in proof
     if ruling.result is Result.GRANTED and Proof.GUARD not in proof:
         factors = [one for one in (Proof.FACE, PIN, BADGE) if one in proof]
         assert len(factors) >= {"normal": 1, "face-and-code": 2, "guard": 9, "watch": 9}[door.mode]
-        assert factors != [PIN] or context.standing.declines_face
+        assert factors != [PIN] or context.status.declines_face
         if factors == [Proof.FACE] and door.real_lock:
             assert Proof.LIVE in proof or door.liveness_waived
     assert door.mode != "watch" or ruling.result in (Result.DENIED, Result.RECOGNIZED)
@@ -85,7 +85,7 @@ def test_no_grant_without_entitlement_and_all_that_the_mode_asks(context, proof)
 @settings(max_examples=200)
 @given(contexts)
 def test_whoever_is_entitled_gets_through_a_normal_door(context):
-    proof = LIVE if context.standing.has_face else BADGE
+    proof = LIVE if context.status.has_face else BADGE
     assert (rule_on(proof, replace(context, door=USUAL.door)).result is Result.GRANTED) == is_entitled(
         context
     )
@@ -99,8 +99,8 @@ def test_a_doubted_clock_admits_only_those_whom_the_true_time_would(context, one
         assert is_entitled(replace(context, moment=true))
 
 
-def standing(**fields):
-    return {"standing": replace(ENROLLED, **fields)}
+def status(**fields):
+    return {"status": replace(ENROLLED, **fields)}
 
 
 DOUBTED = {"doubted_since": MONDAY_NOON - DAY}
@@ -110,13 +110,13 @@ DOUBTED = {"doubted_since": MONDAY_NOON - DAY}
     ("changes", "reason", "rule"),
     [
         ({"lockdown": True}, Reason.LOCKDOWN, ""),
-        ({"standing": NO_PHOTO}, Reason.UNKNOWN, ""),
-        (standing(suspended=True), Reason.SUSPENDED, ""),
-        (standing(starts=start_of(TODAY + DAY)), Reason.NOT_STARTED, "Access starts on 2027-01-05"),
-        (standing(starts=NOON + MINUTE), Reason.NOT_STARTED, "Access starts on 2027-01-04 12:01"),
-        (standing(ends=end_of(TODAY - DAY)), Reason.ENDED, "Access ended on 2027-01-03"),
-        (standing(ends=NOON), Reason.ENDED, "Access ended on 2027-01-04 12:00"),
-        (standing(starts=NOON, ends=NOON + MINUTE), Reason.FACE, "Staff: any time"),
+        ({"status": NO_PHOTO}, Reason.UNKNOWN, ""),
+        (status(suspended=True), Reason.SUSPENDED, ""),
+        (status(starts=start_of(TODAY + DAY)), Reason.NOT_STARTED, "Access starts on 2027-01-05"),
+        (status(starts=NOON + MINUTE), Reason.NOT_STARTED, "Access starts on 2027-01-04 12:01"),
+        (status(ends=end_of(TODAY - DAY)), Reason.ENDED, "Access ended on 2027-01-03"),
+        (status(ends=NOON), Reason.ENDED, "Access ended on 2027-01-04 12:00"),
+        (status(starts=NOON, ends=NOON + MINUTE), Reason.FACE, "Staff: any time"),
         ({"rules": []}, Reason.NO_RULE, "None of this person's groups may use this door"),
         ({"rules": [NIGHTS, NIGHTS]}, Reason.OUTSIDE_HOURS, "Staff: Nights; Staff: Nights"),
         (
@@ -126,12 +126,12 @@ DOUBTED = {"doubted_since": MONDAY_NOON - DAY}
         ),
         ({"rules": [NIGHTS, DAYS]}, Reason.FACE, "Staff: Days"),
         (
-            DOUBTED | standing(starts=NOON - 2 * DAY) | {"rules": [DAYS, ALWAYS]},
+            DOUBTED | status(starts=NOON - 2 * DAY) | {"rules": [DAYS, ALWAYS]},
             Reason.FACE,
             "Staff: any time",
         ),
-        (DOUBTED | standing(starts=NOON), Reason.CLOCK_DOUBTED, "Access depends on the date"),
-        (DOUBTED | standing(ends=NOON + DAY), Reason.CLOCK_DOUBTED, "Access depends on the date"),
+        (DOUBTED | status(starts=NOON), Reason.CLOCK_DOUBTED, "Access depends on the date"),
+        (DOUBTED | status(ends=NOON + DAY), Reason.CLOCK_DOUBTED, "Access depends on the date"),
         (DOUBTED | {"rules": [DAYS]}, Reason.CLOCK_DOUBTED, "Access depends on the time of day"),
     ],
 )
@@ -173,7 +173,7 @@ def test_a_face_without_evidence_of_life_opens_no_real_lock_unless_waived(door, 
     ],
 )
 def test_what_each_mode_asks_for(mode, person, proof, reason):
-    assert rule_on(proof, replace(USUAL, standing=person, door=DoorPolicy(mode=mode))).reason is reason
+    assert rule_on(proof, replace(USUAL, status=person, door=DoorPolicy(mode=mode))).reason is reason
 
 
 def test_staff_unlock_except_in_a_lockdown_or_at_a_door_that_only_watches():
@@ -195,7 +195,7 @@ def test_staff_unlock_except_in_a_lockdown_or_at_a_door_that_only_watches():
         ("normal", ENROLLED, LIVE | BADGE, Reason.FACE, "Staff"),
         ("normal", ENROLLED, Proof.FACE | BADGE, Reason.BADGE, "Staff"),
         ("normal", ENROLLED, Proof.FACE, Reason.LIVENESS_UNKNOWN, "Staff"),
-        ("normal", Standing(suspended=True), Proof(0), Reason.SUSPENDED, ""),
+        ("normal", PersonStatus(suspended=True), Proof(0), Reason.SUSPENDED, ""),
         ("face-and-code", ENROLLED, LIVE, Reason.NOTHING_TO_SHOW, "PIN or badge after the face"),
         ("face-and-code", ENROLLED, LIVE | PIN, Reason.CODE_NEEDED, "Staff"),
         ("face-and-code", NO_PHOTO, BADGE, Reason.NOTHING_TO_SHOW, "face or PIN after the badge"),
@@ -203,5 +203,5 @@ def test_staff_unlock_except_in_a_lockdown_or_at_a_door_that_only_watches():
     ],
 )
 def test_a_what_if_counts_only_on_what_the_person_has(mode, person, able, reason, words):
-    ruling = best_ruling(able, replace(USUAL, standing=person, door=DoorPolicy(mode=mode)))
+    ruling = best_ruling(able, replace(USUAL, status=person, door=DoorPolicy(mode=mode)))
     assert (ruling.reason, words in ruling.rule) == (reason, True)

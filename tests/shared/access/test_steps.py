@@ -11,7 +11,7 @@ from shared.access.entries import TRANSITIONS, Entry, Resolution, State, Step, c
 from shared.access.guesses import any_limit_reached
 from shared.access.hints import Hint
 from shared.access.modes import face_proof
-from shared.access.rules import AccessContext, DoorPolicy, Group, Rule, Ruling, Standing
+from shared.access.rules import AccessContext, DoorPolicy, Group, PersonStatus, Rule, Ruling
 from shared.access.steps import ShownCode, Situation, resolve_answer, resolve_code, resolve_face
 from shared.reasons import Reason, Result
 
@@ -25,8 +25,8 @@ class Site:
 
     def __init__(self, mode="face-and-code"):
         self.now, self.policy, self.entries, self.guesses = START.timestamp(), DoorPolicy(mode=mode), {}, []
-        self.people = dict.fromkeys((ANNE, BOB), Standing(has_face=True))
-        self.people |= dict.fromkeys((DORA, EVE), Standing(declines_face=True))
+        self.people = dict.fromkeys((ANNE, BOB), PersonStatus(has_face=True))
+        self.people |= dict.fromkeys((DORA, EVE), PersonStatus(declines_face=True))
         self.credentials = [
             Credential(person=person, kind=kind, digest=str(person).encode())
             for person in self.people
@@ -38,7 +38,7 @@ class Site:
         if person not in self.people:
             return None
         return AccessContext(
-            standing=self.people[person],
+            status=self.people[person],
             door=self.policy,
             rules=[Rule(1, Group(name="Staff"), 1)],
             holidays=frozenset(),
@@ -137,7 +137,7 @@ def test_the_same_badge_twice_is_one_factor_and_one_entry():
 def test_the_rules_are_checked_again_at_the_second_step():
     site = Site()
     site.face(ANNE), site.face(BOB)
-    site.people[ANNE] = Standing(has_face=True, suspended=True)
+    site.people[ANNE] = PersonStatus(has_face=True, suspended=True)
     del site.people[BOB]
     assert [site.code("pin", ANNE), site.code("pin", BOB)] == [Reason.SUSPENDED, Reason.WRONG_PIN]
     assert site.face(BOB) is Reason.UNKNOWN
@@ -146,7 +146,7 @@ def test_the_rules_are_checked_again_at_the_second_step():
 def test_a_denial_or_another_persons_grant_leaves_an_entry_open():
     site = Site()
     site.face(ANNE), site.call(), site.face(BOB), site.code("pin", BOB)
-    site.people[ANNE] = Standing(has_face=True, suspended=True)
+    site.people[ANNE] = PersonStatus(has_face=True, suspended=True)
     site.face(ANNE)
     assert site.states() == [State.NEEDS_CODE, State.CALLING, State.ANSWERED]
 

@@ -18,7 +18,7 @@ from shared.operations import groups
 from shared.operations.backups import make_backup, nightly_backup
 from shared.operations.credentials import change_credential
 from shared.operations.edits import Edit
-from shared.operations.rulings import standing_of
+from shared.operations.rulings import person_status
 from shared.store.database import Store
 from shared.store.maintenance.verification import log_faults
 from shared.store.opening import open_store
@@ -49,7 +49,7 @@ class Site:
             has += [year for year in YEARS if not person.ends or person.ends.year >= year]
             cards = credentials.card_numbers_of(self.store, person.id)
             has += [cards[one.id] for one in credentials.active_credentials(self.store, person.id, "badge")]
-            has += ["face"] if standing_of(self.store, person).has_face else []
+            has += ["face"] if person_status(self.store, person).has_face else []
             found |= {(person.staff_id, what) for what in has if not (person.suspended and what == "entry")}
         return found
 
