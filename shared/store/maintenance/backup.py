@@ -1,6 +1,6 @@
 """A backup is one zip file: the database, the keys, and the small files that a site needs besides.
 
-An encrypted backup is a zip file too. It holds a plain backup and the key to it, both in the age format.
+An encrypted backup is a zip file too. It holds a plain backup in the age format, and the locked key to it.
 """
 
 import shutil
@@ -27,7 +27,7 @@ from shared.store.opening import DamagedSite, open_store
 
 MANIFEST = "facegate-backup.json"
 _PLAIN, _ENCRYPTED = 1, 2
-_LOCKED_KEY, _LOCKED_BACKUP = "key.age", "backup.zip.age"
+_LOCKED_KEY, _LOCKED_BACKUP = "key.locked", "backup.zip.age"
 _MOST_MANIFEST_BYTES = 50_000_000
 TLS_SUFFIXES = (".pem", ".crt", ".cer", ".key")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, msgspec.DecodeError)

@@ -87,7 +87,7 @@ def test_a_lost_database_does_not_become_a_new_site(store, loss):
 
 def test_a_first_start_that_was_killed_is_taken_up_again(tmp_path, monkeypatch):
     with monkeypatch.context() as killed:
-        killed.setattr("shared.store.opening._furnish", lambda _: sys.exit())
+        killed.setattr("shared.store.opening._add_first_door", lambda _: sys.exit())
         with pytest.raises(SystemExit):
             open_store(Home(tmp_path))
     with open_store(Home(tmp_path)) as store:
@@ -134,7 +134,7 @@ def test_the_nightly_copy_rotates_and_is_reached_by_erasure(store, stick, key, t
         nightly_copy.copy_nightly_backup(store)
     copies = sorted(first.parent.iterdir())
     assert [copy.name for copy in copies] == [one.name for one in backup.backups_in(store.home)]
-    assert zipfile.ZipFile(copies[0]).namelist()[1:] == ["key.age", "backup.zip.age"]
+    assert zipfile.ZipFile(copies[0]).namelist()[1:] == ["key.locked", "backup.zip.age"]
     assert erase_person(store, zoe.id, "test").warnings == []
     restore(Home(tmp_path / "new"), copies[0], ask_passphrase=lambda: PASSPHRASE)
     assert Commands(tmp_path / "new").records("person", "list") == []
