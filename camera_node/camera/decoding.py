@@ -39,9 +39,9 @@ class VideoDecoder:
         self._container, self.stream = container, container.streams.video[0]
         if self.stream.codec_context is None:
             raise Refusal("its video is in an unknown format: use H.264, H.265 or Motion JPEG")
-        if self.stream.width * self.stream.height > MOST_PIXELS:
+        if self.stream.codec_context.width * self.stream.codec_context.height > MOST_PIXELS:
             raise Refusal(f"its frames have more than {MOST_PIXELS // 10**6} megapixels: scale them down")
-        self.stream.thread_count = 1  # each further thread holds back a frame
+        self.stream.codec_context.thread_count = 1  # each further thread holds back a frame
         self._reformatter = VideoReformatter()
 
     def frames(self, wanted: Callable[[], bool] = lambda: True) -> Iterator[av.VideoFrame]:

@@ -37,6 +37,7 @@ def copy_of(store: Store, door: Door) -> DoorCopy:
     for person, group in readers.memberships_at(store, door.id):
         groups[person].append(group)
     holders = sorted({credential.person for credential in credentials})
+    rules = [_without_names(rule) for rule in access.all_rules(store) if rule.door == door.id]
     return DoorCopy(
         door=door.id,
         hours=door.offline_hours,
@@ -44,7 +45,7 @@ def copy_of(store: Store, door: Door) -> DoorCopy:
         lockdown=is_locked_down(store.home, door.id),
         zone=read_site(store).time_zone,
         holidays=list(holiday_days(store)),
-        rules=[_without_names(rule) for rule in access.all_rules(store) if rule.door == door.id],
+        rules=[*rules, access.pass_rule(door.id)],
         people={person: CopiedPerson(statuses[person], tuple(groups[person])) for person in holders},
         credentials=credentials,
         salts={kind: store.home.secret(kind) for kind in sorted({one.kind for one in credentials})},

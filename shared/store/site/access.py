@@ -58,8 +58,13 @@ def rules_for(store: Store, person: int, door: int) -> list[Rule]:
     where = "door = ? AND group_id IN (SELECT group_id FROM memberships WHERE person = ?)"
     rules = _rules(store, where, [door, person])
     if store.value("SELECT 1 FROM pass_doors WHERE person = ? AND door = ?", [person, door]):
-        rules.append(Rule(0, Group(name="Visitor’s pass"), door))
+        rules.append(pass_rule(door))
     return rules
+
+
+def pass_rule(door: int) -> Rule:
+    """A visitor's pass acts as a rule for the group 0."""
+    return Rule(0, Group(name="Visitor’s pass"), door)
 
 
 def _rules(store: Store, where: str, parameters: list[int | None]) -> list[Rule]:

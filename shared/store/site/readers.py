@@ -9,7 +9,11 @@ from shared.readers import Reader
 from shared.store.database import Store, columns_of
 from shared.store.people.people import Person
 
-_ADMITTED = "SELECT person FROM memberships WHERE group_id IN (SELECT group_id FROM rules WHERE door = ?1)"
+_MEMBERSHIPS = (
+    "SELECT person, group_id FROM memberships WHERE group_id IN (SELECT group_id FROM rules WHERE door = ?1)"
+    " UNION ALL SELECT person, 0 FROM pass_doors WHERE door = ?1"
+)
+_ADMITTED = f"SELECT person FROM ({_MEMBERSHIPS})"
 _CHANGES_ACCESS = (
     "subject IN ('site', 'person', 'face', 'group', 'schedule', 'holiday', 'rule', 'door', 'node', 'reader')"
     " OR action = 'restored'"
@@ -65,15 +69,13 @@ def write_reader(store: Store, reader: Reader) -> Reader:
 
 
 def people_admitted(store: Store, door: int) -> list[Person]:
-    """Returns everyone who is in a group with a rule at this door."""
+    """Returns everyone who is in a group with a rule at this door, or has a pass for it."""
     return store.all(Person, f"SELECT * FROM people WHERE id IN ({_ADMITTED}) ORDER BY id", [door])
 
 
 def memberships_at(store: Store, door: int) -> list[tuple[int, int]]:
-    """Returns pairs of a person and a group that has a rule at this door."""
-    return store.execute(
-        _ADMITTED.replace("person", "person, group_id") + " ORDER BY 1, 2", [door]
-    ).fetchall()
+    """Returns pairs of a person and a group that has a rule at this door. A pass is the group 0."""
+    return store.execute(f"{_MEMBERSHIPS} ORDER BY 1, 2", [door]).fetchall()
 
 
 def credentials_admitted(store: Store, door: int) -> list[Credential]:

@@ -8,6 +8,7 @@ import zlib
 from datetime import datetime, timedelta
 
 import pytest
+from commands import Commands
 from enrolled import change, enrol
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -34,6 +35,7 @@ from shared.reasons import Reason, Result
 from shared.store.people.credentials import badge_digest, credentials_of, digests_for, find_credentials
 from shared.store.people.people import Person
 from shared.store.site.doors import get_door
+from shared.store.site.settings import read_site
 from shared.wiring import Camera, Wiring
 
 HOUR = 3600
@@ -129,6 +131,18 @@ def test_a_badge_or_pin_opens_the_door_through_a_restart_and_a_wrong_one_does_no
         (Reason.PIN, machine.ann.id),
         (Reason.WRONG_BADGE, None),
     }
+
+
+def test_a_visitors_pass_opens_its_door_until_it_ends(machine, store):
+    commands = Commands(store.home.path)
+    commands.text("pass", "doors", "Front door")
+    ends = f"{read_site(store).local(time.time() + 2 * HOUR):%Y-%m-%d %H:%M}"
+    commands.text("pass", "add", "Tom", "--host", "Ann Quill", "--door", 1, "--card", "7000", "--ends", ends)
+    machine.fetch_copy()
+    assert machine.opens("7000")
+    assert with_names(store, machine.rows()[0].rule) == "Visitor’s pass: any time"
+    machine.wait(4 * HOUR)
+    assert not machine.opens("7000")
 
 
 def test_the_row_is_on_disk_before_the_unlock_and_a_full_disk_keeps_the_door_locked(machine, monkeypatch):
