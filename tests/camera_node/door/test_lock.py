@@ -1,6 +1,7 @@
 from collections import Counter
 from itertools import pairwise
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,17 +21,19 @@ class Bench:
 
     def __init__(self, wiring=DOOR, obeys_timer=False):
         self.wiring, self.lock, self.obeys_timer = wiring, LockStates(wiring), obeys_timer
-        self.now, self.delay, self.fault = 0.0, 0.0, None
+        self.now, self.delay, self.fault = 1000.0, 0.0, None
         self.is_on, self.timer_ends, self.answer = False, 0.0, None
-        self.switches, self.notices, self.rises = [], [], []
+        self.switches, self.notices, self.rises, self.checks, self.carried = [], [], [], [], []
         self.wait(STEP)
 
-    def do(self, event, *arguments):
-        for action in getattr(self.lock, event)(*arguments, self.now):
+    def do(self, event, *arguments, **options):
+        for action in getattr(self.lock, event)(*arguments, self.now, **options):
             if isinstance(action, Switch):
+                self.carried += action.grants
                 self._switch(action.seconds)
             elif isinstance(action, Check):
                 assert self.answer is None, "two calls at once"
+                self.checks.append(self.now)
                 fault = RelayFault(self.fault or "stayed on", self.is_on and not self.fault)
                 self.checking, self.answer = (
                     True,
@@ -53,6 +56,13 @@ class Bench:
 
     def told(self):
         return [(notice.kind, notice.grant) for _, notice in self.notices]
+
+    def causes(self):
+        return [notice.detail for _, notice in self.notices if notice.kind != "unlocked" or notice.detail]
+
+    def openness(self):
+        """Whether the relay has confirmed an unlock, and whether the door could be opened without force."""
+        return self.lock.is_open(self.now), self.lock.may_open(self.now)
 
     def _switch(self, seconds):
         assert self.answer is None or self.checking or not seconds, "only an off may cancel a command"
@@ -82,7 +92,7 @@ def test_a_pulse_carries_its_timer_and_is_switched_off_as_well():
     bench.wait(0.2)
     assert (bench.is_on, bench.lock.state(bench.now)) == (False, "locked")
     assert [seconds for _, seconds in bench.switches] == [0, 3, 0]
-    assert bench.told() == [("unlocked", 1)]
+    assert (bench.told(), bench.carried) == ([("unlocked", 1)], [1])
 
 
 def test_a_second_grant_restarts_the_pulse_but_the_same_grant_does_not():
@@ -96,6 +106,7 @@ def test_a_second_grant_restarts_the_pulse_but_the_same_grant_does_not():
     bench.wait(0.6)
     assert not bench.is_on
     assert bench.told() == [("unlocked", 1), ("unlocked", 2), ("lock failed", 2)]
+    assert bench.causes() == ["this grant was used before"]
 
 
 def test_a_number_that_a_restored_site_gives_out_again_opens_the_door():
@@ -115,6 +126,7 @@ def test_a_moving_gate_gets_no_second_pulse():
     bench.wait(7)
     assert len(bench.rises) == 1
     assert bench.told() == [("unlocked", 1), ("unlocked", 2)]
+    assert bench.causes() == ["the gate was opening already"]
     bench.unlock(3)
     assert len(bench.rises) == 2
 
@@ -127,6 +139,7 @@ def test_a_grant_is_not_queued_behind_a_slow_call():
     bench.unlock(2)
     bench.wait(10)
     assert bench.told() == [("unlocked", 1), ("lock failed", 2)]
+    assert bench.causes() == ["the relay has not answered the last command"]
     assert len(bench.rises) == 1
 
 
@@ -143,14 +156,17 @@ def test_off_does_not_wait_for_the_answer_to_on_and_the_lock_is_not_called_locke
     bench.wait(0.2)
     assert (bench.is_on, bench.told()) == (False, [("lock failed", 1)])
     assert bench.lock.state(bench.now) == "unlocked"  # the relay has not confirmed
+    assert bench.causes() == ["the relay did not answer in time"]
 
 
 def test_a_lockdown_does_not_wait_for_the_answer_to_on():
     bench = Bench()
     bench.delay = 40
     bench.unlock(1)
+    bench.unlock(2)
     bench.do("set_lockdown", True)
-    assert (bench.is_on, bench.told()) == (False, [("lock failed", 1)])
+    assert (bench.is_on, bench.told()) == (False, [("lock failed", 1), ("lock failed", 2)])
+    assert bench.causes() == ["the door is in lockdown"] * 2
 
 
 def test_an_on_that_arrives_after_its_off_is_found_within_a_second():
@@ -161,7 +177,7 @@ def test_an_on_that_arrives_after_its_off_is_found_within_a_second():
     bench.do("set_lockdown", True)
     bench.is_on = True
     bench.wait(1.1)
-    assert not bench.is_on
+    assert (bench.is_on, bench.told()) == (False, [("lock failed", 1)])
 
 
 def test_an_idle_relay_that_dies_is_noticed_with_its_cause_and_so_is_its_return():
@@ -246,6 +262,7 @@ def test_a_relay_that_was_never_reached_is_not_called_stuck():
     bench.unlock(1)
     bench.wait(60)
     assert bench.told() == [("lock failed", 1), ("lock fault", None)]
+    assert bench.causes() == ["unreachable"] * 2
 
 
 def test_a_failing_hold_is_told_once_and_taken_up_when_the_relay_returns():
@@ -257,6 +274,168 @@ def test_a_failing_hold_is_told_once_and_taken_up_when_the_relay_returns():
         True,
         [(kind, None) for kind in ("lock failed", "lock fault", "lock working")],
     )
+
+
+def test_each_new_failure_of_a_hold_or_the_exit_button_is_told_with_its_cause():
+    bench = Bench()
+    for bench.fault in "unreachable", None, "unreachable":
+        bench.do("hold", bench.now + 6)
+        bench.wait(0.6)
+    bench.do("exit_button")
+    failures = [notice.detail for _, notice in bench.notices if notice.kind == "lock failed"]
+    assert failures == ["holding it unlocked: unreachable"] * 2 + ["exit button: unreachable"]
+
+
+def test_a_failing_relay_is_tried_again_quickly_until_its_third_failure_raises_the_alarm():
+    bench = Bench()
+    bench.unlock(1)
+    bench.fault = "unreachable"
+    bench.wait(10)
+    first, *later = [at for at, _ in bench.switches[2:]]
+    assert [at - first for at in later] == pytest.approx([0.5, 1, 6], abs=4 * STEP)
+    assert bench.notices[1:] == [(later[1], Notice("lock stuck", None, "unreachable"))]
+
+
+def test_a_relay_that_is_stuck_raises_no_second_alarm_when_an_unlock_fails_too():
+    bench = Bench()
+    bench.unlock(1)
+    bench.fault = "unreachable"
+    bench.wait(10)
+    bench.unlock(2)
+    assert bench.told() == [("unlocked", 1), ("lock stuck", None), ("lock failed", 2)]
+
+
+def test_only_a_relay_that_can_answer_is_checked_and_only_every_ten_seconds():
+    for wiring, checks in (DOOR, 3), (GATE, 0), (Wiring(), 0):
+        bench = Bench(wiring)
+        bench.wait(35)
+        assert len(bench.checks) == checks
+
+
+def test_a_relay_that_is_dead_from_the_start_is_a_fault_after_two_tries_and_an_alarm_after_three():
+    lock = LockStates(DOOR)
+    assert lock.tick(0.0) == [Switch(0)]
+    assert (lock.state(0.0), lock.fault) == ("locked", "")
+    assert lock.unlock(1, -2.0, 0.0) == [
+        Notice("lock failed", 1, "the relay has not answered the last command")
+    ]
+    seen = []
+    for now in 1.0, 3.0, 5.0:
+        seen.append((lock.switched(RelayFault("unreachable"), now), lock.state(now)))
+        lock.tick(now + 1)
+    assert seen == [([], "locked"), ([], "fault"), ([Notice("lock fault", None, "unreachable")], "fault")]
+
+
+def test_the_door_counts_as_open_once_the_relay_confirms_and_may_open_from_the_call():
+    bench = Bench()
+    seen = [bench.openness()]
+    bench.delay = 1
+    bench.unlock(1)
+    for seconds in 0.5, 1, 5:
+        bench.wait(seconds)
+        seen.append(bench.openness())
+    assert seen == [(False, False), (False, True), (True, True), (False, False)]
+
+    bench.fault = "unreachable"
+    bench.do("hold", bench.now + 6)
+    assert bench.openness() == (False, True)
+
+
+def test_a_gate_is_open_while_it_moves_and_gets_no_pulse_if_it_only_may_be_moving():
+    for fault, sure in (None, True), ("answer lost", False):
+        bench = Bench(GATE)
+        bench.fault = fault
+        bench.unlock(1)
+        bench.fault = None
+        bench.wait(5)
+        assert bench.openness() == (sure, True)
+        assert bench.lock.state(bench.now) == ("unlocked" if sure else "locked")
+        bench.unlock(2)
+        bench.wait(6)
+        assert (bench.openness(), len(bench.rises)) == ((False, False), 1)
+    assert bench.notices[-1][1] == Notice("lock failed", 2, "the gate may be moving after a fault")
+
+
+def test_a_hold_for_a_fire_outlasts_a_lockdown_and_any_other_hold_does_not():
+    for fire in True, False:
+        bench = Bench()
+        bench.do("hold", bench.now + 6, fire=fire)
+        assert bench.lock.is_held_for_fire(bench.now) == fire
+        bench.do("set_lockdown", True)
+        assert bench.is_on == fire
+        bench.wait(6.1)
+        assert (bench.is_on, bench.lock.is_held_for_fire(bench.now)) == (False, False)
+
+
+def test_the_end_of_a_lockdown_lets_grants_through_again():
+    bench = Bench()
+    for lockdown in True, False:
+        bench.do("set_lockdown", lockdown)
+    bench.unlock(1)
+    assert bench.is_on
+
+
+def test_a_relays_timer_is_set_for_no_longer_than_the_hold_and_only_once_for_each_lease():
+    bench = Bench()
+    for _ in range(3):
+        bench.do("hold", bench.now + 6)
+        bench.wait(0.5)
+    bench.unlock(1)
+    assert [seconds for _, seconds in bench.switches] == pytest.approx([0, 6, 6, 6, 5.5])
+
+
+def test_a_fire_release_renews_the_relays_timer_every_two_seconds():
+    bench = Bench()
+    bench.do("set_fire_release", True)
+    bench.wait(9)
+    assert [seconds for _, seconds in bench.switches] == pytest.approx([0] + [6] * 5)
+
+
+def test_a_silent_relay_is_given_up_and_switched_off_before_a_long_pulse_would_end():
+    bench = Bench(Wiring(lock="shelly-gen1", address="relay", pulse=10))
+    bench.delay = 40
+    bench.unlock(1)
+    bench.wait(2.4)
+    bench.unlock(2)
+    bench.wait(0.9)
+    assert bench.told() == []
+    bench.now += 0.3  # both time out in one tick
+    bench.wait(STEP)
+    assert (bench.is_on, bench.told()) == (False, [("lock failed", 2), ("lock failed", 1)])
+    assert bench.causes()[1] == "the relay did not answer in time"
+    bench.wait(1)
+    assert [seconds for _, seconds in bench.switches] == [0, 10, 0]
+
+
+def test_a_gate_whose_relay_never_answered_may_be_moving_and_a_late_grant_still_gets_its_answer():
+    bench = Bench(GATE)
+    bench.delay = 40
+    bench.unlock(1)
+    bench.delay = 0
+    bench.wait(2)
+    bench.do("unlock", 2, bench.now - 2)
+    assert (bench.openness(), bench.told()) == ((False, True), [("lock failed", 1), ("lock failed", 2)])
+
+
+def test_a_moving_gates_hold_is_renewed_only_while_its_relay_is_surely_still_on():
+    for waited, renewed in (0.8, True), (0.95, False):
+        bench = Bench(GATE)
+        bench.do("hold", bench.now + 1)
+        bench.wait(waited)
+        bench.do("hold", bench.now + 6)
+        assert any(seconds > 5 for _, seconds in bench.switches) == renewed
+
+
+def test_an_on_whose_answer_was_lost_is_still_looked_for_after_other_failures():
+    bench = Bench()
+    bench.fault, bench.delay = "answer lost", STEP
+    bench.unlock(1)
+    bench.fault = "unreachable"
+    bench.wait(0.2)
+    bench.unlock(2)
+    bench.fault = None
+    bench.wait(1.5)
+    assert len(bench.checks) == 1
 
 
 STEPS = st.one_of(
