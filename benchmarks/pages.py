@@ -41,7 +41,7 @@ from shared.vision.read import encode_jpeg
 
 SMALL, LARGE = (1_000, 100), (1_000_000, 10_000)  # events, people
 DOORS, RECENT_EVENTS, RECENT_PEOPLE = 4, 1_000, 100
-SECONDS_APART = 30
+SECONDS_APART, DAY = 30, 86_400
 REGULAR = 1  # makes a fifth of the recent visits, and a hundredth of the older ones
 ROUNDS, LIMIT = 15, 2.0
 NOW = time.time()
@@ -55,6 +55,8 @@ PLAIN_PATHS = """
     /integrations/ /access/schedules/week?hours=mon-fri+8-18 /reports /reports?door=1 /reports?door=2
     /reports?person=1 /reports?report=people /reports?report=entries /reports?report=entries&door=2
     /reports?report=entries&person=1 /reports?report=entries&person=1&door=2
+    /roll-call /roll-call?missing=1 /roll-call?q=ana /accounts/sign-in /account/code /confirm
+    /audit?since=2020-01-01T00:00 /audit?until=2020-01-01T00:00 /audit?subject=person&since=2020-01-01T00:00
 """
 GIVEN_NAMES = ["Ana", "Ben", "Chen", "Dara", "Emil", "Fay", "Gus", "Hana", "Ivo", "Jun"]
 
@@ -80,6 +82,7 @@ def event_rows(events, people):
             [70, 26, 4],
         )[0]
         at, door = NOW - 300 - age * SECONDS_APART, chance.randint(1, DOORS)
+        at -= 0 if recent else DAY  # so that the same people came in today on both sites
         yield events - age, at, door, result, reason, result == "notice", known, score and person, score
 
 

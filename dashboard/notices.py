@@ -32,9 +32,10 @@ class Notices:
     status: Status | None
     blind_cameras: list[str]
     all_locked_down: bool
-    locked_down: list[str]  # this and the next two name doors
+    locked_down: list[str]  # this and the next three name doors
     waived: list[str]
     watching: list[str]
+    deciding_offline: list[str]
     lockdown_rows: list[Change]  # who began each lockdown, and when
     evacuation: StaffHold | None  # the first of its holds
     unreleased: list[str]  # doors marked for evacuation whose lock is not held
@@ -72,6 +73,7 @@ def current_notices() -> Notices:
         locked_down=[door.name for door in doors if str(door.id) in lockdowns],
         waived=[door.name for door in doors if door.liveness_waived],
         watching=[door.name for door in doors if door.mode == "watch"],
+        deciding_offline=[door.name for door in doors if door.offline_hours],
         lockdown_rows=[row for marker in sorted(lockdowns) if (row := lockdown_row(store, marker))],
         evacuation=evacuation,
         unreleased=[door.name for door in doors if door.evacuation and _state(status, door).lock != "held"],

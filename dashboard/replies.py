@@ -22,6 +22,7 @@ from shared.operations.unlocking import NotUnlocked
 log = logging.getLogger(__name__)
 
 _STATUSES = {NotFound: 404, EditConflict: 409, NotUnlocked: 409, TooManyTries: 429, RecognizerDown: 503}
+_TITLES = {403: "Not allowed", 422: "That did not work"}
 
 
 def from_script() -> bool:
@@ -100,5 +101,5 @@ def _wants_json() -> bool:
 def _problem(message: str, status: int) -> ResponseReturnValue:
     if _wants_json():
         return jsonify(error=message), status
-    title = "That did not work" if status == 422 else HTTP_STATUS_CODES[status].capitalize()
+    title = _TITLES.get(status) or HTTP_STATUS_CODES[status].capitalize()
     return render_template("error.html", title=title, message=message), status

@@ -1,5 +1,7 @@
 """Searches the audit trail, and finds the names of the things in it."""
 
+import math
+
 from shared.store.database import Store
 from shared.store.log.audit import Change, Subject, revision
 
@@ -20,14 +22,25 @@ def changes_before(
     limit: int,
 ) -> list[Change]:
     """Returns the newest first. The period includes its start, but not its end."""
-    rows = "audit INDEXED BY audit_by_subject_age WHERE subject = :subject AND" if subject else "audit WHERE"
-    bounds = {"before": before or revision(store) + 1, "since": period[0], "until": period[1]}
-    return store.all(
-        Change,
-        f"SELECT * FROM {rows} id < :before AND at >= coalesce(:since, at) AND at < coalesce(:until, at + 1)"
-        " ORDER BY id DESC LIMIT :limit",
-        {**bounds, "subject": subject, "limit": limit},
+    about = "subject = :subject AND" if subject else ""
+    values: dict[str, object] = {"subject": subject, "id": before or revision(store) + 1, "limit": limit}
+    if period == (None, None):
+        index = "INDEXED BY audit_by_subject_age" if subject else ""
+        sql = f"SELECT * FROM audit {index} WHERE {about} id < :id ORDER BY id DESC LIMIT :limit"
+        return store.all(Change, sql, values)
+
+    since, until = period
+    start = (math.inf if until is None else until, 0)
+    if before is not None:  # if that row has expired, so have all that are older
+        at = store.value("SELECT at FROM audit WHERE id = ?", [before])
+        start = min(start, (-math.inf if at is None else at, before))
+    sql = (
+        f"SELECT * FROM audit INDEXED BY {'audit_by_subject_time' if subject else 'audit_by_time'}"
+        f" WHERE {about} at BETWEEN :since AND :at AND (at < :at OR id < :id)"
+        " ORDER BY at DESC, id DESC LIMIT :limit"
     )
+    bounds = {"since": -math.inf if since is None else since, "at": start[0], "id": start[1]}
+    return store.all(Change, sql, values | bounds)
 
 
 def last_known_name(store: Store, subject: str, number: str) -> str:

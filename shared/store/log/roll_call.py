@@ -56,7 +56,8 @@ def attendees(store: Store, since: float, ticks_since: float, now: datetime) -> 
 
 def count_unnamed_entries(store: Store, since: float) -> int:
     sql = f"SELECT count(*) FROM events INDEXED BY events_by_result WHERE {_WAY_IN}"
-    unnamed = "person IS NULL AND reason != :test"
+    failed = "SELECT 1 FROM unlocks WHERE event = id AND lock = 'failed'"
+    unnamed = f"person IS NULL AND reason != :test AND NOT EXISTS ({failed})"
     return int(store.value(f"{sql} AND {unnamed}", {"since": since, "test": Reason.LOCK_TEST}))
 
 

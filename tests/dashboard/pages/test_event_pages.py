@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import re
 from datetime import datetime
 
@@ -15,6 +16,7 @@ from shared.operations.doors import save_door
 from shared.operations.settings import change_site
 from shared.reasons import Reason, Result
 from shared.store.log import audit
+from shared.store.log.audit_search import changes_before
 from shared.store.log.event_search import EventFilter, event_pages
 from shared.store.log.events import Evidence, events_after
 from shared.store.site import doors, lockdown
@@ -167,7 +169,7 @@ def test_every_page_says_what_is_down_and_which_safeguards_are_off(app, store, g
         assert notice in guard.reads("/people")
 
     watch.status = None
-    assert "The recognizer is down" in guard.reads("/")
+    assert "The recognizer is down. No door opens until it is back. The way out" in guard.reads("/")
     guard.do("/lockdown/off", door=1)
     assert not lockdown.locked_down(store.home)
 
@@ -194,3 +196,26 @@ def test_a_read_only_account_sees_no_enrolment_photo_consent_or_code(app, store,
     for staff, sees in ((guard, True), (watcher, False)):
         pages = "".join(map(staff.page, ("/people", f"/people/{ann.id}", f"/events/{event}")))
         assert [part in pages for part in ('src="/photos/', "signed form", "Badges")] == [sees] * 3
+
+
+def test_a_door_that_the_fire_contact_holds_does_not_read_locked_down(app, store, guard):
+    guard.do("/lockdown/on", door=1)
+    app.extensions["facegate"].watch.status = status_of(store, lock="held", fire=True)
+    assert "Front door Held unlocked" in guard.reads("/")
+
+
+def test_the_audit_trail_pages_through_exactly_the_rows_of_a_period(store):
+    chance = np.random.default_rng(0)
+    for _ in range(60):
+        audit.record(store, "test", "changed", str(chance.choice(["door", "rule"])))
+        store.execute(
+            "UPDATE audit SET at = ? WHERE id = ?", [int(chance.integers(12)), audit.revision(store)]
+        )
+    rows = sorted(audit.changes_since(store, 0), key=lambda row: (-row.at, -row.id))
+    for subject, since, until in itertools.product([None, "door"], [None, 3], [0, 9]):
+        found = []
+        while page := changes_before(store, found[-1].id if found else None, subject, (since, until), 4):
+            found += page
+        assert found == [
+            row for row in rows if subject in (None, row.subject) and (since or 0) <= row.at < until
+        ]

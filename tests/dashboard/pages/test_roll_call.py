@@ -48,6 +48,9 @@ def test_it_lists_everyone_who_may_be_inside_once_and_by_name(store):
             end_pass(store, issued.visitor_pass.visitor.id, "test")
     for reason in (Reason.MANUAL, Reason.APPROVED, Reason.LOCK_TEST):
         log_event(store, reason=reason)
+    store.execute(
+        "UPDATE unlocks SET lock = 'failed' WHERE event = ?", [log_event(store, reason=Reason.MANUAL).id]
+    )
 
     found = roll_call.read_roll_call(store, "test")
     assert [(one.name, one.host, one.door) for one in found.people] == [
