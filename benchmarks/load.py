@@ -215,7 +215,7 @@ def measure_rate(fleet, recognizer, recognizer_client, faces, rate, seconds):
         "badge, median ms": np.median(badge_waits),
         "badge, worst ms": max(badge_waits),
         "alarm": "yes" if overload and overload.alarm else "no",
-        **{cause: after.get(cause, 0) - counts.get(cause, 0) for cause in ("shed", "stale")},
+        **{cause: after.get(cause, 0) - counts.get(cause, 0) for cause in ("described", "shed", "stale")},
     }
 
 

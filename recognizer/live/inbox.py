@@ -16,7 +16,7 @@ from shared.cues import Position
 from shared.vision.crop import FaceCrop
 
 FACES_PER_DOOR = 12
-PATIENCE_SECONDS = 1.0
+PATIENCE_SECONDS = 0.5
 ROUND_SECONDS = 3.0  # someone who is still there after this long gets another chance
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 Task = Callable[[], object]
 
 MOST_TASKS = 2000  # of each kind
-MOST_SIGHTS = 8  # the describers pause while this many of their results wait, so delay cannot build up
+MOST_SIGHTS = 2  # the describers pause while this many of their results wait, so delay cannot build up
 
 
 class Tasks:
