@@ -44,7 +44,7 @@ def crop_face(frame: Picture, detection: Detection) -> FaceCrop:
 
 
 def region_inside(picture: Picture, box: Box, times: float) -> tuple[int, int, int, int]:
-    """The box, enlarged, then shifted and if need be trimmed until it lies inside the picture."""
+    """Enlarges the box, then shifts and trims it until it lies inside the picture."""
     rows, columns = picture.shape[:2]
     width, height = min(columns, max(1, round(box[2] * times))), min(rows, max(1, round(box[3] * times)))
     x, y = centre_of(box)
@@ -54,7 +54,7 @@ def region_inside(picture: Picture, box: Box, times: float) -> tuple[int, int, i
 
 
 def equalized_face(frame: Picture, box: Box) -> Picture:
-    """The `grey_square`, equalized by the histogram of the face alone so that the background has no say."""
+    """Equalizes the `grey_square` by the face's own histogram, so that the background has no effect."""
     grey = to_grey(cut_square(frame, grey_square(box), GREY_SIDE))
     edge = round(GREY_SIDE * (1 - 1 / GREY_IN_FACES) / 2)
     counts = np.bincount(grey[edge:-edge, edge:-edge].ravel(), minlength=256)

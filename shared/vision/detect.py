@@ -22,7 +22,7 @@ class Detection:
     points: tuple[Point, ...] | None = None  # the eyes, the nose tip and the mouth's corners, left first
 
     def moved(self, scale: float, right: float = 0, down: float = 0) -> "Detection":
-        """The same face in a picture that was scaled, then shifted."""
+        """Returns the same face in a picture that was scaled, then shifted."""
         x, y, width, height = self.box
         return Detection(
             (x * scale + right, y * scale + down, width * scale, height * scale),
@@ -31,7 +31,7 @@ class Detection:
 
 
 class Detector(Protocol):
-    """For one thread at a time. A box may reach beyond the frame."""
+    """Finds faces, for one thread at a time. A box may reach beyond the frame."""
 
     def detect(
         self, frame: Picture, smallest: int, quick: bool = False, besides: Sequence[Box] = ()
@@ -42,7 +42,7 @@ class Detector(Protocol):
         """
 
     def detect_near(self, frame: Picture, box: Box) -> Detection | None:
-        """The face of about this size at about this place, for a fraction of the cost."""
+        """Finds a face of about this size at about this place. That is much quicker than a search."""
 
 
 def open_detector(models: ModelFiles | None) -> Detector:
@@ -80,7 +80,7 @@ class AdaBoost:
 
 
 class YuNet:
-    """Always runs on OpenCV: OpenVINO would save a millisecond and double a camera node's memory."""
+    """Runs on OpenCV, because OpenVINO would save little time and double a camera node's memory."""
 
     _THOROUGH, _QUICK = 20, 14  # how wide the smallest face is once the frame is scaled
     _WINDOW, _WINDOW_IN_FACES = 128, 1.8
@@ -139,7 +139,7 @@ class YuNet:
 
 
 def _offset(box: Box, other: Box) -> float:
-    """How far apart two boxes are, in sides of the larger."""
+    """Returns the distance between two boxes, in sides of the larger."""
     return math.dist(centre_of(box), centre_of(other)) / max(side_of(box), side_of(other))
 
 
@@ -162,7 +162,7 @@ def _distinct(faces: list[Detection]) -> list[Detection]:
 
 
 def faces_in_photo(detector: Detector, picture: Picture) -> list[Detection]:
-    """The faces of a photo of any size. The main face, large and central, comes first."""
+    """Finds the faces in a photo of any size. The main face, large and central, comes first."""
     height, width = picture.shape[:2]
     faces: list[Detection] = []
     # Most photos are portraits, so small faces are sought only when no larger one stands out.

@@ -50,7 +50,7 @@ class CompiledNetwork:
         return output
 
     def _new_request(self) -> Any:
-        """Each has its own copy of the model. With several streams on one, OpenVINO 2026.5 errs."""
+        """Loads a further copy of the model. OpenVINO 2026.5 gives wrong results when streams share one."""
         return _core().import_model(self._compiled, "CPU", _SETTINGS).create_infer_request()
 
 

@@ -58,7 +58,7 @@ def feature_set_of(models: ModelFiles | None) -> FeatureSet:
 
 
 def find_models(folder: Path) -> ModelFiles | None:
-    """The checked models in a folder, or None if it holds none. A partial or damaged set is refused."""
+    """Returns the checked models, or None if the folder holds none. It refuses a partial or damaged set."""
     if not any((folder / model.name).exists() for model in PUBLISHED):
         return None
     for model in PUBLISHED:

@@ -59,7 +59,7 @@ def _quantize_product(product: Layer) -> None:
 
 
 def _channel_statistics(layer: Layer, deviations: float) -> tuple[Floats, Floats, Floats]:
-    """Each channel's least, greatest and mean output, for a batch normalisation or a PReLU after one."""
+    """Returns each channel's least, greatest and mean output, after a batch normalisation or PReLU."""
     normalisation, slope = layer, 1.0
     if layer.get_type_name() == "PRelu":
         normalisation, slope = _source(layer, 0), _source(layer, 1).data.ravel()

@@ -37,7 +37,10 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def read_photo(source: Path | BinaryIO) -> Picture:
-    """An upright colour picture of at most LONGEST_SIDE pixels. A refusal gives the cause, not the name."""
+    """Returns an upright colour picture of at most LONGEST_SIDE pixels.
+
+    A refusal gives the cause, and the caller adds the file's name.
+    """
     import pillow_heif
 
     pillow_heif.register_heif_opener()
@@ -93,7 +96,7 @@ def is_system_file(name: str) -> bool:
 
 
 def files_under(paths: Iterable[Path]) -> list[Path]:
-    """Each path that is no folder, and each folder's files in counting order, without system files."""
+    """Lists the given files, and the files in the given folders in counting order, without system files."""
     return [
         file
         for path in paths

@@ -24,7 +24,7 @@ def scaled(picture: Picture, factor: float) -> Picture:
 
 
 def turned(picture: Picture, degrees: float, largest: int) -> Picture:
-    """The whole picture, turned within a square of at most `largest` pixels."""
+    """Turns the whole picture within a square of at most `largest` pixels."""
     picture = scaled(picture, min(1.0, largest / math.hypot(*picture.shape[:2])))
     rows, columns = picture.shape[:2]
     side = round(math.hypot(rows, columns))
@@ -42,7 +42,7 @@ def to_grey(picture: Picture) -> Picture:
 
 
 def side_of(box: Box) -> float:
-    """The side of a square as large as the box: about the same for a face, whichever detector drew it."""
+    """Returns the side of a square with the box's area. Both detectors agree on that for a face."""
     return math.sqrt(box[2] * box[3])
 
 
@@ -56,7 +56,7 @@ def square_around(box: Box, times: float) -> Box:
 
 
 def cut_square(picture: Picture, square: Box, side: int) -> Picture:
-    """The square, scaled to `side` pixels. Beyond the picture its edge is repeated."""
+    """Cuts out the square and scales it to `side` pixels. Beyond the picture, its edge is repeated."""
     left, top, step = square[0], square[1], square[2] / side
     if step >= 2:
         column = min(max(0, int(left)), picture.shape[1] - 1)
@@ -73,7 +73,7 @@ def cut_square(picture: Picture, square: Box, side: int) -> Picture:
 
 
 def warped(picture: Picture, to_source: cv2.typing.MatLike, width: int, height: int) -> Picture:
-    """A new picture whose pixel (x, y) is the given picture's at `to_source` · (x, y, 1)."""
+    """Returns a picture whose pixel (x, y) is the given picture's pixel at `to_source` · (x, y, 1)."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     result = cv2.warpAffine(picture, to_source, (width, height), None, flags, cv2.BORDER_REPLICATE)
     return np.asarray(result, np.uint8)
