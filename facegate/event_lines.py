@@ -9,7 +9,7 @@ from shared.store.site.settings import read_site
 
 
 def event_line(store: Store, event: Event, with_names: bool) -> tuple[dict[str, Any], str]:
-    """As a record for scripts, and as text."""
+    """Returns the event as a record for scripts, and as text."""
     [row] = event_rows(store, [event])
     name = row.person if with_names and row.person is not ERASED else None
     review = row.review if with_names else ""

@@ -40,7 +40,7 @@ class JoinedCameras:
 
 
 def detector_models(home: Home) -> ModelFiles | None:
-    """A camera with either detector serves any site, so a failed download does not keep the door shut."""
+    """Returns None if the download fails. The built-in detector then serves, so the door still works."""
     folder = home.models_folder
     try:
         if not home.models_are_given:

@@ -59,7 +59,7 @@ class Lifetime:
             _in_the_end(self._give_up_starting)
 
     def _give_up_starting(self) -> None:
-        """A download or a rereading of all photos can take long, and loses nothing by being cut short."""
+        """Ends a slow start at once. A download or a rereading of photos loses nothing by that."""
         if not self._started:
             os._exit(1 if self._fault else 0)
 
@@ -81,6 +81,6 @@ def only_one(home: Home, service: str) -> AbstractContextManager[None]:
 
 
 def _share_one_heap() -> None:
-    """With a heap for each thread, what one frees is of no use to the next: 40 MB in all."""
+    """Lets each thread reuse the memory that others have freed, which saves about 40 MB."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -37,7 +37,7 @@ class Moment:
 
 
 class ClipPlayer:
-    """For one thread at a time. Each clip stands alone: it has its own scene, and no earlier failures."""
+    """Plays clips, for one thread at a time. Each clip has its own scene, and no earlier failures."""
 
     def __init__(
         self, models: ModelFiles | None, match: Callable[[Description], Match], check_liveness: bool
@@ -98,7 +98,7 @@ class _Lines:
 
 
 class Replayer:
-    """For one thread at a time."""
+    """Decides on clips as a door would, for one thread at a time."""
 
     def __init__(
         self, home: Home, recognition: Recognition, check_liveness: bool = True, door: Door | None = None

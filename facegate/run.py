@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def recognizer_service(home: Home) -> Iterator[None]:
-    """With the embedded broker, unless the settings name another."""
+    """Runs the recognizer, and the embedded broker unless the settings name another."""
     from recognizer.service import Recognizer
 
     settings = read_settings(home)

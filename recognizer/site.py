@@ -27,7 +27,10 @@ _REREAD_BATCH = 50
 
 
 def site_models(store: Store) -> ModelFiles | None:
-    """The learned models, or None for the built-in features. Stored photos are brought in line with them."""
+    """Returns the learned models, or None for the built-in features.
+
+    If the features have changed, it first reads the stored photos again.
+    """
     site = read_site(store)
     models = _learned_models(store, site) if site.features == "learned" else None
     features = feature_set_of(models)

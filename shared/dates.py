@@ -45,14 +45,17 @@ def _bound(typed: str, zone: tzinfo, day_first: bool | None, whole_day: time) ->
 
 
 def puts_day_first(typed: Iterable[str]) -> bool | None:
-    """What dates such as 25/03/2030 prove about the others in their file. None if they do not agree."""
+    """Tells from dates such as 25/03/2030 whether a file puts the day first.
+
+    It returns None if they disagree.
+    """
     pairs = [(int(found[1]), int(found[3])) for text in typed if (found := _DAY_AND_MONTH.match(text))]
     proven = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
     return proven.pop() if len(proven) == 1 else None
 
 
 def parse_moment(typed: str, now: datetime) -> datetime:
-    """In the zone of `now`. "mon 9:00" is the coming Monday, and a time alone is today."""
+    """Reads a moment in the zone of `now`. "mon 9:00" is the coming Monday, and a time alone is today."""
     moment = _parsed(typed, now.replace(hour=0, minute=0, second=0, microsecond=0))
     # Near the calendar's ends a change of zone overflows, and 9999-12-31 only stands for "never" anyway.
     return min(max(moment, _EARLIEST), _LATEST).astimezone(now.tzinfo)

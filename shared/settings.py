@@ -76,7 +76,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_settings(home: Home) -> Settings:
-    """The file's settings, with whole paths, and the broker's port and login filled in."""
+    """Returns the file's settings, with absolute paths, and with the broker's port and login filled in."""
     if not home.settings_file.exists():
         write_private(home.settings_file, TEMPLATE.encode())
     try:
@@ -98,7 +98,7 @@ def read_settings(home: Home) -> Settings:
 
 
 def broker_password(home: Home, login: str) -> str:
-    """Follows from the site's key, so it is stored nowhere. Short enough for a relay's settings page."""
+    """Derives a password from the keys, so it is stored nowhere. It fits a relay's settings page."""
     return home.device_secret(f"broker login {login}").hex()[:32]
 
 

@@ -22,12 +22,12 @@ def is_url(source: str) -> bool:
 
 
 def is_live(source: str) -> bool:
-    """A camera, as against a recording."""
+    """Says whether the source is a camera, and not a recording."""
     return is_url(source) or source.isdecimal() or source.startswith(("/dev/video", "/dev/v4l/"))
 
 
 def hide_password(source: str) -> str:
-    """The source as it may be shown or logged."""
+    """Returns the source as it may be shown or logged."""
     if not is_url(source) and source.startswith("/"):
         return source
     return _LOGIN.sub(lambda found: f"{found[1] or found[2] or ''}{HIDDEN}@", hide_secrets(source), count=1)
@@ -40,7 +40,7 @@ def hide_secrets(text: str) -> str:
 
 
 def checked_source(typed: str, before: str = "", remote: bool = False) -> str:
-    """The source to store. A form may send back the hidden form of the one `before`, which keeps it."""
+    """Returns the source to store. If a form sends back the hidden form of `before`, that is kept."""
     source = typed.strip()
     if source == hide_password(before):
         return before
@@ -82,7 +82,7 @@ def _checked_url(source: str) -> str:
 
 
 def _with_quoted_password(rest: str) -> str:
-    """Left alone where what looks like a login could also be a host and a path with an @ in it."""
+    """Quotes the password, unless the login could also be a host and a path with an @ in it."""
     login, at, place = rest.rpartition("@")
     if not at or _HOST_AND_PATH.match(login):
         return rest

@@ -31,7 +31,7 @@ class Camera(msgspec.Struct, frozen=True):
 
 
 class Wiring(msgspec.Struct, frozen=True):
-    """Which of the relay's fields a kind of lock uses is in its preset."""
+    """The lock's preset says which of the relay's fields it uses."""
 
     lock: LockKind = "none"
     pulse: Annotated[float, msgspec.Meta(ge=0.2, le=60)] = 3.0
@@ -70,12 +70,12 @@ class Wiring(msgspec.Struct, frozen=True):
 
     @property
     def open_seconds(self) -> float:
-        """From an unlock until the door is secure again, and may be unlocked anew."""
+        """The time from an unlock until the door is secure, and may be unlocked again."""
         return self.pulse + self.travel
 
     @property
     def preset(self) -> Preset:
-        """With the user's own commands, where the kind of lock has none."""
+        """The lock's preset. A generic lock gets the user's own commands."""
         preset = PRESETS[self.lock]
         by_mqtt = preset.transport == "mqtt"
         topics = {"address": self.address, "state_topic": self.state_topic}

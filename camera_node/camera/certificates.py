@@ -7,7 +7,7 @@ from cryptography import x509
 
 
 def tls_options(pinned: Path) -> dict[str, str]:
-    """The file holds the certificate that was trusted on first use. Empty, it means a public authority."""
+    """Makes FFmpeg trust the certificate in the file, or the public authorities if the file is empty."""
     if not (content := pinned.read_bytes()):
         return {"tls_verify": "1", "ca_file": certifi.where()}
     # FFmpeg always checks a name, and a camera's own certificate seldom names its address.

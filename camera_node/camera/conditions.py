@@ -43,7 +43,7 @@ def _size_of(frame: Picture, position: Position) -> FaceSize:
 
 
 def _light_of(frame: Picture, position: Position) -> FaceLight:
-    """The face's level alone would take dark skin for poor light, so the rest of the picture has a say."""
+    """Judges by the whole picture too, because the face alone would make dark skin count as poor light."""
     levels = sorted(to_grey(frame[:: len(frame) // 12 + 1, :: len(frame) // 12 + 1].copy()).ravel().tolist())
     brightest = levels[len(levels) * 9 // 10]
     face = cv2.mean(to_grey(cut_square(frame, square_around(position.box, 0.6), 16)))[0]

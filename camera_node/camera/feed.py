@@ -35,7 +35,7 @@ class Frame(NamedTuple):
 
 
 class Feed:
-    """A camera is tried for ever. A recording plays once, at its own pace, from when `begin` is set."""
+    """Retries a camera for ever. It plays a recording once, at its own pace, after `begin` is set."""
 
     def __init__(
         self, source: Source, node_folder: Path, begin: threading.Event, on_change: Callable[[], None]
@@ -58,7 +58,7 @@ class Feed:
         return "offline" if time.monotonic() - self._heard_at > SILENT_SECONDS else self._state
 
     def next_frame(self, wait: float) -> Frame | None:
-        """The newest frame, if one has come since the last call."""
+        """Returns the newest frame, if one has come since the last call."""
         self._caller_is_busy = False
         if not self._arrived.wait(wait):
             return None
@@ -67,7 +67,7 @@ class Feed:
         return self.newest
 
     def stop(self) -> None:
-        """Waits for a read under way: a process that ends during one is aborted."""
+        """Waits for the current read, because a process that ends during one is aborted."""
         self._stopping.set()
         self._thread.join()
 

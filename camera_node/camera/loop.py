@@ -59,7 +59,7 @@ class CameraLoop:
         self._verdicts.append((verdict, time.monotonic()))
 
     def snapshot(self) -> bytes:
-        """An upright JPEG that fits in a message. Empty when there is no picture."""
+        """Returns an upright JPEG that fits in a message, or nothing if there is no picture."""
         feed, camera = self._feed, self.camera
         frame = feed.newest if feed and feed.state != "offline" else None
         if frame is None or camera is None:
@@ -81,7 +81,7 @@ class CameraLoop:
                 self._feed.stop()
 
     def _watch(self, camera: Camera, stopping: threading.Event) -> None:
-        """Until the camera's settings change."""
+        """Watches until the camera's settings change."""
         source = camera.source if self._source is None else self._source
         if source == "":
             self.scene = SceneHealth()

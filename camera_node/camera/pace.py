@@ -14,7 +14,7 @@ class FallenBehind(Exception):
 
 
 class Pace:
-    """The two clocks share no zero, so a frame's delay is counted from the quickest frame so far."""
+    """Counts a frame's delay from the quickest frame so far, since the camera's clock has another zero."""
 
     def __init__(self) -> None:
         self._last: tuple[float, float] | None = None

@@ -1,4 +1,4 @@
-"""Tells a working camera from a frozen, covered or grey one: frames and the time in, a state out."""
+"""Tells a working camera from a frozen, covered or grey one. It does no I/O."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""When and where to search for new faces. A search is dear, so it goes where the picture has changed."""
+"""Plans the searches for new faces. Detection is slow, so it runs only where the picture has changed."""
 
 import math
 
@@ -62,7 +62,7 @@ class SearchPlan:
 
 
 def _cells_of(frame: Picture, cell: float) -> Picture:
-    """The brightness of each cell, from 16 of its pixels: enough to quieten noise, at any frame size."""
+    """Returns each cell's brightness. It averages 16 pixels, which removes enough noise at any frame size."""
     columns, rows = round(frame.shape[1] / cell), round(frame.shape[0] / cell)
     sampled = np.asarray(cv2.resize(frame, (2 * columns, 2 * rows)), np.uint8)
     return resized(to_grey(sampled), columns, rows)

@@ -25,7 +25,7 @@ FOLDER_FRAMES_PER_SECOND = 10.0
 
 
 def clip_frames(path: Path, gap: FrameGap = every_frame) -> Frames:
-    """The frames of a video file or image folder. A refusal gives the cause, not the name."""
+    """Yields the frames of a video file or image folder. A refusal gives the cause, without the name."""
     if not path.exists():
         raise Refusal("there is no such file or folder")
     empty = True

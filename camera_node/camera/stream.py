@@ -59,7 +59,7 @@ def _stamped_in_time(decoder: VideoDecoder, picker: FramePicker) -> Iterator[Pic
 
 
 def _jpegs_in_time(decoder: VideoDecoder, picker: FramePicker) -> Iterator[Picture]:
-    """These have no stamps, but can be skipped. Half the time is kept for skipping, so that none piles up."""
+    """Skips JPEGs for half of the time, so that none piles up. They have no time stamps to go by."""
     rested_at, began = time.monotonic() + RUSH_SECONDS, math.inf
 
     def wanted() -> bool:

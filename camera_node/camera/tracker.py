@@ -34,7 +34,10 @@ class Tracker:
         self._plan = SearchPlan(camera.region)
 
     def update(self, frame: Picture, now: float, resting: Container[int] = ()) -> list[Track]:
-        """The tracks whose face was found in this frame. `resting` ones need not be looked for in each."""
+        """Returns the tracks whose face is in this frame.
+
+        It looks less often for those that are `resting`.
+        """
         self.tracks = [track for track in self.tracks if 0 <= now - track.seen_at <= LONGEST_GAP_SECONDS]
         seen: list[Track] = []
         lost: list[Track] = []
@@ -84,7 +87,7 @@ class Tracker:
 
 
 def _distance(box: Box, other: Box) -> float:
-    """In sides of the smaller, so that a small face beside a large one is another face."""
+    """Measures in sides of the smaller box, so that a small face beside a large one is another face."""
     return math.dist(centre_of(box), centre_of(other)) / min(side_of(box), side_of(other))
 
 

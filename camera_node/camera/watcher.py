@@ -1,4 +1,4 @@
-"""Turns frames into the messages of visits. No I/O, so a replayed clip goes the way of a live camera."""
+"""Turns frames into the messages of visits. It does no I/O, so `replay` can use it too."""
 
 import cv2
 import numpy as np
@@ -27,7 +27,10 @@ def upright(frame: Picture, rotation: int) -> Picture:
 
 
 class Watcher:
-    """Each track has one face in flight, so a slow recognizer gets fewer faces rather than older ones."""
+    """Sends a track's next face only after an answer.
+
+    So a slow recognizer gets fewer faces, not older ones.
+    """
 
     def __init__(self, detector: Detector, camera: Camera, scene: KnownScene | None = None) -> None:
         self.scene = scene or KnownScene(detector)
@@ -74,7 +77,7 @@ class Watcher:
             self._next_face_at[verdict.track] = now + verdict.pause
 
     def finish(self) -> list[VisitEnded]:
-        """The frames have stopped. The watcher can go on if they come back."""
+        """Ends every track, because the frames have stopped. The watcher can go on if they come back."""
         self._tracker.tracks.clear()
         return self._ended()
 

@@ -49,7 +49,7 @@ def check_broker(broker: Broker, mend_settings: str) -> CheckResult:
 
 
 def seconds_ahead_of_recognizer(identity: Identity) -> float | None:
-    """None if it does not answer this camera. A greeting takes nothing away from a running node."""
+    """Returns None if the recognizer does not answer. Asking does not disturb a running node."""
     answers: queue.SimpleQueue[float] = queue.SimpleQueue()
 
     def hear(message: object) -> None:
@@ -69,7 +69,7 @@ def seconds_ahead_of_recognizer(identity: Identity) -> float | None:
 
 
 def wait_until_connected(bus: Bus) -> None:
-    """Or until the broker has refused, or has been silent for too long."""
+    """Also returns when the broker refuses, or stays silent for too long."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not bus.connected and "refused" not in bus.fault and time.monotonic() < deadline:
         time.sleep(0.02)

@@ -25,7 +25,7 @@ _SIGNS_CERTIFICATES = x509.KeyUsage(
 
 
 class Certificates(NamedTuple):
-    """As PEM."""
+    """Each is in PEM format."""
 
     authority: bytes
     broker: bytes

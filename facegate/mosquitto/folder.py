@@ -131,7 +131,7 @@ def _check_place(home: Home, folder: Path) -> None:
 def _point_settings(
     home: Home, folder: Path, broker: Mapping[str, object], devices: Mapping[str, Sequence[str]]
 ) -> None:
-    """Comments stay, and so does an earlier broker's password, in a copy of the file."""
+    """Keeps the file's comments. A copy of the old file keeps an earlier broker's password."""
     before = home.settings_file.read_text("utf-8-sig")
     document = tomlkit.parse(before)
     section = document.setdefault("broker", {})

@@ -23,7 +23,7 @@ ROUND_SECONDS = 0.5
 
 
 def write_logins(store: Store, folder: Path) -> bool:
-    """Whether anything changed."""
+    """Returns whether anything changed."""
     with store.home.lock("logins"):
         logins = site_logins(store)
         wanted = {folder / ACL: acl_file(logins).encode(), folder / PASSWORDS: password_file(logins).encode()}
@@ -34,7 +34,7 @@ def write_logins(store: Store, folder: Path) -> bool:
 
 
 def reload_mosquitto(folder: Path) -> bool:
-    """Whether it could be told. It keeps its connections, except those whose login is gone."""
+    """Returns whether Mosquitto got the signal. It then drops only the connections whose login is gone."""
     try:
         process = int((folder / PID).read_text())
         # The file may have outlived its writer, and the number belong to anything by now.

@@ -28,7 +28,7 @@ class Login(NamedTuple):
 
 
 def site_logins(store: Store) -> list[Login]:
-    """This machine's login comes first."""
+    """Lists the logins, with this machine's first."""
     return [
         Login(name, broker_password(store.home, name), used_by, reads, writes)
         for name, used_by, reads, writes in _needs(store)
@@ -56,7 +56,7 @@ def password_file(logins: Iterable[Login]) -> str:
 
 
 def acl_file(logins: Iterable[Login]) -> str:
-    """Mosquitto refuses whatever is not listed."""
+    """Returns the access list. Mosquitto refuses whatever is not on it."""
     lines = []
     for login in logins:
         lines.append(f"user {login.name}")

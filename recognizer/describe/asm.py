@@ -108,13 +108,13 @@ def profile_levels(grey: Picture) -> Vector:
 
 
 def moves_of(shapes: ShapeModel) -> Shape:
-    """An orthonormal basis of all that a shape can do: shift, grow, turn, and vary by its modes."""
+    """Returns an orthonormal basis of a shape's moves: shifting, growing, turning, and its modes."""
     shift, growth = np.full(POINTS, POINTS**-0.5), shapes.mean / np.linalg.norm(shapes.mean)
     return np.vstack([shift, 1j * shift, growth, 1j * growth, shapes.modes]).astype(np.complex64)
 
 
 def step_features(grey: Picture, shape: Shape, mean: Shape, scale: int) -> tuple[Vector, complex]:
-    """Gradient directions around each point, then a constant 1; and the pose factor they were read in."""
+    """Returns the gradient directions around each point with a constant 1, and the pose factor."""
     factor, shift = pose_between(mean, shape)
     side = 2 * scale + 4 * _CELL
     pixel = factor / scale

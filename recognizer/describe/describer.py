@@ -73,7 +73,10 @@ def surroundings_of(crop: FaceCrop) -> Picture:
 
 
 def sharpness_of(grey: Picture, factor: complex, centre: complex) -> float:
-    """The share of the face's edge strength that a blur takes away, across or down, whichever is less."""
+    """Returns the share of the face's edge strength that a blur removes.
+
+    It is measured across and down, and the smaller share counts.
+    """
     pixel = factor / 56  # the face is judged at one size, with 56 pixels between the outer eye corners
     middle = warped(grey, as_matrix(pixel, centre - pixel * (32 + 38j)), 64, 68)
     face = cv2.GaussianBlur(middle.astype(np.float32), (3, 3), 0)  # noise is no detail

@@ -11,7 +11,7 @@ _TUNING = np.array([np.cos(_ANGLES), np.sin(_ANGLES), np.full(DIRECTIONS, -np.co
 
 
 def directed_gradients(grey: cv2.typing.MatLike) -> NDArray[np.float32]:
-    """Rows × columns × DIRECTIONS: how strongly the picture brightens in each direction."""
+    """Returns how strongly the picture brightens in each direction: (rows, columns, DIRECTIONS)."""
     dx, dy = cv2.Sobel(grey, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(grey, cv2.CV_32F, 0, 1, ksize=1)
     strengths = cv2.merge([dx, dy, cv2.magnitude(dx, dy)]).reshape(-1, 3) @ _TUNING
     return np.asarray(np.maximum(strengths, 0, out=strengths), np.float32).reshape(*grey.shape, DIRECTIONS)

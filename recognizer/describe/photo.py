@@ -34,7 +34,7 @@ class SeveralFaces(Refusal):
 
 
 class PhotoReader:
-    """For one thread at a time. A refusal gives the cause; the caller knows the photo's name."""
+    """Reads photos, for one thread at a time. A refusal gives the cause, and the caller adds the name."""
 
     def __init__(self, models: ModelFiles | None) -> None:
         self._detector = open_detector(models)
@@ -42,7 +42,7 @@ class PhotoReader:
         self.feature_set = self._describer.feature_set
 
     def faces(self, source: Path | BinaryIO) -> list[FaceCrop]:
-        """At least one face, the main one first."""
+        """Returns at least one face, with the main one first."""
         picture, faces = self._detect(source)
         return [crop_face(picture, face) for face in faces]
 
@@ -57,7 +57,7 @@ class PhotoReader:
         return (picture, faces) if faces else self._detect_tilted(picture)
 
     def _detect_tilted(self, picture: Picture) -> tuple[Picture, list[Detection]]:
-        """Both detectors need a roughly upright face, which a tilted head or a sideways scan is not."""
+        """Turns the picture until a face is found, because both detectors need an upright face."""
         for degrees in (30, -30, 90, -90, 180):
             upright = turned(picture, degrees, 800)
             found = sorted(self._detector.detect(upright, len(upright) // 8), key=lambda f: -side_of(f.box))
@@ -98,7 +98,10 @@ class PhotoReader:
 
 
 def _rivals(other: Box, main: Box, picture: Picture) -> bool:
-    """Whether the photo may be of the other face. Not if it cuts that off and centres on the main one."""
+    """Says whether the photo could be meant to show the other face.
+
+    It is not if that face is cut off and the main face is in the middle.
+    """
     rows, columns = picture.shape[:2]
     left, top, width, height = other
     cut_off = min(left, top, columns - left - width, rows - top - height) < 0.03 * width
@@ -107,7 +110,7 @@ def _rivals(other: Box, main: Box, picture: Picture) -> bool:
 
 
 def check_for_enrolment(description: Description) -> None:
-    """Refuses a face with too little of its own to show, which would match visitors."""
+    """Refuses a face that shows too little detail, because strangers could match it."""
     if description.width < SMALLEST_FACE:
         raise Refusal(
             f"the face is too small ({description.width} pixels wide, at least {SMALLEST_FACE} are needed): "

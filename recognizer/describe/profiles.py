@@ -29,14 +29,17 @@ _BEFORE, _AFTER = _neighbours(-1), _neighbours(1)
 
 
 def normal_steps(shape: Shape, mean: Shape, factor: complex) -> Shape:
-    """One sample's step across the outline at each point. Some mean shape steadies closed eyes and lips."""
+    """Returns the step between samples across the outline, at each point.
+
+    The mean shape is mixed in, because closed eyes and lips give no direction by themselves.
+    """
     steadied = shape + mean * factor
     along = steadied[_AFTER] - steadied[_BEFORE]
     return np.asarray(along * (1j * SPACING * abs(factor) / (np.abs(along) + 1e-6)), np.complex64)
 
 
 def sample_profiles(grey: Vector, shape: Shape, steps: Shape, reach: int = 0) -> Vector:
-    """Points × shifts × samples: normalised derivative profiles, shifted by up to `reach` steps."""
+    """Returns normalised derivative profiles, shifted by up to `reach`: (points, shifts, samples)."""
     across = np.arange(-reach, LENGTH + reach + 1) - LENGTH / 2
     places = shape[:, None] + steps[:, None] * (across[:, None] + 1j * _LINES).ravel().astype(np.complex64)
     levels = cv2.remap(grey, places.real, places.imag, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
@@ -53,12 +56,12 @@ class ProfileModel:
     whiteners: Vector  # (points, samples, samples): W with W Wᵀ the inverse covariance
 
     def distances(self, profiles: Vector) -> Vector:
-        """Points × shifts: squared Mahalanobis distances."""
+        """Returns squared Mahalanobis distances: (points, shifts)."""
         whitened = (profiles - self.means[:, None]) @ self.whiteners
         return np.asarray(np.einsum("psk,psk->ps", whitened, whitened), np.float32)
 
     def search(self, grey: Vector, shape: Shape, steps: Shape) -> tuple[Shape, float]:
-        """Where the points would rather be, and from 0 to 1 how well their profiles fit where they are."""
+        """Returns better places for the points, and how well their profiles fit now, from 0 to 1."""
         profiles = sample_profiles(grey, shape, steps, _REACH)
         cost = self.distances(profiles) / _TEMPER + (_SHIFTS / _STAY) ** 2 / 2
         belief = np.exp(cost.min(axis=1, keepdims=True) - cost)

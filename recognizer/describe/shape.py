@@ -24,7 +24,7 @@ _NOSE_DEPTH = 0.45  # how far the tip stands before the outer eye corners, in th
 
 
 def as_shape(pairs: np.typing.ArrayLike) -> Shape:
-    """From (..., points, 2) to (..., points)."""
+    """Converts (..., points, 2) to (..., points)."""
     return np.array(pairs, np.float32, order="C").view(np.complex64)[..., 0]
 
 
@@ -33,7 +33,7 @@ def as_pairs(shape: Shape) -> Vector:
 
 
 def into_grey(shape: Shape, box: Box) -> Shape:
-    """From the pixels of the picture that holds the box to those of its grey crop."""
+    """Converts from the pixels of the picture that holds the box to those of its grey crop."""
     step, corner = _grey_pose(box)
     return np.asarray((shape - corner) / step, np.complex64)
 
@@ -50,7 +50,7 @@ def _grey_pose(box: Box) -> tuple[float, complex]:
 
 
 def pose_between(source: Shape, target: Shape) -> tuple[complex, complex]:
-    """The factor and shift that bring the source closest to the target."""
+    """Returns the factor and shift that bring the source closest to the target."""
     source_centre, target_centre = complex(source.sum()) / len(source), complex(target.sum()) / len(target)
     centred = source - source_centre
     factor = complex(np.vdot(centred, target) / np.vdot(centred, centred))
@@ -62,12 +62,12 @@ def as_matrix(factor: complex, shift: complex) -> NDArray[np.float64]:
 
 
 def five_points(shape: Shape) -> Shape:
-    """The points that YuNet marks: the eyes, the nose tip and the corners of the mouth."""
+    """Returns the points that YuNet marks: the eyes, the nose tip and the corners of the mouth."""
     return np.array([shape[36:42].mean(), shape[42:48].mean(), *shape[[_NOSE_TIP, 48, 54]]], np.complex64)
 
 
 def yaw_of(shape: Shape) -> float:
-    """Degrees that the head is turned towards the picture's right, judged by the nose's offset."""
+    """Estimates from the nose's offset how many degrees the head is turned to the picture's right."""
     left, right = shape[list(OUTER_EYE_CORNERS)]
     return math.degrees(
         math.atan(((shape[_NOSE_TIP] - (left + right) / 2) / (right - left)).real / _NOSE_DEPTH)
@@ -81,7 +81,7 @@ class ShapeModel:
     deviations: Vector  # (modes,)
 
     def parameters(self, shape: Shape) -> Vector:
-        """The nearest allowed b, in standard deviations."""
+        """Returns the nearest allowed b, in standard deviations."""
         return self._parameters(shape, *pose_between(self.mean, shape))
 
     def nearest_allowed(self, shape: Shape) -> Shape:

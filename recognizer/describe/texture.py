@@ -45,7 +45,7 @@ class TextureReader:
         return np.asarray(face, np.float32)
 
     def read(self, grey: Picture, shape: Shape) -> Vector:
-        """Gradient directions of the log-image, pooled in cells and normalised locally. Of length 1.
+        """Returns a unit vector of the log-image's gradient directions, pooled in cells and normalised.
 
         The two halves of the face are added up: what differs between them is mostly light and pose.
         """
@@ -58,7 +58,7 @@ class TextureReader:
 
 
 def corner_places(mean: Shape) -> Vector:
-    """Where the corners of the mesh lie in the warped face."""
+    """Returns where the corners of the mesh lie in the warped face."""
     corners = as_pairs(_mesh_corners(mean) @ mean)
     half_width = np.abs(corners[:, 0]).max() * _WIDTH_KEPT
     origin, size = (-half_width, corners[:, 1].min()), (2 * half_width, np.ptp(corners[:, 1]))
@@ -70,7 +70,7 @@ def _cell_centres(picture: cv2.typing.MatLike) -> Vector:
 
 
 def _mesh_corners(mean: Shape) -> Shape:
-    """The matrix that takes a fitted shape to the corners of the warp: its own points, then a forehead.
+    """Returns the matrix that takes a fitted shape to the mesh's corners: its points, then a forehead.
 
     The points go only half way from the mean shape, posed like the face, to where they were fitted. That
     halves the fit's noise, and keeps some of the face's own proportions in its texture.

@@ -97,7 +97,7 @@ class Evaluation:
 def read_photos(
     plan: Plan, models: ModelFiles | None, progress: Callable[[Sequence[Path]], Iterable[Path]] = iter
 ) -> tuple[Readings, Readings]:
-    """The photos as enrolment reads them, with its checks, and as the door does."""
+    """Reads each photo as enrolment does, with its checks, and as the door does."""
     to_enrol = {file for fold in plan.folds for files in fold.enrolled.values() for file in files}
     to_try = {
         file for fold in plan.folds for files in (*fold.probes.values(), fold.strangers) for file in files

@@ -101,7 +101,7 @@ def _people_in(folder: Path, seen: set[bytes], left_out: dict[Path, str]) -> Pho
 
 
 def _distinct_photos(files: list[Path], seen: set[bytes], left_out: dict[Path, str]) -> list[Path]:
-    """A probe that copies an enrolled photo would flatter the result; a video would count as a miss."""
+    """Leaves out copies, which would improve the result, and videos, which would count as misses."""
     kept = []
     for file in files:
         if cause := _why_no_photo(file):
@@ -115,7 +115,7 @@ def _distinct_photos(files: list[Path], seen: set[bytes], left_out: dict[Path, s
 
 
 def _why_no_photo(file: Path) -> str | None:
-    """Files named like photos are taken on trust here, so that they are decoded only once."""
+    """Trusts a file that is named like a photo, so that it is decoded only once."""
     try:
         if not (mimetypes.guess_type(file)[0] or "").startswith("image/"):
             read_photo(file)
@@ -125,7 +125,7 @@ def _why_no_photo(file: Path) -> str | None:
 
 
 def _digest_of(file: Path) -> bytes:
-    """A file that cannot be read is nobody's copy; it gets its refusal later."""
+    """Treats an unreadable file as unique. It is refused later."""
     try:
         usable = file.is_file() and 0 < file.stat().st_size <= MAX_PHOTO_BYTES
         return hashlib.sha256(file.read_bytes()).digest() if usable else bytes(file)

@@ -33,7 +33,7 @@ def page_of(
     passed_over: Mapping[Path, str],
     reader: PhotoReader,
 ) -> str:
-    """The histograms and the worst cases are those of the first evaluation."""
+    """Returns the page. Its histograms and worst cases are those of the first evaluation."""
     first = evaluations[0]
     enrolled = {name: files for fold in plan.folds for name, files in fold.enrolled.items()}
 
@@ -69,7 +69,7 @@ def _worst_probe_first(trial: Trial) -> tuple[bool, float]:
 
 
 def _first_of_each(trials: list[Trial]) -> list[Trial]:
-    """A photo is tried in several folds, and shown once."""
+    """Keeps one result for each photo, since a photo is tried in several folds."""
     by_file: dict[Path, Trial] = {}
     for trial in trials:
         by_file.setdefault(trial.file, trial)

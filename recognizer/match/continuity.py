@@ -1,4 +1,4 @@
-"""Whether two frames from one camera, moments or minutes apart, show one face."""
+"""Says whether two frames from one camera, moments or minutes apart, show one face."""
 
 from collections.abc import Sequence
 
@@ -14,17 +14,17 @@ _SURE_FROM: dict[FeatureSet, float] = {"learned": 0.65, "built-in": 0.72}
 
 
 def may_be_one_face(earlier: Description, later: Description) -> bool:
-    """False is reliable: the track has jumped to someone else."""
+    """Returns False only if the track has surely jumped to someone else."""
     return _similarity(earlier, later) >= _POSSIBLE_FROM[later.feature_set]
 
 
 def surely_one_face(earlier: Description, later: Description) -> bool:
-    """True is reliable, enough to merge a stranger's repeated visits. It identifies nobody to a door."""
+    """Returns True only if it is sure enough to merge a stranger's visits. It never opens a door."""
     return _similarity(earlier, later) >= _SURE_FROM[later.feature_set]
 
 
 def surely_same(faces: Sequence[Description]) -> NDArray[np.bool_]:
-    """`surely_one_face` for every two of some faces of one feature set, as a square matrix."""
+    """Returns `surely_one_face` for every two faces of one feature set, as a square matrix."""
     if not faces:
         return np.zeros((0, 0), bool)
     return plain_similarities(faces) >= _SURE_FROM[faces[0].feature_set]

@@ -18,13 +18,13 @@ _QUIET_CROWD = 0.1  # so that a site with few people gets no easy lead
 
 
 def input_names(feature_set: FeatureSet) -> tuple[str, ...]:
-    """The similarities and the lead over other people, then the quality of the two sides."""
+    """Names the network's inputs: the similarities, the lead over other people, and two qualities."""
     return *FEATURES[feature_set], "lead", "picture", "enrolment"
 
 
 @dataclass(frozen=True)
 class GalleryComparison:
-    """For each probe, its best candidates by the main feature."""
+    """Holds each probe's best candidates, chosen by the main feature."""
 
     candidates: Indices  # (probes, candidates), indices of templates
     inputs: Rows  # (probes, candidates, inputs)

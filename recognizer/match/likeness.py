@@ -1,4 +1,4 @@
-"""Questions that enrolment and review ask about faces, answered by fixed bars on the plain similarity."""
+"""Compares faces for enrolment and review, with fixed thresholds on the plain similarity."""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,20 +20,20 @@ _UNLIKE_BELOW: dict[FeatureSet, float] = {"learned": 0.32, "built-in": -np.inf}
 
 
 def plain_similarities(faces: Sequence[Description]) -> Rows:
-    """Between every two faces. Always by the shipped model, so that retraining moves no bar."""
+    """Compares every two faces. It uses the shipped model, so that retraining moves no threshold."""
     plain = shipped_model(faces[0].feature_set).space.project_plain(faces)
     return plain @ plain.T
 
 
 def likeness_to(face: Description, others: Sequence[Description]) -> float:
-    """The plain similarity of a face to the template of some others."""
+    """Returns the plain similarity of a face to the template of some others."""
     space = shipped_model(face.feature_set).space
     rows = space.project([face, *others])
     return float(space.plain(rows[0]) @ space.plain(space.template(rows[1:])))
 
 
 def odd_ones_out(faces: Sequence[Description]) -> list[int]:
-    """The faces that do not show the person whom most of them show. All of them, if no person leads."""
+    """Lists the faces that show someone other than most do. If no person leads, it lists them all."""
     if len(faces) < 2:
         return []
     linked = plain_similarities(faces) >= _UNLIKE_BELOW[faces[0].feature_set]
@@ -45,7 +45,7 @@ def odd_ones_out(faces: Sequence[Description]) -> list[int]:
 
 
 def is_unlike(face: Description, others: Sequence[Description]) -> bool:
-    """Whether the face is clearly not the person whom the others show."""
+    """Says whether the face is clearly not the person whom the others show."""
     return bool(others) and likeness_to(face, others) < _UNLIKE_BELOW[face.feature_set]
 
 

@@ -1,4 +1,4 @@
-"""What one face is worth against everyone enrolled."""
+"""The result of matching one face against everyone enrolled."""
 
 import msgspec
 

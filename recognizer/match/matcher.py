@@ -39,7 +39,7 @@ class Matcher:
         return z_of(self._omega)
 
     def updated(self, changed: Mapping[int, Sequence[Sample]]) -> "Matcher":
-        """A matcher with these people's samples replaced. No samples removes the person."""
+        """Returns a matcher with these people's samples replaced. A person with no samples is removed."""
         kept = (entry for entry in self._entries if entry.person not in changed)
         fresh = templates_of(self.model.space, chain.from_iterable(changed.values()), self.model.vouched)
         matcher = copy.copy(self)

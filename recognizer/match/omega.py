@@ -54,7 +54,10 @@ class StrangerTail:
 
 
 def derive_omega(tail: StrangerTail, people: int, false_grant_rate: float, site_scores: Floats) -> float:
-    """`site_scores` are what enrolled people score as strangers to the others. They can only raise ω."""
+    """Returns ω in log-odds.
+
+    `site_scores` are the scores of enrolled people against each other. They can only raise ω.
+    """
     if not 0 < false_grant_rate < 1:
         raise ValueError("the false-grant rate must lie between 0 and 1")
     # One pair of twins says nothing about strangers, and must not lock out the rest of a small site.
@@ -73,7 +76,7 @@ def derive_omega(tail: StrangerTail, people: int, false_grant_rate: float, site_
 
 @dataclass(frozen=True)
 class Safeguard:
-    """Keeps under ω, though still in order, the scores that a site of this size cannot trust."""
+    """Lowers to under ω the scores that a site of this size cannot trust, and keeps their order."""
 
     omega: float
     least_similarity: float

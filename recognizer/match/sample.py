@@ -10,7 +10,7 @@ Origin = Literal["enrolment", "confirmed", "rejected"]
 
 @dataclass(frozen=True)
 class Sample:
-    """There is no origin for the door's own grants: nothing may be learned from them.
+    """A sample never comes from the door's own grants, because nothing may be learned from them.
 
     "rejected" means that staff said "not this person", so `person` is who the face is not.
     """

@@ -54,12 +54,12 @@ class Scorer:
         self._rule_words = [self._words(centre) for centre in network.rule_centres]
 
     def log_odds(self, inputs: Rows) -> Floats:
-        """From (..., inputs) to (...)."""
+        """Scores inputs of shape (..., inputs), and returns shape (...)."""
         places = (inputs.clip(*self.limits) - self.limits[0]) * self._knots_per_unit
         return _interpolated(self._table, places.reshape(-1, places.shape[-1])).reshape(inputs.shape[:-1])
 
     def strongest_rule(self, inputs: Rows) -> str:
-        """In words: the likeness, and those of the rule's other premises that fit this pair."""
+        """Describes the likeness in words, and adds the strongest rule's other premises that fit."""
         rule = self.network.rule_strengths(inputs.clip(*self.limits)[None]).argmax()
         of_pair, of_rule = self._words(inputs), self._rule_words[rule]
         return ", ".join([of_pair[0], *(words for words in of_rule[1:] if words in of_pair)])
@@ -80,5 +80,5 @@ def _interpolated(table: Floats, places: Floats) -> Floats:
 
 @functools.cache
 def _cell_corners(shape: tuple[int, ...]) -> np.typing.NDArray[np.intp]:
-    """The corners of a table's first cell, as indices into the flattened table: (2, 2, …, 2, 1)."""
+    """Returns the corners of a table's first cell, as flat indices of shape (2, 2, …, 2, 1)."""
     return np.asarray(np.ravel_multi_index(tuple(np.indices((2,) * len(shape))), shape))[..., None]

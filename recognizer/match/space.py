@@ -32,7 +32,10 @@ def feature_values(feature: str, faces: Sequence[Description]) -> Rows:
 
 
 def quality_of(face: Description) -> float:
-    """SFace's embedding is longer for a clearer face. Without it: how well and how frontally the ASM fits."""
+    """Returns the length of SFace's embedding, which is greater for a clearer face.
+
+    Without SFace, it measures how well the ASM fits and how frontal the face is.
+    """
     if face.embedding is not None:
         return float(np.linalg.norm(face.embedding)) / 16
     return face.fit * float(np.cos(np.radians(2 * face.yaw)))
@@ -70,7 +73,7 @@ class Space:
 
     @property
     def plain_block(self) -> int:
-        """The block that fixed bars are set on: SFace as it comes, else the texture."""
+        """The block that has fixed thresholds: SFace's unchanged embedding, or else the texture."""
         return len(self.blocks) - 1 if self.feature_set == "learned" else 0
 
     @property
@@ -104,7 +107,7 @@ class Space:
         return self.normalised(rows.mean(axis=0))
 
     def similarities(self, first: Rows, second: Rows) -> Rows:
-        """A cosine for each block, along the last axis."""
+        """Returns a cosine for each block, along the last axis."""
         starts = [block.start for block in self.blocks]
         return np.add.reduceat((first * second)[..., :-1], starts, axis=-1)
 

@@ -103,7 +103,7 @@ class ForwardPass:
         self.error = rows.error(self._outputs) + ridge * float((self.consequents**2).sum())
 
     def gradient(self) -> Floats:
-        """The consequents are at their optimum, so their own change adds nothing to it."""
+        """Returns the error's gradient by the premises. The consequents are optimal, so they add nothing."""
         centres, _, log_slopes = self.premises
         by_output = 2 * self.rows.weights[:, None] * (self._outputs - self.rows.targets)
         by_term = (by_output @ self.consequents.T).reshape(len(by_output), len(centres), -1)

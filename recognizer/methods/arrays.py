@@ -44,7 +44,7 @@ class Rows:
 
 
 def normalised(log_strengths: Floats) -> Floats:
-    """Each rule's share of its row's firing, from logarithms, as a long product underflows."""
+    """Returns each rule's share of its row's firing. It takes logarithms, as a long product underflows."""
     strengths: Floats = np.exp(log_strengths - log_strengths.max(axis=1, keepdims=True))
     strengths /= strengths.sum(axis=1, keepdims=True)
     return strengths
@@ -55,7 +55,7 @@ def with_constant(x: Floats) -> Floats:
 
 
 def rule_terms(strengths: Floats, terms: Floats) -> Floats:
-    """Every term times every rule's strength, (rows, rules × terms): what the output is linear in."""
+    """Multiplies every term by every rule's strength: (rows, rules × terms). The output is linear in this."""
     return (strengths[:, :, None] * terms[:, None, :]).reshape(
         len(terms), strengths.shape[1] * terms.shape[1]
     )

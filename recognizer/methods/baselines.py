@@ -52,7 +52,7 @@ class FeedForward:
         return softmax(hidden @ output_weights, axis=1)
 
     def gradient(self, rows: Rows, parameters: Floats) -> Floats:
-        """Of the cross-entropy, plus half the weight decay times the parameters' squared length."""
+        """Returns the gradient of the cross-entropy with weight decay."""
         hidden, output_weights = self._layers(rows.inputs, parameters)
         by_output = rows.weights[:, None] * (softmax(hidden @ output_weights, axis=1) - rows.targets)
         by_hidden = (by_output @ output_weights.T * (1 - hidden**2))[:, 1:]
@@ -70,5 +70,5 @@ def average_filter(picture: Floats) -> Floats:
 
 
 def gaussian_filter(picture: Floats) -> Floats:
-    """3×3 with σ = 0.5, the default of MATLAB, in which Sharma and Patterh worked."""
+    """Filters 3×3 with σ = 0.5. That is the default of MATLAB, which Sharma and Patterh used."""
     return ndimage.gaussian_filter(picture, sigma=0.5, radius=1)

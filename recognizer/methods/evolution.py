@@ -25,7 +25,7 @@ def evolve(
     validation: tuple[Floats, Floats],
     strategy: Strategy = "rand1bin",
 ) -> Prbf:
-    """A copy of the network, fitted to the training (x, y) with the settings that validate best."""
+    """Returns a copy of the network, fitted to the training (x, y) with the settings that validate best."""
     rows = Rows.standardised(*training)
     x, y = validation
 
@@ -63,7 +63,10 @@ def evolve(
 
 
 def cost(outputs: Floats, y: Floats) -> Floats:
-    """For (candidates, rows, outputs): the rows misclassified, plus a fraction for the squared error."""
+    """Counts each candidate's wrong rows, plus a fraction for the squared error.
+
+    The outputs have the shape (candidates, rows, outputs).
+    """
     if y.shape[1] > 1:
         wrong = outputs.argmax(axis=2) != y.argmax(axis=1)
     else:

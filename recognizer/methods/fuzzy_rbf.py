@@ -144,7 +144,7 @@ class EveryParameter:
         return _strengths(inputs, centres, log_widths) @ weights
 
     def jacobian(self, parameters: Floats, inputs: Floats) -> Floats:
-        """Of the outputs, as (rows, outputs, parameters)."""
+        """Returns the Jacobian of the outputs: (rows, outputs, parameters)."""
         centres, log_widths, weights = self.split(parameters)
         strengths = _strengths(inputs, centres, log_widths)
         by_log_strength = (strengths[:, None, :] * (weights.T - (strengths @ weights)[:, :, None]))[..., None]

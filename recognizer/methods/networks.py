@@ -17,14 +17,14 @@ class Network(Protocol):
         """Learn y of (rows, outputs) from x of (rows, inputs), by weighted squared error."""
 
     def predict(self, x: Floats) -> Floats:
-        """(rows, outputs)."""
+        """Returns the outputs: (rows, outputs)."""
 
     def rule_strengths(self, x: Floats) -> Floats:
-        """(rows, rules), each row summing to one."""
+        """Returns strengths of shape (rows, rules). Each row sums to one."""
 
     @property
     def rule_centres(self) -> Floats:
-        """(rules, inputs), in the inputs' own units."""
+        """The centres, of shape (rules, inputs), in the inputs' own units."""
 
     def to_arrays(self) -> dict[str, Floats]:
         """All that `predict` needs, as plain arrays."""

@@ -111,7 +111,7 @@ class Descent:
 
 
 def gains(curvatures: Floats, rate: float | Floats, momentum: float | Floats, steps: int) -> Floats:
-    """How far the descent gets along axes of these curvatures, as a multiple of its first pull."""
+    """Returns how far the descent moves along axes of these curvatures, as a multiple of its first step."""
     path = gradient_descent(
         lambda gain: curvatures * gain - 1, np.zeros_like(curvatures), rate, momentum, steps
     )

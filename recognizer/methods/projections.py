@@ -16,7 +16,7 @@ class Projection(Protocol):
         """Learn from x of (samples, dimensions), and the person that each sample shows."""
 
     def transform(self, x: Floats) -> Floats:
-        """(samples, scores)."""
+        """Returns the scores: (samples, scores)."""
 
 
 def principal_axes(x: Floats, count: int) -> tuple[Floats, Floats]:
@@ -64,7 +64,9 @@ class Pca:
 
 @dataclass
 class FisherProjection:
-    """PCA to `eigenfaces` scores, then the axes that part the people best: one fewer than there are people.
+    """Reduces to `eigenfaces` scores by PCA, then finds the axes that separate the people best.
+
+    There is one axis fewer than there are people.
 
     A few photos each leave the within-person scatter nearly singular, so `shrinkage` of it is replaced by
     the same variance in every direction.

@@ -25,7 +25,7 @@ _SITE_PAIR_WEIGHT = 4.0
 
 
 def site_model(feature_set: FeatureSet, method: Method, samples: Sequence[Sample]) -> Model:
-    """`samples` are vetted, and ordered by person."""
+    """Fits a model to samples that are vetted, and ordered by person."""
     chosen = set(evenly(sorted({sample.person for sample in samples}), _MOST_PEOPLE))
     teaching = [sample for sample in samples if sample.person in chosen]
     own = [sample for sample in teaching if sample.origin != "rejected"]
@@ -47,7 +47,7 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def _site_pairs(space: Space, samples: Sequence[Sample]) -> list[Pairs]:
-    """True pairs come from captures alone: photos from one sitting would teach too much trust in texture."""
+    """Takes true pairs from captures only. Photos from one sitting would teach too much trust in texture."""
     entries = list(templates_of(space, samples, vouched=()))
     if len(entries) < 2:
         return []

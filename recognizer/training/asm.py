@@ -79,7 +79,7 @@ def fit_profiles(faces: Sequence[MarkedFace], shapes: ShapeModel) -> ProfileMode
 def _fit_step(
     examples: Sequence[MarkedFace], estimates: Shape, shapes: ShapeModel, scale: int
 ) -> tuple[Vector, Shape]:
-    """Ridge regression from what is seen around the estimates to the moves that would correct them."""
+    """Fits a ridge regression from the features around the estimates to the moves that correct them."""
     moves = moves_of(shapes)
     batches, factors = [], np.empty((len(examples), 1), np.complex64)
     for first in range(0, len(examples), _BATCH):
@@ -103,7 +103,7 @@ def _fit_step(
 def _jittered_start(
     face: MarkedFace, shapes: ShapeModel, in_box: Shape, random: np.random.Generator
 ) -> Shape:
-    """A start as either detector might give it, on a bad day."""
+    """Returns a starting shape with errors as large as either detector can make."""
     start = in_box
     turn = 0.16
     if random.random() < 0.4:
@@ -117,7 +117,7 @@ def _jittered_start(
 
 
 def _worsened(face: MarkedFace, random: np.random.Generator) -> MarkedFace:
-    """Half of the examples look as a door camera would see them: small, noisy and lit from one side."""
+    """Makes half of the examples small, noisy and lit from one side, as a door camera sees them."""
     if random.random() < 0.5:
         return face
     small = scaled(face.grey, random.uniform(0.4, 1.0))

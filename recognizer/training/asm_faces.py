@@ -64,7 +64,7 @@ def _rows(table: Path) -> list[tuple[str, Shape]]:
 
 
 def fit_error(asm: Asm, face: MarkedFace) -> float:
-    """The mean distance of the 51 inner points from their marks, over that between the outer eye corners."""
+    """Returns the mean error of the 51 inner points, over the distance between the outer eye corners."""
     left, right = face.shape[list(OUTER_EYE_CORNERS)]
     return float(
         np.abs(asm.fit(face.grey, face.points).shape - face.shape)[_INNER].mean() / abs(right - left)

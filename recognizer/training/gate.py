@@ -28,7 +28,10 @@ class HeldOutSite:
 
 
 def held_out_ids(samples: Sequence[Sample], studied: Collection[int]) -> set[int]:
-    """The newest third of what each person has that was not studied. Their first photo always stays."""
+    """Holds out the newest third of each person's samples that were not trained on.
+
+    Their first photo always stays.
+    """
     chosen: set[int] = set()
     for _, group in groupby(samples, lambda sample: sample.person):
         own = [sample for sample in group if sample.origin != "rejected"]
@@ -39,7 +42,7 @@ def held_out_ids(samples: Sequence[Sample], studied: Collection[int]) -> set[int
 
 
 def folds_of(samples: Sequence[Sample], held_out: Collection[int]) -> Iterator[HeldOutSite]:
-    """Everyone is a stranger in one fold, and has their held-out faces tried in another."""
+    """Makes each person a stranger in one fold, and tries their held-out faces in another."""
     third = {person: place % FOLDS for place, person in enumerate(sorted({one.person for one in samples}))}
     own = [sample for sample in samples if sample.origin != "rejected"]
     for fold in range(FOLDS):

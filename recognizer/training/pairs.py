@@ -15,7 +15,7 @@ from shared.vision.model_files import FeatureSet
 
 @dataclass(frozen=True)
 class Pairs:
-    """Each is a probe and its best candidate."""
+    """Each pair is a probe and its best candidate."""
 
     inputs: Rows  # (pairs, inputs)
     same: NDArray[np.bool_]  # whether they are one person

@@ -1,4 +1,4 @@
-"""The nightly job: fit a model to the site, and put it forward only if it is no worse. No I/O of its own."""
+"""Fits a model to the site, and proposes it only if it is no worse. It does no I/O."""
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence

@@ -29,7 +29,10 @@ def describe_photos(reader: PhotoReader, photos: Iterable[Path]) -> Faces:
 
 
 def namesakes(learned: Faces) -> set[Path]:
-    """Folders that repeat someone under another name, or hold their twin. They would top the tail."""
+    """Finds folders that show one person under two names, or twins.
+
+    They would distort the stranger scores.
+    """
     folders = [photo.parent for photo in learned]
     embeddings = feature_values("learned", list(learned.values()))
     alike = np.argwhere(np.triu(embeddings @ embeddings.T > _ONE_PERSON_COSINE))

@@ -35,7 +35,7 @@ def fit_space(faces: Sequence[Description], people: Indices) -> Space:
 
 
 def adapted_space(shipped: Space, faces: Sequence[Description], people: Indices) -> Space:
-    """Turns down the directions in which this site's people vary from photo to photo."""
+    """Gives less weight to the directions in which this site's people vary from photo to photo."""
     photos = np.unique(people, return_counts=True)[1]
     if (photos > 1).sum() < _FEWEST_PEOPLE_TO_ADAPT:
         return shipped
@@ -60,5 +60,5 @@ def _within_person(scores: Rows, people: Indices) -> Floats:
 
 
 def _as_stored(axes: Floats) -> Rows:
-    """At the precision of a model file, so that the model that is tested is the one that goes live."""
+    """Rounds as a model file does, so that the model that is tested is the one that goes live."""
     return np.ascontiguousarray(axes.astype(np.float16), np.float32)

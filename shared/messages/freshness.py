@@ -39,7 +39,7 @@ class PeerClock(NamedTuple):
 
 
 class Freshness:
-    """One process's side. Stamps may be made on any thread; one thread checks them."""
+    """Stamps and checks messages for one process. Any thread may stamp, but only one may check."""
 
     def __init__(self) -> None:
         self._run = secrets.token_bytes(16)
@@ -52,7 +52,7 @@ class Freshness:
         return Stamp(self._run, next(self._numbers), now, peer.run, peer.at + now - peer.heard)
 
     def accept(self, stamp: Stamp, now: float) -> float | None:
-        """The most seconds that the message can have travelled; None if it is old or was seen before."""
+        """Returns the message's longest possible travel time, or None if it is old or was seen before."""
         age = now - stamp.peer_at
         name = (stamp.run, stamp.number)
         if stamp.peer_run != self._run or not -DRIFT_SECONDS <= age <= FRESH_SECONDS or name in self._seen:

@@ -21,7 +21,7 @@ class RecognizerDown(Refusal):
 
 
 class RecognizerClient:
-    """The staff's end of the line. Use it as a context manager; any thread may ask."""
+    """Connects commands and pages to the recognizer. It is a context manager, and any thread may ask."""
 
     def __init__(self, home: Home) -> None:
         self._channel = DeviceChannel(
@@ -39,7 +39,7 @@ class RecognizerClient:
         self._channel.bus.stop()
 
     def ask(self, question: Question, expected: type[Expected], wait: float = 5.0) -> Expected:
-        """Never asks twice: an unanswered unlock must not come true later."""
+        """Asks only once, because an unanswered unlock must not happen later."""
         self._greet(time.monotonic() + wait)
         number = next(self._numbers)
         answers = self._waiting[number] = queue.SimpleQueue()

@@ -51,7 +51,7 @@ class Dropped(Exception):
 
 
 def site_name(home: Home) -> str:
-    """Keeps sites apart on a shared broker."""
+    """Returns the name that keeps this site apart from others on a shared broker."""
     return home.secret("site name").hex()[:8]
 
 

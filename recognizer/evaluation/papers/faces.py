@@ -49,7 +49,10 @@ class Faces:
 
     @cached_property
     def boxes(self) -> list[Box]:
-        """AdaBoost's, or where it finds no face the middle of the photo, so that no photo is left out."""
+        """AdaBoost's boxes.
+
+        Where it finds no face, the middle of the photo is used, so that none is left out.
+        """
         return [box or _middle_of(photo) for box, photo in zip(self._detected, self.photos, strict=True)]
 
     @cached_property
@@ -65,7 +68,10 @@ class Faces:
         return [describer.describe(crop) for crop in self._crops]
 
     def whole(self, column: Column) -> Floats:
-        """As Sharma and Patterh, and Lee, take them: the literal form is the whole filtered photo."""
+        """Gives the features of Sharma and Patterh, and of Lee.
+
+        Their literal form is the whole filtered photo.
+        """
         if column == "built_in":
             return self.with_asm(column)
         return _rows([adaptive_median(photo) for photo in self.photos])

@@ -73,7 +73,7 @@ def folds(people: Labels) -> Iterator[tuple[Labels, Labels]]:
 
 
 def rehearse(design: Design, x: Floats, people: Labels) -> dict[str, Trials]:
-    """Trials among the enrolment photos alone: each round holds out a photo of everyone, and some people."""
+    """Runs trials on the enrolment photos alone. Each round holds out one photo each, and some people."""
     rounds = []
     for turn in range(ENROLLED_PHOTOS):
         kept = (_photo_numbers(people) != turn) & (people % ENROLLED_PHOTOS != turn)
@@ -92,7 +92,7 @@ class Fold:
 
 
 def run_fold(method: str, x: Floats, people: Labels, enrolled: Labels, probes: Labels) -> dict[str, Fold]:
-    """Puts the design that rehearsed best to the test, in both readings."""
+    """Tests the design that did best in the rehearsal, in both readings of the paper."""
     # All the components together lose nothing of the enrolment photos, and are far fewer than the pixels.
     x = Pca(len(enrolled)).fit(x[enrolled]).transform(x)
     rehearsals = [(design, rehearse(design, x[enrolled], people[enrolled])) for design in designs_of(method)]
