@@ -40,13 +40,13 @@ def create_app(parts: Parts) -> Flask:
     app.before_request(auth.check_access)
     app.teardown_appcontext(close_store)
     answer_errors(app)
-    _furnish_templates(app, parts)
+    _set_up_templates(app, parts)
     for blueprint in (*page_blueprints(), integrations, api, screen):
         app.register_blueprint(blueprint)
     return app
 
 
-def _furnish_templates(app: Flask, parts: Parts) -> None:
+def _set_up_templates(app: Flask, parts: Parts) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(

@@ -1,4 +1,4 @@
-"""Who may use which route. A route that does not say is open to nobody."""
+"""Checks who may use each route. A route that declares no right is closed to everyone."""
 
 from collections.abc import Callable
 from typing import Literal, TypeVar

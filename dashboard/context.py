@@ -1,4 +1,4 @@
-"""What a view works with: the site's parts, and this request's database connection and account."""
+"""Gives views the site's services, and this request's database connection and account."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,14 +44,14 @@ def close_store(_error: BaseException | None) -> None:
 
 
 def current_site() -> Site:
-    """As it was when this request first asked."""
+    """Returns the site's settings. They are read once for each request."""
     if "site" not in g:
         g.site = read_site(current_store())
     return cast(Site, g.site)
 
 
 def current_session() -> Session:
-    """Only for routes that need a right."""
+    """Only a route that needs a right has a session."""
     return cast(Session, g.signed_in)
 
 
@@ -60,5 +60,5 @@ def current_account() -> Account:
 
 
 def actor() -> str:
-    """For the audit trail."""
+    """Returns the name that the audit trail records for this request."""
     return current_session().name

@@ -42,7 +42,7 @@ _reader_for = lru_cache(maxsize=1)(PhotoReader)
 
 @contextmanager
 def photo_reader(store: Store) -> Iterator[PhotoReader]:
-    """One photo at a time, which bounds memory and leaves the other cores to the doors."""
+    """Photos are read one at a time, which bounds memory and leaves the other cores to the doors."""
     models = site_models(store)
     with _reading:
         yield _reader_for(models)
@@ -73,12 +73,12 @@ def portrait(crop: FaceCrop) -> bytes:
 
 
 def portrait_url(crop: FaceCrop) -> str:
-    """For a face that is not stored, and so has no address."""
+    """Returns a data URL, because a face that is not stored has no address."""
     return f"data:image/jpeg;base64,{base64.b64encode(portrait(crop)).decode()}"
 
 
 def outline_path(crop: FaceCrop, face: Description) -> str:
-    """The ASM's fit as an SVG path, in hundredths of the portrait."""
+    """Returns the ASM's fit as an SVG path, in hundredths of the portrait."""
     left, top, side, _ = _frame(surroundings_of(crop), crop.box)
     points = [f"{(x - left) / side * 100:.1f} {(y - top) / side * 100:.1f}" for x, y in face.outline]
     return "".join(f"M{'L'.join(points[start:end])}{'Z' * loop}" for start, end, loop in _STROKES)

@@ -58,12 +58,12 @@ def day(name: str) -> date | None:
 
 
 def moment(name: str) -> float | None:
-    """On the site's clock."""
+    """Reads a date and time in the site's time zone."""
     return parse_moment(text(name), datetime.now(current_site().zone)).timestamp() if text(name) else None
 
 
 def person(name: str) -> Person:
-    """By name or staff id, or as a suggestion has it, with their number at the end."""
+    """Finds a person by name or staff id, or by the number that ends a suggestion."""
     numbered = re.search(r" (#\d+)$", text(name))
     return pick_person(current_store(), numbered[1] if numbered else text(name), partly=True)
 

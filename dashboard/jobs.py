@@ -1,4 +1,4 @@
-"""The nightly work. Each minute asks what is due, so clock changes and downtime are no special cases."""
+"""Runs the nightly tasks. It checks each minute what is due, which also covers clock changes and downtime."""
 
 import logging
 import threading
@@ -86,7 +86,7 @@ def due_at(site: Site, night: date) -> float:
 
 
 def last_night(site: Site, now: float) -> date:
-    """Returns the latest one whose time has come."""
+    """Returns the latest night whose nightly hour has passed."""
     night = site.local(now).date()
     while due_at(site, night) > now:
         night -= DAY
@@ -117,7 +117,7 @@ def run_due_tasks(store: Store, tasks: Mapping[str, Task], now: float) -> None:
 
 
 def _is_due(record: TaskRecord, night: date) -> bool:
-    # A later hour or another zone can put the last run ahead by a day or two. More was a wrong clock.
+    # A later hour or another zone can put the last run ahead by a day or two. More means a wrong clock.
     return not night <= record.night <= night + 2 * DAY
 
 

@@ -50,7 +50,7 @@ def menu() -> dict[str, list[MenuItem]]:
 
 
 def start_page() -> str:
-    """The endpoint of the first entry of the account's menu."""
+    """Returns the endpoint of the first entry of the account's menu."""
     return next((entries[0].endpoint for entries in menu().values()), "accounts.own")
 
 

@@ -1,4 +1,4 @@
-"""How an action ends. Pages send their forms by script, so that a refusal loses nothing that was typed."""
+"""Answers actions and errors. Pages send forms by script, so a refusal loses nothing that was typed."""
 
 import logging
 import sqlite3

@@ -1,4 +1,4 @@
-"""What keeps other sites' pages from reading or steering the dashboard."""
+"""Keeps other websites from reading or controlling the dashboard."""
 
 from urllib.parse import urlsplit
 

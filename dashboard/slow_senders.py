@@ -37,7 +37,7 @@ def wait_for_bodies(app: ASGIApp) -> ASGIApp:
 
 
 async def _start_of_body(receive: Receive) -> tuple[bytes, bool]:
-    """Also says whether more is to come."""
+    """Returns the start of the body, and whether more is to come."""
     body, more = bytearray(), True
     while more and len(body) <= LARGEST_FORM:
         event = await receive()

@@ -1,4 +1,4 @@
-"""How times, numbers and messages read on a page. Times are in the site's zone."""
+"""Formats times, numbers and messages for pages. Times are in the site's zone."""
 
 import time
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ def day(value: date) -> str:
 
 
 def when(at: float, exact: bool = False) -> Markup:
-    """As short as it can be without doubt: today's moments have no date."""
+    """Formats a time briefly. It leaves out today's date and the present year."""
     moment, today = current_site().local(at), current_site().local(time.time()).date()
     full = f"{moment:%a} {day(moment)}, {moment:%H:%M:%S %Z}"
     if exact:

@@ -49,7 +49,7 @@ def furnish(store: Store) -> Mapping[str, Frames]:
     office_hours = add_schedule(store, "Office hours", "mon-fri 07:00-19:00", DEMO).id
     add_holiday(store, date(date.today().year + 1, 1, 1), "New Year's Day", DEMO)  # noqa: DTZ011
 
-    workshop = _add_door(store, doors.Door(name="Workshop"))
+    workshop = _add_door(store, doors.Door(name="Workshop", evacuation=True))
     add_rule(store, engineers, [workshop.door], None, DEMO)
     add_rule(store, everyone, [workshop.door], office_hours, DEMO)
     server_room = _add_door(store, doors.Door(name="Server room", mode="guard"))

@@ -23,7 +23,7 @@ Labels = TypeVar("Labels", bound=tuple[str, ...])
 
 
 class EventCounts:
-    """Since the first scrape, so that none has to count the whole log."""
+    """Counts events since the first scrape, so that no scrape reads the whole log."""
 
     def __init__(self) -> None:
         self._counts: Counter[tuple[int | None, str]] = Counter()

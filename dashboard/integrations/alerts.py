@@ -1,4 +1,4 @@
-"""Words an alarm as an alert for people."""
+"""Writes the text of an alert, and sends it."""
 
 from dashboard.integrations.records import picture_of_event
 from shared.alerts.sending import send_alert

@@ -28,7 +28,7 @@ class Topics:
 
 
 def site_messages(topics: Topics, deciding: bool, alarms: int) -> Iterator[tuple[str, str]]:
-    """Retained topics and their payloads."""
+    """Returns the retained topics and their payloads."""
     device = _Device(topics, "site", "Facegate")
     yield device.state(recognizer=deciding, alarm=alarms > 0)
     yield device.sensor("recognizer", "Recognizer", device_class="running")
@@ -38,7 +38,7 @@ def site_messages(topics: Topics, deciding: bool, alarms: int) -> Iterator[tuple
 def door_messages(
     topics: Topics, door: DoorRecord, has_contact: bool, pictures: bool, press: str | None
 ) -> Iterator[tuple[str, str]]:
-    """Retained, so no person is named. `press` is what the unlock button sends, if there is one."""
+    """These messages are retained, so they name nobody. `press` is what the unlock button sends."""
     device = _Device(topics, door.id, door.name)
     yield device.state(
         online=door.online,

@@ -40,7 +40,7 @@ MOST_LEFTOVERS = 10_000
 
 
 class Bridge:
-    """Follows the settings: it has a link while Home Assistant is switched on."""
+    """Keeps a connection open while Home Assistant is switched on."""
 
     def __init__(self, recognizer_client: RecognizerClient, status: Callable[[], Status | None]) -> None:
         self._recognizer_client = recognizer_client
@@ -49,7 +49,7 @@ class Bridge:
         self._limiter = RateLimiter()
 
     def keep_up(self, store: Store) -> float:
-        """Says how many seconds to wait before the next call."""
+        """Returns how many seconds to wait before the next call."""
         settings = read_home_assistant(store)
         if self._link and not self._link.suits(settings):
             self._link.withdraw()
@@ -83,7 +83,7 @@ class Bridge:
 
 
 class Link:
-    """One broker and prefix. The `_on_` methods run on the network thread, and only leave notes."""
+    """A connection to one broker. The `_on_` methods run on the network thread, and only queue work."""
 
     def __init__(self, store: Store, settings: HomeAssistant) -> None:
         self._settings = settings
@@ -128,7 +128,7 @@ class Link:
         self._retain({**wanted, topics.online: "online"})
 
     def tell_events(self, store: Store, pictures: bool) -> None:
-        """Never retained, and never sent late: an automation acts on an event as if it happened now."""
+        """Events are never retained or sent late, because an automation takes each one as new."""
         for event in events_after(store, self._told_through):
             self._told_through = event.id
             if event.door is None:

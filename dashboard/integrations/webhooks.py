@@ -43,7 +43,7 @@ class Rejected(Refusal):
     """The endpoint is there, and may well take other messages."""
 
 
-class Courier:
+class QueueSender:
     """Works through the queue of one webhook or alert channel."""
 
     def __init__(self, webhook: Webhook) -> None:
@@ -51,7 +51,7 @@ class Courier:
         self._pause = 0.0
 
     def deliver_next(self, store: Store) -> float:
-        """Says how many seconds to wait before the next call."""
+        """Returns how many seconds to wait before the next call."""
         webhook, now = self._webhook, time.time()
         delivery = webhooks.next_delivery(store, webhook.id, now)
         if delivery is None or (event := find_event(store, delivery.event)) is None:

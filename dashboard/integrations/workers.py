@@ -1,4 +1,4 @@
-"""The threads behind the integrations: one fills the queues, one per webhook sends, one serves the broker."""
+"""Runs the integrations' threads: one fills the queues, one sends each queue, and one serves the broker."""
 
 import logging
 import threading
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from dashboard.integrations.home_assistant import Bridge
-from dashboard.integrations.webhooks import IDLE_SECONDS, Courier
+from dashboard.integrations.webhooks import IDLE_SECONDS, QueueSender
 from shared.home import Home
 from shared.messages.recognizer_client import RecognizerClient
 from shared.messages.staff import Status
@@ -68,7 +68,7 @@ class Dispatch:
         for removed in self._workers.keys() - wanted.keys():
             self._workers.pop(removed).stopping.set()
         for added in wanted.keys() - self._workers.keys():
-            self._workers[added] = Worker(store.home, "webhook", Courier(wanted[added]).deliver_next)
+            self._workers[added] = Worker(store.home, "webhook", QueueSender(wanted[added]).deliver_next)
         now = time.time()
         webhooks.queue_new_events(store, now)
         webhooks.escalate_overdue_alarms(store, now)

@@ -105,7 +105,7 @@ def acknowledge() -> ResponseReturnValue:
 
 
 def _chosen_door() -> Door | None:
-    """None for all of them."""
+    """Returns None if all doors are chosen."""
     return None if forms.text("door") == ALL else get_door(current_store(), forms.required("door", int))
 
 

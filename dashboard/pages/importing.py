@@ -1,4 +1,4 @@
-"""Bulk import. The browser sends the files to preview and again to commit, so none is kept between."""
+"""Bulk import. The browser sends the files to preview and again to commit, so the server keeps none."""
 
 import hashlib
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The live page, and the pulse by which every open page learns that something has changed."""
+"""The live page, and the route that open pages poll for changes."""
 
 import hashlib
 import time
@@ -93,7 +93,7 @@ def banners() -> str:
 @blueprint.get("/live/pulse")
 @allow("account")
 def pulse() -> dict[str, object]:
-    """Asked twice a second by every open page. The stamp changes whenever a live part may have."""
+    """Every open page asks twice a second. A new stamp tells it to refresh its live parts."""
     store, status = current_store(), parts().watch.status
     newest, alarms, calls = newest_event_id(store), open_alarms(store), open_calls(store)
     state = (

@@ -100,6 +100,13 @@ def end_evacuation(store: Store, actor: str) -> bool:
     return bool(holds)
 
 
+def end_holds(store: Store, door: int | None, actor: str) -> None:
+    """Ends the holds of one door or of all. An evacuation that has no door left ends too."""
+    if door is None or evacuation_holds(store).keys() == {door}:
+        end_evacuation(store, actor)
+    remove_holds(store, door)
+
+
 def evacuation_holds(store: Store) -> dict[int, StaffHold]:
     return {door: hold for door, hold in staff_holds(store, time.time()).items() if hold.until is None}
 

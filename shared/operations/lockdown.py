@@ -5,13 +5,13 @@ import sqlite3
 
 from shared.errors import Refusal
 from shared.home import Home
+from shared.operations.holds import end_holds
 from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log import audit, events
 from shared.store.log.notices import notice
 from shared.store.opening import open_store
 from shared.store.site.doors import door_names
-from shared.store.site.holds import remove_holds
 from shared.store.site.lockdown import ALL, BEGAN, ENDED, locked_down
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,6 @@ def end_lockdown(store: Store, door: int | None, actor: str) -> None:
 
 def _record(store: Store, door: int | None, actor: str, action: str, reason: Reason) -> None:
     # A door that staff held open must not spring open again when the lockdown ends.
-    remove_holds(store, door)
+    end_holds(store, door, actor)
     audit.record(store, actor, action, "door", door or ALL, name=door_names(store).get(door or 0, ""))
     events.add_event(store, notice(door, reason, actor=actor))

@@ -136,6 +136,11 @@ def test_an_evacuation_releases_the_marked_doors_and_says_which_it_could_not(sit
     assert [(row.door, row.alarm) for row in rows] == [(None, True), (1, False), (2, False), (None, False)]
     assert site.relays[3].changes == []
 
+    site.commands.text("evacuation", "on")
+    for door, times_ended in (("1", 1), ("2", 2)):
+        site.commands.text("lockdown", "on", "--door", door)
+        assert len(site.logged(Reason.EVACUATION_ENDED)) == times_ended
+
 
 def test_a_guard_holds_evacuates_and_tests_a_failing_lock_in_the_browser(site, program):
     add_account(site.store, "gina", "administrator", PASSWORD, "test")

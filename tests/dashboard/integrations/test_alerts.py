@@ -11,7 +11,7 @@ from dashboards import admin, app  # noqa: F401
 from other_systems import Receiver, Trickler, api_client, log_alarm, log_event
 from sites import free_port, orl_face
 
-from dashboard.integrations.webhooks import Courier
+from dashboard.integrations.webhooks import QueueSender
 from shared.alerts import sending
 from shared.reasons import Reason, Result
 from shared.store.integrations import webhooks
@@ -42,7 +42,7 @@ def deliver(store):
     webhooks.escalate_overdue_alarms(store, now)
     for channel in webhooks.alert_channels(store):
         for _ in range(webhooks.waiting_deliveries(store, channel.id)):
-            Courier(channel).deliver_next(store)
+            QueueSender(channel).deliver_next(store)
 
 
 def test_mail_carries_the_chosen_kinds_of_alarm_and_a_face_only_where_asked_for(store, mailbox):

@@ -7,7 +7,7 @@ import pytest
 from other_systems import Receiver, Trickler, log_alarm, log_event
 from sites import free_port, orl_face, wait_for
 
-from dashboard.integrations.webhooks import Courier, EndpointDown, Rejected, send_test
+from dashboard.integrations.webhooks import EndpointDown, QueueSender, Rejected, send_test
 from dashboard.integrations.workers import running_integrations
 from recognizer.people.erase import erase_person
 from shared.errors import Refusal
@@ -38,7 +38,7 @@ def running(store):
 def deliver(store, webhook):
     """One pass over all that is due. Gives the pauses that the courier asked for."""
     webhooks.queue_new_events(store, time.time())
-    courier = Courier(webhook)
+    courier = QueueSender(webhook)
     return [courier.deliver_next(store) for _ in range(webhooks.waiting_deliveries(store, webhook.id))]
 
 
