@@ -50,7 +50,7 @@ def test_a_guards_shift(tmp_path, program):
     with RunningSite(tmp_path) as site, browser_page(program) as page:
         ann = site.enrol(KNOWN, "Ann O'Neil")
         add_account(site.store, "root", "administrator", PASSWORD, "test")
-        add_account(site.store, "gus", "guard", PASSWORD, "test")
+        add_account(site.store, "gus", "guard", PASSWORD, "test", history=True)
         page.add_init_script("OscillatorNode.prototype.start = () => (window.hasSounded = true)")
         page.add_init_script("OscillatorNode.prototype.stop = () => {}")
         with serving(site.home, 0, None) as address:
@@ -204,9 +204,9 @@ def enrol_from_a_group_photo(page):
 def import_a_list(page, folder):
     (folder / "photos").mkdir()
     (folder / "photos" / "E1.jpg").write_bytes(orl_jpeg(20, 1))
-    (folder / "staff.csv").write_text("Staff id,Name,Consent\nE1,Cy,Contract\n")
+    (folder / "staff.csv").write_text("Staff id,Name,Consent\nE1,Cy,yes\n")
     page.goto(urljoin(page.url, "/people/import"))
-    page.get_by_label("The spreadsheet").set_input_files(folder / "staff.csv")
+    page.get_by_label("The staff list").set_input_files(folder / "staff.csv")
     page.get_by_label("A folder of photos").set_input_files(folder / "photos")
     press(page, "Preview")
     press(page.locator("#report"), "Import")
