@@ -17,7 +17,7 @@ from shared.vision.crop import FaceCrop
 
 FACES_PER_DOOR = 12
 PATIENCE_SECONDS = 0.5
-ROUND_SECONDS = 3.0  # someone who is still there after this long gets another chance
+ROUND_SECONDS = 4.0  # someone who is still there after this long gets another chance
 
 
 class TrackKey(NamedTuple):
