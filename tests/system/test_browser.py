@@ -59,6 +59,7 @@ def test_a_guards_shift(tmp_path, program):
             watch_a_visit_and_an_alarm(page, site)
             open_and_lock_down(page, site)
             look_up_and_review(page, site, ann)
+            page.wait_for_load_state()  # or the server stops before the page has its scripts
         expect(page.get_by_text("No connection to Facegate")).to_be_visible()
 
 
