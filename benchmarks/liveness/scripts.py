@@ -128,7 +128,9 @@ def lens_covered_and_then_an_empty_picture(own: Recording, other: Recording, ran
 
 def small_cut_out(own: Recording, other: Recording, _: Random) -> Clip:
     poses = ((0.4 + number / 300, 4 * np.sin(number / 3), 150 - number) for number in range(60))
-    return other.scene, (pasted(other.scene, own.frames[0], own.outline, *pose) for pose in poses)
+    # A lens averages the detail that is too fine for its pixels. Shrinking alone would make it shimmer.
+    sheet = np.asarray(cv2.GaussianBlur(own.frames[0], (0, 0), 0.9), np.float32)
+    return other.scene, (pasted(other.scene, sheet, own.outline, *pose) for pose in poses)
 
 
 def cut_out_swung_before_a_wide_lens(own: Recording, other: Recording, _: Random) -> Clip:

@@ -31,6 +31,7 @@ LASTING_SECONDS = 4 * 3600.0  # after which a new poster or a moved chair become
 MOST_LIGHTINGS = 6
 
 _EMPTY = 0.85  # the share of cells that agree when nobody is in view
+_AROUND_A_GAP = 0.7  # the share that must agree there, since an arm may have reached out of the gap
 _QUIET_LEVELS = 6
 _FOLLOW_SHARE = 0.2
 _OTHER_LIGHTING = 0.25  # the change of exposure from which a view is remembered by itself
@@ -144,6 +145,10 @@ class KnownScene:
     def _fill_gaps(self, frame: Picture, view: View) -> None:
         """Learns what people hid when the scene was learned, once they have gone."""
         if self._known is None or self._last is None or not (gaps := self._known.gaps).any():
+            return
+        # A picture that is held over a gap also hides the scene around it.
+        around = cv2.dilate(gaps.view(np.uint8), np.ones((5, 5), np.uint8)).astype(bool) & ~gaps
+        if share_of(compare(self._known, view, ~gaps).same, around) < _AROUND_A_GAP:
             return
         if (seen := _compared(self._last, view)) and share_of(seen.same, gaps) >= _EMPTY:
             empty = self._without_faces(frame).exposed(-self._exposure)

@@ -30,7 +30,11 @@ _LEAST_TRAVEL = 0.12  # a face that has moved less cannot have bent
 # A crop's size is rounded to whole pixels, so a picture on a stand seems to move by up to half a pixel.
 _STILL_TRAVEL, _CLEAR_TRAVEL = 0.6, 1.5
 _MOST_MISFIT = 0.9  # beyond it, two patches differ too much to be aligned
+# A wide lens bends even a flat sheet, by this share of how far the sheet moves across the view.
+_LENS_BEND = 0.002
+_FARTHEST_TRAVEL = 20  # a face that has moved farther is compared from its new place
 _AVERAGED = 3
+_AVERAGES_WEIGHT = 1.12  # averaging also smooths the flaws of compression, so a bend there counts for more
 _FRAMES_TO_BE_FLAT = 4
 
 _GRID = (np.mgrid[: _SIDE // _BLOCK, : _SIDE // _BLOCK] + 0.5) * 2 * _BLOCK / _SIDE - 1
@@ -126,28 +130,38 @@ class MovementWatch:
         self._began_at = min(self._began_at, now)
         aligned = _aligned(self._first, patch) if self._first else None
         if aligned is None:
-            self._first, self._earliest, self._aligned = patch, [patch.contrast], 1
-            self._latest = deque([patch.contrast], _AVERAGED)
+            self._start_from(patch)
             return
         contrast, travel = aligned
-        pairs = [(self._earliest[0], contrast), (self._latest[-1], contrast)][: self._aligned]
-        self._latest.append(contrast)
-        self._earliest += [contrast][: _AVERAGED - len(self._earliest)]
-        self._aligned += 1
-        # In dim light, a slow turn of the head shows only between averages of several frames.
-        if (count := min(_AVERAGED, self._aligned // 2)) > 1:
-            pairs.append(
-                (np.mean(self._earliest[:count], axis=0), np.mean(list(self._latest)[-count:], axis=0))
-            )
-
         self._travel = max(self._travel, travel)
         # A small face is enlarged into its patch, and the flaws of compression with it.
-        floor = _FLAT_FLOOR * max(1.0, 0.85 * _SIDE / patch.square[2])
-        bent = max(bending(*pair, floor) for pair in pairs) if self._travel >= _LEAST_TRAVEL else 0.0
+        compression = _FLAT_FLOOR * max(1.0, 0.85 * _SIDE / patch.square[2])
+        bent = self._bend_with(contrast, math.hypot(compression, _LENS_BEND * travel))
         slight = bent > 1 and now - self._began_at < PATIENT_SECONDS
         self._slight_bends += slight
         if bent > _CLEAR_BEND or (slight and self._slight_bends > 1):
             self._lively_at = now
+        if travel > _FARTHEST_TRAVEL:
+            self._start_from(patch)
+
+    def _start_from(self, patch: FacePatch) -> None:
+        self._first, self._earliest, self._aligned = patch, [patch.contrast], 1
+        self._latest = deque([patch.contrast], _AVERAGED)
+
+    def _bend_with(self, contrast: Floats, floor: float) -> float:
+        """Keeps an aligned patch, and returns its greatest bend against the earlier ones."""
+        pairs = [(self._earliest[0], contrast), (self._latest[-1], contrast)][: self._aligned]
+        self._latest.append(contrast)
+        self._earliest += [contrast][: _AVERAGED - len(self._earliest)]
+        self._aligned += 1
+        if self._travel < _LEAST_TRAVEL:
+            return 0.0
+        bends = [bending(*pair, floor) for pair in pairs]
+        # In dim light, a slow turn of the head shows only between averages of several frames.
+        if (count := min(_AVERAGED, self._aligned // 2)) > 1:
+            before, after = self._earliest[:count], list(self._latest)[-count:]
+            bends.append(_AVERAGES_WEIGHT * bending(np.mean(before, axis=0), np.mean(after, axis=0), floor))
+        return max(bends)
 
 
 def _aligned(first: FacePatch, patch: FacePatch) -> tuple[Floats, float] | None:

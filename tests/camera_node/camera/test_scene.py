@@ -137,6 +137,14 @@ def test_what_a_distant_person_hid_is_learned_once_they_leave():
     assert doorway.show(room(), 3).admits(with_figure(room()))
 
 
+def test_a_picture_is_not_learned_in_place_of_what_a_distant_person_hid():
+    doorway = Doorway().show(room(), 2, [(145.0, 90.0, 30.0, 36.0)])
+    held = room()
+    held[40:, 95:225] = room(1)[40:, 95:225]
+    assert doorway.show(held, 60).scene.views[-1].gaps.any()
+    assert not doorway.show(room(), 3).scene.views[-1].gaps.any()
+
+
 def test_a_face_that_was_there_from_the_start_has_no_scene_however_small():
     watcher = Watcher(Finds((20.0, 20.0, 50.0, 50.0)), Camera())
     faces = [face for second in range(10) for face in watcher.look(filmed(room()), second * 0.6)]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sights import BOX, moved_face
 
+from benchmarks.liveness.stage import through_a_wide_lens
 from recognizer.describe.describer import surroundings_of
 from recognizer.liveness.movement import MovementWatch, patch_of
 from shared.cues import Movement
@@ -40,6 +41,18 @@ def test_a_sheet_is_never_lively_however_it_is_moved_tilted_and_lit(noise):
     found = watched(pictures, jittered(40))
     assert Movement.LIVELY not in found
     assert Movement.FLAT in found
+
+
+@pytest.mark.parametrize("step", [8, 60])
+def test_a_sheet_that_is_swung_before_a_wide_lens_is_not_lively(step):
+    watch, (left, top, width, height) = MovementWatch(), BOX
+    for number, right in enumerate(range(-120, 121, step)):
+        sheet = np.zeros((480, 640, 3), np.float32)
+        sheet[152:328, 232 + right : 408 + right] = moved_face(seed=number)
+        frame = through_a_wide_lens(sheet).clip(0, 255).astype(np.uint8)
+        box = (232 + left + right / (1 + 0.2 * (right / 320) ** 2), 152 + top, width, height)
+        watch.add(patch_of(frame, box, box), number / 10)
+        assert watch.movement(number / 10) is not Movement.LIVELY
 
 
 def test_a_picture_on_a_stand_is_still_though_its_screen_flickers():
