@@ -34,6 +34,7 @@ function patch(part, fresh) {
   });
   // A card with a half-written note stays, though newer alarms have taken its place or a colleague has closed it.
   const pushedOut = old.filter((one) => !wanted.includes(one) && hasNote(one));
+  for (const one of old) one.classList.toggle("kept-for-note", pushedOut.includes(one));
   wanted.push(...pushedOut);
   if (pushedOut.length) complete = false;
   const typingIn = part.contains(document.activeElement) && document.activeElement;

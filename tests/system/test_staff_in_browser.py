@@ -128,6 +128,8 @@ def test_a_half_written_note_outlives_newer_alarms_and_a_colleagues_note(store, 
     gus.keyboard.press("Enter")
     expect(card).to_contain_text("has already acknowledged")
     expect(card.get_by_label("Note")).to_have_value("The cleaner, with a key")
+    card.get_by_label("Note").clear()
+    expect(card).to_be_hidden()
     assert find_alarm(store, first).note == "Checked"
 
 
