@@ -50,6 +50,19 @@ def test_a_card_stored_as_it_was_typed_is_found_by_every_spelling():
         assert all(matching([one], digests) == [one] for one in stored)
 
 
+@pytest.mark.parametrize(
+    ("number", "typed"),
+    [
+        ("10", "0010 00000000000010 0000000000000010 00000000000000000010 0xa 0a 00000a 0000000a 000000000a"),
+        ("10", "0000000000000a 000000000000000a 00-00-0a"),
+        ("2748", "0abc 0a:bc"),
+        ("65538", "1,2 1,00002 001,00002 00001,00002"),
+    ],
+)
+def test_a_card_is_looked_for_with_each_usual_padding(number, typed):
+    assert set(typed.split()) <= set(spellings(number))
+
+
 @given(st.integers(1, 2**56), st.integers(1, 2**56))
 def test_no_spelling_belongs_to_two_cards(one, other):
     assert one == other or not set(spellings(str(one))) & set(spellings(str(other)))
@@ -123,7 +136,7 @@ def test_a_placeholder_is_no_card(typed):
         typed_card_number(typed)
 
 
-@pytest.mark.parametrize("typed", ["1.23E+11", "4521.0", "8,099,455", "4E+09"])
+@pytest.mark.parametrize("typed", ["1.23E+11", "4521.0", "8,099,455", "8’099’455", "4E+09"])
 def test_a_card_that_a_spreadsheet_spoiled_is_refused(typed):
     with pytest.raises(Refusal, match="format the column as text"):
         typed_card_number(typed)

@@ -39,6 +39,7 @@ def test_a_night_follows_the_wall_clock_across_both_clock_changes(saturday, hour
     [
         ("sat 22:00-02:30", "22:00 CEST", "02:29 CEST", 270),
         ("sat 22:00-03:00", "22:00 CEST", "02:59 CET", 360),
+        ("sat 22:00-02:59", "22:00 CEST", "02:58 CEST", 299),
         ("sun 02:10-02:20", "02:10 CEST", "02:19 CEST", 10),
         ("sun 02:30-06:00", "02:30 CEST", "05:59 CET", 270),
     ],
