@@ -21,7 +21,7 @@ from shared.store.site.settings import read_site
 
 @click.group()
 def group() -> None:
-    """Groups of people, which rules are about."""
+    """Groups of people. Rules give access to groups."""
 
 
 @group.command("list")

@@ -26,7 +26,7 @@ _history_option = click.option(
 
 @click.group()
 def account() -> None:
-    """Keep the dashboard's accounts and their sessions."""
+    """Manage the dashboard's accounts and their sessions."""
 
 
 @account.command()
@@ -53,7 +53,7 @@ def list_accounts(as_json: bool) -> None:
 @click.argument("name")
 @click.option("--role", type=_ROLE)
 @_history_option
-@click.option("--blocked/--unblocked", default=None, help="Keep an account from the provider out.")
+@click.option("--blocked/--unblocked", default=None, help="Block a single sign-on account.")
 @json_option
 def change(name: str, as_json: bool, **options: object) -> None:
     """Change an account. It applies from the account's next request."""

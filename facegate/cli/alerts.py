@@ -71,7 +71,7 @@ def test(name: str) -> None:
 @alert.command()
 @click.argument("name")
 def remove(name: str) -> None:
-    """Remove an alert channel, with whatever it still had to be sent."""
+    """Remove an alert channel, with its unsent messages."""
     store = current_store()
     remove_alert_channel(store, pick(alert_channels(store), name, "alert channel").id, COMMAND_LINE)
     click.echo("Removed.")

@@ -70,7 +70,7 @@ def nightly_copy(folder: Path | None, encrypt: bool, off: bool, as_json: bool) -
 def restore(file: Path, give_back: bool, as_json: bool) -> None:
     """Put a backup in place of this site, which is saved first.
 
-    Stop Facegate before. What was taken away since the backup stays away, and the erased stay erased.
+    Stop Facegate first. Access that was removed since the backup stays removed. Erased people stay erased.
     """
     from recognizer.people.erase import face_search  # the other commands here start without SciPy
 
@@ -94,7 +94,7 @@ def restore(file: Path, give_back: bool, as_json: bool) -> None:
 @click.command()
 @json_option
 def verify(as_json: bool) -> None:
-    """Check that the log is unaltered and the database sound."""
+    """Check that the log is unaltered and the database is intact."""
     from recognizer.verification import site_faults  # the other commands here start without SciPy
 
     faults = site_faults(current_store())
@@ -112,7 +112,7 @@ def confirm() -> None:
 @confirm.command("clock")
 @json_option
 def confirm_the_clock(as_json: bool) -> None:
-    """Say that the clock is right although it jumped. What is past its period then expires."""
+    """Say that the clock is right although it jumped. Data past its retention period then expires."""
     confirm_clock(current_store(), COMMAND_LINE)
     now = datetime.now(UTC)
     emit(as_json, {"now": now.isoformat()}, f"The clock is trusted: it is {now:%Y-%m-%d %H:%M} UTC.")

@@ -31,7 +31,7 @@ _label_option = click.option("--label", help="Tells a person's badges apart. Def
 def badge() -> None:
     """Give out badges, and mark them as lost or returned.
 
-    BADGE is a card's number in any spelling, or '#' and the id that `list` shows. The id also reaches a PIN.
+    BADGE is a card's number in any spelling, or '#' and the id that `list` shows. A PIN has an id too.
     """
 
 

@@ -40,7 +40,7 @@ def _camera_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--rotation", type=click.Choice([0, 90, 180, 270]), help="Clockwise, to make it upright."
         ),
-        click.option("--smallest-face", type=int, metavar="PIXELS", help="Smaller faces are passed over."),
+        click.option("--smallest-face", type=int, metavar="PIXELS", help="Smaller faces are ignored."),
         click.option(
             "--region",
             callback=_read_region,
@@ -111,7 +111,7 @@ def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
 @click.option("--remote/--local", default=None, help="Whether it runs on another machine.")
 @_camera_options
 def set_camera(name: str, new_name: str | None, remote: bool | None, **options: Any) -> None:
-    """Change a camera. A running one takes it up at once."""
+    """Change a camera. The change applies at once."""
     store, changes = current_store(), given({"name": new_name, "remote": remote} | options)
     if not changes:
         raise Refusal("name something to change: see `facegate cameras set --help`")
@@ -122,7 +122,7 @@ def set_camera(name: str, new_name: str | None, remote: bool | None, **options: 
 @cameras.command("accept-view")
 @click.argument("name", metavar="CAMERA")
 def accept_view(name: str) -> None:
-    """Have a camera learn its scene anew, after it was moved. First check that no picture is before it."""
+    """Make a moved camera learn its scene again. First check that it shows the real doorway."""
     store = current_store()
     node = operations.accept_view(store, find_camera(store, name).id, COMMAND_LINE)
     click.echo(f'"{node.name}" learns its view as soon as it runs and the doorway is empty.')

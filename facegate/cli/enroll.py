@@ -40,7 +40,7 @@ def chosen_groups(store: Store, typed: Sequence[str]) -> list[int] | None:
 @click.argument("paths", metavar="FOLDER | PHOTO...", nargs=-1, required=True, type=Path)
 @click.option("--name", help="Enrol one person from these photos, or add them to person '#7'.")
 @click.option("--consent", required=True, metavar="NOTE", help="How they agreed, such as 'signed form'.")
-@click.option("--staff-id", help="With --name. Tells people of one name apart.")
+@click.option("--staff-id", help="With --name. Distinguishes people with the same name.")
 @group_option
 @click.option(
     "--same-person", is_flag=True, help="With --name: the photos that were held do show this person."
@@ -58,7 +58,7 @@ def enroll(
     """Enrol people from photos.
 
     FOLDER holds one sub-folder per person, named after them. Each photo that cannot be used is named with
-    its cause, and the rest are kept. Photos that are enrolled already are passed over.
+    its cause, and the rest are kept. Photos that are enrolled already are skipped.
     """
     if staff_id and name is None:
         raise Refusal("--staff-id needs --name; for many people with staff ids, use `facegate import`")

@@ -39,7 +39,7 @@ def evaluate(folder: Path, html: Path | None, compare: bool, as_json: bool) -> N
     """Measure misses and false grants on your own photos, or liveness on your own clips.
 
     FOLDER holds enroll/, probes/ and strangers/, or just a folder per person, of whom a quarter at a time
-    are left out as strangers. The site lends its model and its false-grant target; nobody is added to it.
+    are left out as strangers. It uses the site's model and false-grant target, and enrols nobody.
 
     For liveness, FOLDER holds live/ and a folder for each kind of attack, with clips that begin with the
     empty doorway.

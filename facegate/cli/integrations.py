@@ -33,7 +33,7 @@ def webhook() -> None:
     type=click.Choice(["events", "alarms", "escalations"], case_sensitive=False),
     default="events",
     show_default=True,
-    help="Each includes those after it.",
+    help="Each choice includes the later ones.",
 )
 @pictures_option
 @json_option
@@ -78,7 +78,7 @@ def test_webhook(name: str) -> None:
 @webhook.command("remove")
 @click.argument("name")
 def remove_webhook(name: str) -> None:
-    """Remove a webhook, with whatever it still had to be sent."""
+    """Remove a webhook, with its unsent messages."""
     store = current_store()
     chosen = names.pick(webhooks.all_webhooks(store), name, "webhook")
     operations.remove_webhook(store, chosen.id, COMMAND_LINE)
@@ -105,7 +105,7 @@ def home_assistant() -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: 1883, or 8883 with --tls.")
 @click.option("--username", default="")
 @click.option(
-    "--password", envvar="FACEGATE_MQTT_PASSWORD", help="Or FACEGATE_MQTT_PASSWORD; else it is asked."
+    "--password", envvar="FACEGATE_MQTT_PASSWORD", help="Or FACEGATE_MQTT_PASSWORD. Asks if neither is given."
 )
 @click.option("--tls", is_flag=True)
 @click.option("--ca-file", type=click.Path(exists=True, dir_okay=False, resolve_path=True))
@@ -143,7 +143,7 @@ def switch_off() -> None:
 @home_assistant.command("show")
 @json_option
 def show_home_assistant(as_json: bool) -> None:
-    """Show the settings, and how the link last was."""
+    """Show the settings, and the last state of the connection."""
     store = current_store()
     settings = read_home_assistant(store)
     row = {

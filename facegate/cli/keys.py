@@ -29,7 +29,7 @@ _ALWAYS = (
 def replace_site_keys(as_json: bool) -> None:
     """Replace every device key, broker password and certificate.
 
-    Use it after a backup was lost or stolen. Stop Facegate before. People, badges, PINs and the log stay.
+    Use it after a backup was lost or stolen. Stop Facegate first. People, badges, PINs and the log stay.
     """
     store, purpose = current_store(), "replace the keys"
     read_settings(store.home)  # a mistake in that file is named before anything changes

@@ -22,7 +22,7 @@ PORT = click.IntRange(1, 65535)
 @click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--host", required=True, help="The name or address by which other machines reach this one.")
 @click.option("--port", type=PORT, help="Default: 8883, or 1883 without TLS.")
-@click.option("--no-tls", is_flag=True, help="Logins and relay commands then cross the network readable.")
+@click.option("--no-tls", is_flag=True, help="Logins and relay commands then cross the network unencrypted.")
 @click.option("--plain-port", type=PORT, help="A second port, without TLS, for relays that have none.")
 @click.option(
     "--device",

@@ -35,7 +35,7 @@ SECTIONS = {
         "person": ("people", "List, show, add, change and export people."),
         "badge": ("badges", "Give out badges, and mark them as lost or returned."),
         "pass": ("passes", "Issue and end visitors' passes."),
-        "erase": ("people", "Erase a person for good, from the nightly backups too."),
+        "erase": ("people", "Erase a person permanently, from the nightly backups too."),
     },
     "Recognition": {
         "identify": ("identify", "Say who is in each photo, or folder of photos."),
@@ -46,7 +46,7 @@ SECTIONS = {
         "evaluate": ("evaluate", "Measure misses and false grants on your own photos."),
     },
     "Access": {
-        "group": ("access", "Groups of people, which rules are about."),
+        "group": ("access", "Groups of people. Rules give access to groups."),
         "schedule": ("access", "Weekly hours, in the site's time zone."),
         "holiday": ("holidays", "Days on which schedules stay closed."),
         "rule": ("access", "Rules, each of which lets a group use a door."),
@@ -81,13 +81,13 @@ SECTIONS = {
         "token": ("tokens", "Make and revoke tokens for the JSON API."),
     },
     "Upkeep": {
-        "account": ("accounts", "Keep the dashboard's accounts and their sessions."),
+        "account": ("accounts", "Manage the dashboard's accounts and their sessions."),
         "sign-in": ("sign_in", "Show how staff sign in, or change what the options name."),
         "backup": ("backups", "Save the whole site to one file, even while it runs."),
         "nightly-copy": ("backups", "Copy each night's backup to a second folder, or show where it goes."),
         "restore": ("backups", "Put a backup in place of this site, which is saved first."),
         "replace-keys": ("keys", "Replace every device key, broker password and certificate."),
-        "verify": ("backups", "Check that the log is unaltered and the database sound."),
+        "verify": ("backups", "Check that the log is unaltered and the database is intact."),
         "confirm": ("backups", "Say that the clock is right, or that you have reviewed a restore."),
     },
     "Research": {

@@ -186,7 +186,7 @@ def export(typed: str, file: Path, as_json: bool) -> None:
 @click.option("--face-only", is_flag=True, help="Keep the person, who then gets in by badge or PIN.")
 @json_option
 def erase(name: str, yes: bool, face_only: bool, as_json: bool) -> None:
-    """Erase a person for good, from the nightly backups too.
+    """Erase a person permanently, from the nightly backups too.
 
     NAME may also be a staff id. Their events stay, as anonymous records that a door opened.
     """

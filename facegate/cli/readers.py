@@ -26,7 +26,7 @@ from shared.store.site.readers import all_readers
 
 def _link_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
-        click.option("--name", help="Default: after its door."),
+        click.option("--name", help="Default: based on the door's name."),
         click.option("--osdp", "port", metavar="PORT", help="The serial port, such as /dev/ttyUSB0 or COM3."),
         click.option("--address", type=int, help="Its OSDP address. Default: 0."),
         click.option("--baud", type=click.Choice(get_args(Baud)), help="Default: 9600."),
@@ -80,7 +80,7 @@ def list_readers(as_json: bool) -> None:
 @click.option(
     "--offline/--no-offline",
     default=None,
-    help="Whether the door decides alone while cut off. Asks if not given.",
+    help="Whether the door decides offline while cut off. Asks if not given.",
 )
 @json_option
 def add_reader(door: str, offline: bool | None, as_json: bool, **options: Any) -> None:
@@ -110,7 +110,7 @@ def add_reader(door: str, offline: bool | None, as_json: bool, **options: Any) -
 @click.argument("typed", metavar="READER")
 @_link_options
 def set_reader(typed: str, **options: Any) -> None:
-    """Change a reader. A running node takes it up at once."""
+    """Change a reader. The change applies at once."""
     store, fields = current_store(), _fields(options)
     if not fields:
         raise Refusal("name something to change: see `facegate reader set --help`")
@@ -152,7 +152,7 @@ def key_reader(typed: str, yes: bool) -> None:
 @click.argument("typed", metavar="READER")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def remove_reader(typed: str, yes: bool) -> None:
-    """Remove a reader. One that has a key must be reset by its maker's means before it is used again."""
+    """Remove a reader. If it has a key, reset it as its maker describes before you use it again."""
     store = current_store()
     chosen = _find_reader(store, typed)
     if chosen.key and not yes:

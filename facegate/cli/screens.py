@@ -21,7 +21,7 @@ def screen() -> None:
 
 @screen.command("add")
 @click.argument("door")
-@click.option("--name", default="", help="Default: after the door.")
+@click.option("--name", default="", help="Default: based on the door's name.")
 @click.option("--language", default=TABLETS_OWN, show_default=True, help=LANGUAGE_HELP)
 @json_option
 def add_screen(door: str, name: str, language: str, as_json: bool) -> None:

@@ -158,9 +158,9 @@ def _measures_table(reading: str, results: Results) -> Table:
 def _omega_table(results: Results) -> Table:
     accuracy, _, _, fpr, *_ = PUBLISHED["PCA-ANFIS"]
     ways: dict[str, tuple[str, Callable[[Fold], float]]] = {
-        "ω midway in rehearsal (as above)": ("PCA-ANFIS", _midway),
-        "ω of least error in rehearsal": ("PCA-ANFIS", lambda fold: fold.rehearsal.best_omega()),
-        "ω at the paper's FPR in rehearsal": (
+        "ω midway in validation (as above)": ("PCA-ANFIS", _midway),
+        "ω of least error in validation": ("PCA-ANFIS", lambda fold: fold.rehearsal.best_omega()),
+        "ω at the paper's FPR in validation": (
             "PCA-ANFIS",
             lambda fold: float(np.quantile(fold.rehearsal.impostor, 1 - fpr)),
         ),
