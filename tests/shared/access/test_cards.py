@@ -128,6 +128,7 @@ def test_codes_are_hashed_as_the_first_release_stored_them(kind, cost):
         "0xFFFFFFFF",
         "0:0",
         "0 0",
+        "1:2:3",
         "",
     ],
 )
