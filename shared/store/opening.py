@@ -13,7 +13,7 @@ from shared.store.database import Store
 from shared.store.journal.file import journal_file
 from shared.store.journal.triggers import install_triggers, remove_triggers
 from shared.store.log import audit, chain
-from shared.store.maintenance import clock
+from shared.store.maintenance import clock, old_imports
 from shared.store.names import unaccented
 from shared.store.site import doors, settings
 
@@ -85,6 +85,9 @@ def _migrate(store: Store, may_set_up: bool) -> None:
             migrations.apply(store.db)
             if not applied:
                 _add_first_door(store)
+            elif old_imports.MIGRATION not in applied:
+                clock.doubted_since(store)  # or the new audit rows would vouch for a wrong clock
+                old_imports.withdraw_mistaken_access(store)
         store.execute("PRAGMA foreign_keys = ON")
     install_triggers(store)
 
