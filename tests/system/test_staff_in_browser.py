@@ -2,27 +2,34 @@
 
 import csv
 import re
+import time
 from contextlib import contextmanager
 
 import pytest
 from browser import browser_page
 from dashboards import PASSWORD, app_code
 from enrolled import enrol, visit
+from msgspec.structs import replace
 from other_systems import log_alarm, log_event
 from provider import SECRET, iam_configuration, iam_server, iam_server_port, register, user_in  # noqa: F401
 from sites import free_port, orl_face
 
+from dashboard import jobs
 from dashboard.server import serving
 from shared.operations.accounts import add_account
 from shared.operations.edits import Edit
 from shared.operations.home_assistant import change_home_assistant
+from shared.operations.models import promote_model, roll_back
 from shared.operations.passes import NewPass, end_pass, issue_pass, set_visitor_doors
 from shared.operations.people import add_person
+from shared.operations.settings import change_site
 from shared.reasons import Reason, Result
 from shared.roles import ROLES
 from shared.store.log.alarms import find_alarm
+from shared.store.log.events import note_lock_answer
 from shared.store.log.reviews import reviews_of
 from shared.store.people.people import Person
+from shared.store.site import models
 from shared.store.site.settings import read_site
 
 # ruff: noqa: F811
@@ -145,6 +152,53 @@ def test_a_second_guard_is_told_that_a_visit_is_reviewed_already(store, staff):
     expect(gil.locator("#toasts")).to_contain_text("has reviewed this meanwhile")
     expect(gil.get_by_role("button", name="Undo")).to_have_count(0)
     assert reviews_of(store, [event])[event].verdict == "confirmed"
+
+
+def test_the_log_marks_a_wrong_name_and_a_denial_undoes_the_whole_review_behind_it(store, staff):
+    ann = enrol(store, "Ann", 2)
+    hers = [visit(store, orl_face(2, photo), person=ann.id) for photo in (6, 7)]
+    note_lock_answer(store, hers[1], "failed")
+    gus = staff("gus")
+    gus.goto(f"/events/{hers[0]}")
+    press(gus, "Not this person")
+    expect(gus.get_by_role("button", name="Undo").first).to_be_visible()
+    denial = visit(store, orl_face(2, 7), candidate=ann.id, reason=Reason.MARKED_AS_ANOTHER)
+    gus.goto("/events")
+    for mark in ("Wrong name", "Lock failed", "Marked by staff as not Ann"):
+        expect(gus.locator("#sheet")).to_contain_text(mark)
+    gus.goto(f"/events/{denial}")
+    expect(gus.locator("#sheet")).to_contain_text("gus marked 1 visit as not Ann")
+    press(gus, "Undo all of it")
+    expect(gus.locator("#sheet")).to_contain_text("That review no longer counts")
+    assert reviews_of(store, hers) == {}
+
+
+def test_the_models_settings_and_audit_pages_say_what_is_so(store, staff):
+    change_site(store, "test", features_in_use="built-in")
+    model = promote_model(store, b"arrays", "built-in", "anfis", [], "test")
+    figures = {
+        "new": {"misses": 3, "probes": 60, "false_grants": 0, "strangers": 150},
+        "omega": 0.7,
+        "histogram": {"genuine": [0, 60], "stranger": [150, 0]},
+    }
+    run = models.add_run(store, "anfis", "test")
+    models.save_run(store, replace(run, state="promoted", figures=figures, model=model))
+    roll_back(store, "test")
+    ada = staff("ada", "administrator")
+    ada.goto("/models")
+    expect(ada.locator("#sheet")).to_contain_text(re.compile(r"Next retraining\s*Paused"))
+    for kind, words in (("genuine", "Enrolled people (60)"), ("stranger", "Strangers (150)")):
+        bar, label = ada.locator(f".{kind} rect").bounding_box(), ada.get_by_text(words).bounding_box()
+        assert bar["x"] < label["x"] + label["width"] / 2 < bar["x"] + bar["width"]
+
+    ada.goto("/settings")
+    expect(ada.locator("#sheet")).to_contain_text("not on this machine")
+    store.execute("UPDATE audit SET actor = 'someone else' WHERE id = 1")
+    check = {jobs.LOG_CHECK: jobs.storage_tasks()[jobs.LOG_CHECK]}
+    for night in (0, 1):
+        jobs.run_due_tasks(store, check, time.time() + night * 24 * 3600)
+    ada.goto("/audit")
+    expect(ada.locator("#sheet")).to_contain_text("audit: row 1 was changed")
 
 
 def test_an_export_follows_filters_that_are_typed_but_not_applied(store, staff):
