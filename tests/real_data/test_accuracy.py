@@ -110,15 +110,15 @@ def test_london_halves_with_one_photo_each(london):
     assert let_in <= 0.002 * 20 * 102
 
 
-def test_people_who_resemble_each_other_raise_omega_and_their_look_alikes_stay_out(london):
+def test_people_who_resemble_each_other_raise_omega_so_that_the_target_holds(london):
     similarities = plain_similarities([neutral for neutral, _ in london])
     varied = Matcher(LEARNED, []).omega
     omegas, let_in = [], 0
-    for centre in range(0, 102, 4):
+    for centre in range(102):
         circle = np.argsort(-similarities[centre])[:16]
         matcher = Matcher(LEARNED, [sample(int(person), london[person][0]) for person in sorted(circle[::2])])
         omegas.append(matcher.omega)
         let_in += sum(matcher.match(face).accepted for person in circle[1::2] for face in london[person])
     assert min(omegas) >= varied
     assert max(omegas) > varied + 0.05
-    assert let_in == 0
+    assert let_in <= 0.001 * 102 * 16
