@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Rate:
     def interval(self) -> tuple[float, float]:
         """The exact 95% confidence interval of Clopper and Pearson."""
         yes, no = self.count / self.repeats, (self.total - self.count) / self.repeats
-        low = betaincinv(yes, no + 1, 0.025) if yes else 0.0
-        high = betaincinv(yes + 1, no, 0.975) if no else 1.0
+        low = scipy.special.betaincinv(yes, no + 1, 0.025) if yes else 0.0
+        high = scipy.special.betaincinv(yes + 1, no, 0.975) if no else 1.0
         return float(low), float(high)
 
     def as_record(self) -> dict[str, object]:

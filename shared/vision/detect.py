@@ -113,7 +113,7 @@ class YuNet:
     def _search_in_tiles(self, picture: Picture) -> list[Detection]:
         """The network's memory grows with its input, so a large picture is searched a part at a time."""
         rows, columns = picture.shape[:2]
-        if rows * columns <= self._TILE**2 * 1.5:
+        if rows * columns <= self._TILE**2:
             self._whole.setInputSize((columns, rows))
             return self._search(self._whole, picture)
         # A face that is too large for the tiles' overlap is found in a smaller copy.

@@ -31,8 +31,9 @@ _OPENING = threading.Lock()
 class CompiledNetwork:
     """Takes a square picture and gives the network's output. Any thread may call it."""
 
-    def __init__(self, compiled: bytes) -> None:
-        self._compiled = compiled
+    def __init__(self, compiled: NDArray[np.uint8]) -> None:
+        # Given a tensor, OpenVINO reads the weights in place and makes no copy.
+        self._compiled = openvino.Tensor(compiled, shared_memory=True)
         self._turns = threading.Semaphore(cores())
         self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
         self._idle.put(self._new_request())
@@ -67,16 +68,16 @@ def _network(path: Path, input_name: str, side: int, quantized: bool) -> Compile
     for ingredient in (path, Path(__file__), Path(quantize.__file__)):
         recipe.update(ingredient.read_bytes())
     kept = platformdirs.user_cache_path("facegate", appauthor=False) / f"{recipe.hexdigest()[:32]}.compiled"
-    with suppress(OSError):
-        content = kept.read_bytes()
+    with suppress(OSError), kept.open("rb") as file:
+        digest, compiled = file.read(_DIGEST_BYTES), np.fromfile(file, np.uint8)
         # A damaged model would still run, and give wrong scores.
-        if hashlib.sha256(compiled := content[_DIGEST_BYTES:]).digest() == content[:_DIGEST_BYTES]:
+        if hashlib.sha256(compiled).digest() == digest:
             return CompiledNetwork(compiled)
-    compiled = _compile(path, input_name, side, quantized)
+    content = _compile(path, input_name, side, quantized)
     with suppress(OSError):
         kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_private(kept, hashlib.sha256(compiled).digest() + compiled)
-    return CompiledNetwork(compiled)
+        write_private(kept, hashlib.sha256(content).digest() + content)
+    return CompiledNetwork(np.frombuffer(content, np.uint8).copy())
 
 
 def _compile(path: Path, input_name: str, side: int, quantized: bool) -> bytes:
