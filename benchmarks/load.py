@@ -238,7 +238,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/ and models/")
     parser.add_argument("--nodes", type=int, default=200)
-    parser.add_argument("--rates", type=float, nargs="+", default=[2, 8, 12, 16, 20, 32, 48])
+    parser.add_argument("--rates", type=float, nargs="+", default=[2, 10, 15, 20, 30, 45])
     parser.add_argument("--seconds", type=float, default=15)
     parser.add_argument("--visits", type=int)
     options = parser.parse_args()
