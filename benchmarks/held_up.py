@@ -6,7 +6,7 @@ import cv2
 
 from camera_node.camera.sources import clip_frames
 from shared.vision.detect import Detector
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import centre_of
 
 # How much of the print is shown, in widths and heights of its face.

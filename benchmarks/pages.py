@@ -37,7 +37,7 @@ from shared.operations.signing_in import start_session
 from shared.store.maintenance.expiry import MOST_PICTURES
 from shared.store.opening import open_store
 from shared.store.site import doors
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 
 SMALL, LARGE = (1_000, 100), (1_000_000, 10_000)  # events, people
 DOORS, RECENT_EVENTS, RECENT_PEOPLE = 4, 1_000, 100

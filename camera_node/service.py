@@ -35,7 +35,7 @@ from shared.messages.node import (
 from shared.messages.offline import FIRST_OFFLINE_GRANT, CopyOffer, CopyPart
 from shared.messages.sealing import Identity, Welcome
 from shared.vision.model_files import ModelFiles
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 GREETING_SECONDS = 0.5
 

@@ -24,7 +24,7 @@ from recognizer.site import site_models
 from shared.errors import Refusal
 from shared.store.database import Store
 from shared.vision.crop import FaceCrop, region_inside
-from shared.vision.read import Picture, encode_jpeg
+from shared.vision.picture import Picture, encode_jpeg
 from shared.vision.scaling import Box, cut_square
 
 PORTRAIT_IN_FACES = 1.5

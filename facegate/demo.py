@@ -30,7 +30,7 @@ from shared.operations.settings import change_site
 from shared.store.database import Store
 from shared.store.people import people
 from shared.store.site import access, doors
-from shared.vision.read import Picture, encode_jpeg
+from shared.vision.picture import Picture, encode_jpeg
 
 DEMO = "demo"
 ENROLLED, STRANGERS = range(1, 31), range(31, 41)

@@ -17,7 +17,7 @@ from shared.store.site.doors import all_nodes
 from shared.store.site.lockdown import is_locked_down
 from shared.store.site.settings import read_site
 from shared.vision.model_files import ModelFiles, find_models
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 Frames = Iterable[tuple[float, Picture]]
 

@@ -27,7 +27,7 @@ from shared.store.database import Store
 from shared.store.log import events
 from shared.store.opening import open_store
 from shared.store.site import doors
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 from shared.wiring import Camera
 from tests.support import sites
 from tests.support.timed_relay import TimedRelay

@@ -4,12 +4,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import commands, frames, latency, memory, processes, scale
+from benchmarks.speed import commands, frames, latency, memory, processes, scale, stages
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.rows import table_of
 
 SECTIONS = {
     "frames": frames.whole_frames,
+    "stages": stages.rows,
     "visits": frames.whole_visits,
     "empty": frames.empty_scene,
     "processes": processes.rows,

@@ -19,7 +19,8 @@ from shared.reasons import Reason, Result
 from shared.store.log import events
 from shared.store.maintenance import expiry
 from shared.store.opening import open_store
-from shared.vision.read import encode_jpeg, files_under, read_photo
+from shared.vision.picture import encode_jpeg
+from shared.vision.read import files_under, read_photo
 from tests.support import sites
 
 EVENTS, EVENTS_PER_PICTURE = 50_000, 25

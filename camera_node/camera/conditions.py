@@ -6,7 +6,7 @@ import cv2
 
 from shared.cues import Placement, Position
 from shared.messages.health import FaceLight, FaceSize
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import cut_square, side_of, square_around, to_grey
 
 VISITS_KEPT = 9

@@ -9,7 +9,7 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from shared.errors import Refusal
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 MOST_PIXELS = 36_000_000  # 8K
 

@@ -15,7 +15,7 @@ from camera_node.camera.sources import clip_frames, live_frames
 from shared.errors import Refusal
 from shared.messages.health import CameraState
 from shared.sources import hide_password, is_live
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 log = logging.getLogger(__name__)
 

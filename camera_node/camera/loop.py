@@ -17,7 +17,7 @@ from shared.messages.health import CameraState, SceneHealth
 from shared.messages.node import Face, Verdict, VisitEnded
 from shared.vision.detect import open_detector
 from shared.vision.model_files import ModelFiles
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 from shared.vision.scaling import scaled
 from shared.wiring import Camera
 

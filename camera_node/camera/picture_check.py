@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from shared.messages.health import CameraState
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import resized, to_grey
 
 CHECK_SECONDS = 0.5

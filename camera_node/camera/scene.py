@@ -15,7 +15,7 @@ from camera_node.camera.view import Cells, Comparison, View, compare, regions_of
 from shared.cues import Placement
 from shared.messages.health import SceneState
 from shared.vision.detect import Detector
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, resized, side_of, square_around
 
 CHECK_SECONDS = 0.45

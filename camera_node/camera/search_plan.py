@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, centre_of, resized, side_of, to_grey
 
 PART_SECONDS = 0.25  # the least time between searches of what has changed, away from the people followed

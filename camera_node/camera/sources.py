@@ -14,7 +14,7 @@ from camera_node.camera.decoding import FrameGap, FramePicker, VideoDecoder, eve
 from camera_node.camera.stream import stream_pictures
 from shared.errors import Refusal
 from shared.sources import is_url
-from shared.vision.read import Picture, files_under, read_photo
+from shared.vision.picture import Picture
 
 log = logging.getLogger(__name__)
 
@@ -85,6 +85,8 @@ def _file_frames(path: Path, picker: FramePicker) -> Frames:
 
 
 def _folder_frames(folder: Path) -> Frames:
+    from shared.vision.read import files_under, read_photo  # only a folder pays for Pillow
+
     shown = 0
     for file in files_under([folder]):
         try:

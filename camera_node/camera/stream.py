@@ -13,7 +13,7 @@ from camera_node.camera.decoding import FrameGap, FramePicker, VideoDecoder
 from camera_node.camera.pace import Pace
 from shared.errors import Refusal
 from shared.sources import USUAL_PORTS
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 OPEN_SECONDS = 8  # FFmpeg waits for a key frame
 READ_SECONDS = 4

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from camera_node.camera.search_plan import SearchPlan
 from shared.vision.detect import Detection, Detector
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, centre_of, side_of
 from shared.wiring import Camera
 

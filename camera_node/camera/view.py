@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from camera_node.camera.picture_check import GREY_LEVELS
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import resized, to_grey
 
 Floats = NDArray[np.float32]

@@ -11,7 +11,7 @@ from shared.messages.health import SceneHealth
 from shared.messages.node import Face, Verdict, VisitEnded
 from shared.vision.crop import crop_face
 from shared.vision.detect import Detector
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import side_of
 from shared.wiring import Camera
 

@@ -20,7 +20,8 @@ from shared.http_client import (
     trust_on_first_use,
 )
 from shared.sources import USUAL_PORTS
-from shared.vision.read import Picture, read_photo
+from shared.vision.picture import Picture
+from shared.vision.read import read_photo
 
 SNAPSHOT_SECONDS = 0.1  # the least time between two requests, which small cameras need
 LARGEST_SNAPSHOT = 20_000_000

@@ -19,7 +19,7 @@ from recognizer.describe.shape import (
     five_points,
     pose_between,
 )
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import warped
 
 SHIPPED_ASM = Path(__file__).parents[1] / "fitted" / "asm.npz"

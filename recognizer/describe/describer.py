@@ -22,7 +22,8 @@ from recognizer.liveness.look import LookReader, LookScore
 from shared.errors import Refusal
 from shared.vision.crop import GREY_SIDE, FaceCrop
 from shared.vision.model_files import ModelFiles, feature_set_of
-from shared.vision.read import Picture, decode_jpeg
+from shared.vision.picture import Picture
+from shared.vision.read import decode_jpeg
 from shared.vision.scaling import warped
 
 _LARGEST_SURROUNDINGS = 1024  # pixels a side; a camera node sends about 300 × 400

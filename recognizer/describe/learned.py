@@ -6,7 +6,7 @@ import numpy as np
 from recognizer.describe.shape import Shape, Vector, as_matrix, as_shape, pose_between
 from shared.vision.inference import open_network
 from shared.vision.model_files import ModelFiles
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import warped
 
 _SFACE_SIDE = 112

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import padded
 
 LARGEST_WINDOW = 7

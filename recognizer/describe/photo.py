@@ -13,7 +13,8 @@ from shared.errors import Refusal
 from shared.vision.crop import FaceCrop, crop_face
 from shared.vision.detect import Detection, faces_in_photo, open_detector
 from shared.vision.model_files import ModelFiles
-from shared.vision.read import Picture, read_photo
+from shared.vision.picture import Picture
+from shared.vision.read import read_photo
 from shared.vision.scaling import Box, centre_of, side_of, turned
 
 SMALLEST_FACE = 40  # pixels wide

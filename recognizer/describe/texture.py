@@ -7,7 +7,7 @@ import numpy as np
 
 from recognizer.describe.gradients import DIRECTIONS, directed_gradients
 from recognizer.describe.shape import OUTER_EYE_CORNERS, POINTS, Shape, Vector, as_pairs
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 # The Delaunay triangles of the shipped mean shape. They are stored, because SciPy is slow to load.
 MESH = Path(__file__).parents[1] / "fitted" / "mesh.txt"

@@ -18,7 +18,7 @@ from recognizer.evaluation.evaluate_folder import Plan
 from recognizer.evaluation.rates import trade_off
 from recognizer.evaluation.report import heading_of, notes_on, table_of
 from shared.errors import Refusal
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 from shared.vision.scaling import cut_square, square_around
 
 _WORST = 8

@@ -13,7 +13,7 @@ from recognizer.liveness.sheet import is_on_a_sheet
 from shared.vision.crop import SURROUNDINGS_IN_FACES, region_inside
 from shared.vision.inference import open_network
 from shared.vision.model_files import ModelFiles
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box
 
 _SIDE = 80

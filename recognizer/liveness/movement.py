@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shared.cues import Movement
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, square_around, to_grey
 
 Floats = NDArray[np.float32]

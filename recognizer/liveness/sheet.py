@@ -7,7 +7,7 @@ neither. But a live face never has a straight edge across its neck together with
 import cv2
 import numpy as np
 
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, centre_of, warped
 
 # Each side is searched in a strip, drawn so that the face would be _FACE pixels across.

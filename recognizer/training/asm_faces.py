@@ -13,7 +13,8 @@ from recognizer.describe.shape import OUTER_EYE_CORNERS, POINTS, Shape, as_shape
 from shared.errors import Refusal
 from shared.vision.crop import GREY_SIDE, equalized_face
 from shared.vision.detect import Detector, faces_in_photo
-from shared.vision.read import LONGEST_SIDE, Picture, read_photo
+from shared.vision.picture import Picture
+from shared.vision.read import LONGEST_SIDE, read_photo
 from shared.vision.scaling import centre_of, side_of
 
 _INNER = slice(17, POINTS)  # all but the jaw

@@ -5,7 +5,7 @@ import msgspec
 import numpy as np
 
 from shared.vision.detect import Detection, Point
-from shared.vision.read import Picture, encode_jpeg
+from shared.vision.picture import Picture, encode_jpeg
 from shared.vision.scaling import Box, centre_of, cut_square, scaled, square_around, to_grey
 
 GREY_SIDE = 144

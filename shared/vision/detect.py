@@ -10,7 +10,7 @@ from typing import Protocol
 import cv2
 
 from shared.vision.model_files import ModelFiles
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, centre_of, cut_square, padded, scaled, side_of, square_around, to_grey
 
 Point = tuple[float, float]

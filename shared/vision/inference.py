@@ -17,7 +17,7 @@ from shared.home import write_private
 from shared.parallel import cores
 from shared.vision import quantize
 from shared.vision.engine import openvino, preprocess
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 # Never 16 bits: they would make a face's scores depend on the processor.
 _SETTINGS = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}

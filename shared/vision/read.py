@@ -10,12 +10,10 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from shared.errors import Refusal
-
-Picture = NDArray[np.uint8]  # rows × columns × BGR, or rows × columns where it is called grey
+from shared.vision.picture import Picture
 
 MAX_PHOTO_BYTES = 64_000_000
 MAX_JPEG_PIXELS = 120_000_000  # a JPEG is decoded at a fraction of its size
@@ -29,9 +27,6 @@ _TOO_MANY_PIXELS = (
     f"{MAX_PIXELS // 10**6} for other formats): scale it down"
 )
 
-# Pictures are small and services run side by side, so OpenCV's thread pool only adds CPU time.
-cv2.setNumThreads(1)
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # loading YuNet always warns, harmlessly
 # Pillow warns of sizes and odd metadata, which are either harmless or refused below.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -116,10 +111,6 @@ def _walk(folder: Path) -> Iterator[Path]:
         above = {ancestor.resolve() for ancestor in (here, *here.parents)}
         folders[:] = [f for f in folders if not is_system_file(f) and (here / f).resolve() not in above]
         yield from (here / name for name in files if not is_system_file(name))
-
-
-def encode_jpeg(picture: Picture, quality: int = 90) -> bytes:
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def decode_jpeg(content: bytes, max_pixels: int = 3840 * 2160) -> Picture:

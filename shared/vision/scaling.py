@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 Box = tuple[float, float, float, float]  # left, top, width, height
 

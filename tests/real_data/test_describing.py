@@ -18,7 +18,8 @@ from shared.errors import Refusal
 from shared.parallel import in_order
 from shared.vision.detect import open_detector
 from shared.vision.model_files import find_models
-from shared.vision.read import encode_jpeg, files_under, read_photo
+from shared.vision.picture import encode_jpeg
+from shared.vision.read import files_under, read_photo
 
 
 @pytest.fixture(scope="module", params=["built-in", "learned"])

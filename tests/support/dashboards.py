@@ -15,7 +15,7 @@ from sites import orl_jpeg
 
 from recognizer.evaluation.orl import orl_photo
 from shared.operations.accounts import add_account
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 
 PASSWORD = "correct horse battery"
 

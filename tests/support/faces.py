@@ -10,7 +10,7 @@ import numpy as np
 from recognizer.describe.photo import PhotoReader
 from recognizer.evaluation.orl import orl_photo
 from recognizer.match.sample import Sample
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 
 _ids = itertools.count(1)
 _reader = cache(lambda: PhotoReader(None))

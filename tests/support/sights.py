@@ -8,7 +8,7 @@ import numpy as np
 from recognizer.visit.sight import Sight
 from shared.cues import Placement, Position
 from shared.vision.crop import FaceCrop
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 
 BOX = (40.0, 40.0, 96.0, 96.0)
 

@@ -36,7 +36,7 @@ from shared.store.log import events
 from shared.store.opening import open_store
 from shared.store.people.people import Person
 from shared.store.site import doors
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 # ORL's people and photos (not among the enrolled 1 to 5) that the built-in features tell apart with ease.

@@ -21,7 +21,7 @@ from camera_node.camera.sources import clip_frames, live_frames
 from shared.errors import Refusal
 from shared.messages.node import Face
 from shared.settings import Broker
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 from shared.wiring import Camera
 from tests.support import rtsp
 from tests.support.loopback import LoopbackServer, QuietHandler

@@ -9,7 +9,7 @@ from recognizer.evaluation.orl import orl_photo
 from recognizer.evaluation.papers.tables import Table, TableRow
 from recognizer.methods.arrays import Floats
 from recognizer.methods.baselines import average_filter, gaussian_filter
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 
 # The paper gives no density. This one brings the two plain filters to its figures.
 DENSITY = 0.02

@@ -19,7 +19,7 @@ from recognizer.evaluation.papers.tables import Column
 from recognizer.methods.arrays import Floats, Labels
 from shared.vision.crop import GREY_IN_FACES, GREY_SIDE, FaceCrop, crop_face
 from shared.vision.detect import Detection, faces_in_photo, open_detector
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, resized
 
 FACE_SIDE = round(GREY_SIDE / GREY_IN_FACES)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from recognizer.methods.arrays import Floats
-from shared.vision.read import Picture
+from shared.vision.picture import Picture
 from shared.vision.scaling import Box, centre_of
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from shared.errors import Refusal
-from shared.vision.read import Picture, files_under, read_photo
+from shared.vision.picture import Picture
+from shared.vision.read import files_under, read_photo
 from shared.vision.scaling import to_grey
 
 # Yoo, Oh and Pedrycz leave out the eleventh, "surprised".

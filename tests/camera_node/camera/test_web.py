@@ -16,7 +16,7 @@ from sites import free_port
 from camera_node.camera import stream
 from camera_node.camera.sources import live_frames
 from shared.errors import Refusal
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 
 LOGIN = "admin:p%40ss"
 LEVELS = count(20)

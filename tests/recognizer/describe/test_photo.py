@@ -12,7 +12,7 @@ from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader, SeveralFaces, check_for_enrolment
 from recognizer.evaluation.orl import orl_photo
 from shared.errors import Refusal
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 from shared.vision.scaling import scaled, turned
 
 READER = PhotoReader(None)

@@ -17,7 +17,7 @@ from shared.store.people import people, samples
 from shared.store.people.directory import count_people
 from shared.store.people.people import Person
 from shared.store.site.settings import read_site
-from shared.vision.read import encode_jpeg
+from shared.vision.picture import encode_jpeg
 
 
 def by_name(store, name, face, photos, groups=None, **details):

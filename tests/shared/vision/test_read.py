@@ -9,7 +9,8 @@ from PIL import Image
 from recognizer.evaluation.orl import orl_photo
 from shared.errors import Refusal
 from shared.vision import read
-from shared.vision.read import decode_jpeg, encode_jpeg, files_under, read_photo
+from shared.vision.picture import encode_jpeg
+from shared.vision.read import decode_jpeg, files_under, read_photo
 
 GREY = orl_photo(1, 1)
 COLOUR = np.dstack([GREY, GREY // 2, GREY // 4])  # RGB
