@@ -71,7 +71,7 @@ def _network(path: Path, input_name: str, side: int, quantized: bool) -> Compile
     with suppress(OSError), kept.open("rb") as file:
         digest, compiled = file.read(_DIGEST_BYTES), np.fromfile(file, np.uint8)
         # A damaged model would still run, and give wrong scores.
-        if hashlib.sha256(compiled).digest() == digest:
+        if hashlib.sha256(compiled.data).digest() == digest:
             return CompiledNetwork(compiled)
     content = _compile(path, input_name, side, quantized)
     with suppress(OSError):

@@ -43,7 +43,7 @@ def test_replay_follows_the_doors_rules_and_logs_nothing(home, tmp_path):
     assert facegate_json(home, "replay", "--no-liveness", clip)[0]["granted"]
     facegate(home, "lockdown", "on")
     assert facegate_json(home, "replay", "--no-liveness", clip)[0]["reason"] == "lockdown"
-    assert facegate_json(home, "events") == []
+    assert [event["reason"] for event in facegate_json(home, "events")] == ["lockdown began"]
 
 
 def test_why_answers_for_any_time_in_the_sites_zone(home):

@@ -46,7 +46,7 @@ def test_the_nodes_can_run_apart_and_outlive_the_rest(tmp_path):
 
 
 def test_the_image_is_built_from_every_package():
-    packages = {file.parent.name for file in DEPLOY.parent.glob("*/__init__.py")}
+    packages = {file.parent.name for file in DEPLOY.parent.glob("*/__init__.py")} - {"tests"}
     assert packages < set(
         re.findall(r"^!(\S+)", (DEPLOY / "Dockerfile.dockerignore").read_text(), re.MULTILINE)
     )

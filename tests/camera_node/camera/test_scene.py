@@ -21,7 +21,7 @@ class Finds:
     def __init__(self, *boxes):
         self.faces = [Detection(box) for box in boxes]
 
-    def detect(self, frame, smallest, quick):
+    def detect(self, frame, smallest, quick, besides=()):
         return self.faces
 
     def detect_near(self, frame, box):
