@@ -80,13 +80,13 @@ class Bench:
         """The first frames of each enrolled person's first clip."""
         people = sorted((self.data / "door/live").iterdir())
         return [
-            [frame for _, frame in itertools.islice(clip_frames(min(one.iterdir())), 5)] for one in people
+            [frame for _, frame in itertools.islice(clip_frames(min(one.iterdir())), 8)] for one in people
         ]
 
     def film(self, size):
         """Three of them in turn, in 3 seconds of H.264 at 30 frames a second."""
         file = self.folder() / "arrivals.mp4"
-        frames = b"".join(frame.tobytes() for one in self.arrivals[:3] for frame in one + one[::-1])
+        frames = b"".join(frame.tobytes() for one in self.arrivals[:3] for frame in one[:5] + one[4::-1])
         line = "ffmpeg -v error -f rawvideo -pix_fmt bgr24 -s 640x480 -r 10 -i - -pix_fmt yuv420p -r 30"
         line += f" -vf scale=-2:{size[1]},pad={size[0]}:ih:-1:0 -c:v libx264 -preset veryfast -bf 0 -b:v 4M"
         subprocess.run([*line.split(), file], input=frames, check=True)

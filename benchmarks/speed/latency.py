@@ -25,7 +25,7 @@ from shared.store.site import doors
 from tests.support import sites
 
 DOORS = 4  # which take turns, since a door needs over a second to see that one visitor has left
-TURN_FRAMES, FRAME_SECONDS = 5, 0.1
+TURN_FRAMES, FRAME_SECONDS = 8, 0.1
 WIDEST_BYSTANDER = 100  # pixels
 ROUNDS, GRANTS_PER_ROUND = 3, 14
 
@@ -35,6 +35,7 @@ class Traffic:
 
     def __init__(self, bench, home):
         self._bench, self._home, self._delays = bench, Home(home), []
+        self._doorways = [bench.doorway_of(list(enumerate(one))) for one in bench.arrivals[:DOORS]]
         with open_store(self._home) as store:
             for number in range(len(doors.all_doors(store)), DOORS):
                 door = save_door(store, doors.Door(name=f"Door {number}"), "benchmark")
@@ -64,12 +65,14 @@ class Traffic:
         return self._delays[first:], outcome
 
     def _frames(self, turn):
-        arrivals = self._bench.arrivals
-        nobody = np.full_like(arrivals[0][0], 128)
+        """Each door has its own visitor and doorway. The first round is empty, to teach the scene."""
+        arrival, doorway = self._bench.arrivals[turn], self._doorways[turn]
         for number in itertools.count():
             visit, step = divmod(number, TURN_FRAMES)
-            frame = arrivals[(visit // DOORS + turn) % len(arrivals)][step]
-            yield number * FRAME_SECONDS, frame if visit % DOORS == turn else nobody
+            yield (
+                number * FRAME_SECONDS,
+                arrival[step] if visit >= DOORS and visit % DOORS == turn else doorway,
+            )
 
     def _timing(self, send):
         """The clock stops when the node reports the lock's answer, a little after the command."""

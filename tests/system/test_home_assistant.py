@@ -1,5 +1,6 @@
 import json
 import re
+from contextlib import contextmanager
 
 import jinja2
 import pytest
@@ -7,6 +8,7 @@ from other_systems import Subscriber, log_alarm, log_event, status_of
 from sites import RunningSite, mosquitto, orl_face, wait_for
 
 from dashboard.integrations.workers import running_integrations
+from shared.exclusive import exclusively
 from shared.messages.node import Unlock
 from shared.operations.doors import remove_door, save_door
 from shared.operations.lockdown import begin_lockdown
@@ -30,9 +32,14 @@ def switch_on(store, port, **options):
     write_home_assistant(store, HomeAssistant(on=True, broker=broker, **options))
 
 
+@contextmanager
 def running(store, recognizer_client=None, **door):
     status = status_of(store, **door)
-    return running_integrations(store.home, recognizer_client, lambda: status)
+    with (
+        exclusively(store.home, "dashboard", "a dashboard is running"),
+        running_integrations(store.home, recognizer_client, lambda: status),
+    ):
+        yield
 
 
 def retained(port):
