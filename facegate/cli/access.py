@@ -15,7 +15,7 @@ from shared.operations.rulings import explain_access
 from shared.store.names import folded, pick
 from shared.store.people.people import pick_person
 from shared.store.site.access import all_groups, all_rules, all_schedules
-from shared.store.site.doors import all_doors, door_names
+from shared.store.site.doors import all_doors, door_names, pick_door
 from shared.store.site.settings import read_site
 
 
@@ -144,7 +144,7 @@ def add_rule(group_name: str, typed_doors: tuple[str, ...], hours: str | None) -
     """Let GROUP use each DOOR."""
     store = current_store()
     who = pick(all_groups(store), group_name, "group")
-    doors = {door.id: door.name for door in (pick(all_doors(store), name, "door") for name in typed_doors)}
+    doors = {door.id: door.name for door in (pick_door(store, name) for name in typed_doors)}
     when = pick(all_schedules(store), hours, "schedule").id if hours is not None else None
     groups.add_rule(store, who.id, doors, when, COMMAND_LINE)
     # Rules add up, so show them all: an older "any time" would make a new schedule pointless.

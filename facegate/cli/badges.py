@@ -15,11 +15,10 @@ from shared.operations import card_readings
 from shared.operations.credentials import add_badge, change_credential
 from shared.operations.edits import Edit
 from shared.store.database import Store
-from shared.store.names import pick
 from shared.store.people import credentials
 from shared.store.people.directory import credential_record
 from shared.store.people.people import get_person, pick_person
-from shared.store.site.doors import all_doors
+from shared.store.site.doors import pick_door
 
 _POLL_SECONDS = 0.2
 
@@ -65,7 +64,7 @@ def add(typed: str, number: str, as_json: bool, **options: Any) -> None:
 def read(typed: str, door: str, yes: bool, as_json: bool) -> None:
     """Give someone the new card that is shown next at a door's reader."""
     store = current_store()
-    person, at = pick_person(store, typed), pick(all_doors(store), door, "door")
+    person, at = pick_person(store, typed), pick_door(store, door)
     if not is_running(store.home, "recognizer"):
         raise Refusal("the recognizer is not running, so no reader is heard: start Facegate first")
     reading = card_readings.await_card(store, person.id, at.id)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from facegate.cli.doors import find_door, given
+from facegate.cli.doors import given
 from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
 from shared.errors import Refusal
 from shared.home import write_private
@@ -19,7 +19,7 @@ from shared.settings import is_loopback, read_settings
 from shared.sources import hide_password
 from shared.store.database import Store
 from shared.store.names import pick
-from shared.store.site.doors import Node, all_doors, all_nodes
+from shared.store.site.doors import Node, all_doors, all_nodes, pick_door
 
 
 def _read_region(_context: click.Context, _option: click.Parameter, typed: str | None) -> Any:
@@ -93,7 +93,7 @@ def list_cameras(as_json: bool) -> None:
 def add_camera(name: str, door: str, remote: bool, **options: Any) -> None:
     """Add a camera to a door."""
     store = current_store()
-    watched = find_door(store, door)
+    watched = pick_door(store, door)
     added = operations.add_camera(
         store, watched.id, given({"name": name, "remote": remote} | options), COMMAND_LINE
     )

@@ -25,15 +25,10 @@ from shared.operations.wiring_check import unused_fields
 from shared.readers import Baud
 from shared.relays import PRESETS
 from shared.sources import HIDDEN
-from shared.store.database import Store
 from shared.store.names import pick
 from shared.store.site import access, doors
-from shared.store.site.doors import Door, all_doors
+from shared.store.site.doors import pick_door
 from shared.store.site.lockdown import is_locked_down
-
-
-def find_door(store: Store, name: str) -> Door:
-    return pick(all_doors(store), name, "door")
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -109,7 +104,7 @@ def set_door(
 ) -> None:
     """Change a door's name, mode or schedule."""
     store = current_store()
-    chosen, changes = find_door(store, name), given({"name": new_name} | options)
+    chosen, changes = pick_door(store, name), given({"name": new_name} | options)
     if unlocked_during is not None:
         schedule = pick(access.all_schedules(store), unlocked_during, "schedule") if unlocked_during else None
         changes["unlocked_during"] = schedule.id if schedule else None
@@ -159,7 +154,7 @@ def set_door(
 def wire_door(name: str, as_json: bool, **options: Any) -> None:
     """Show or change what is wired at a door. An empty value ("") removes a part."""
     store, changes = current_store(), given(options)
-    chosen = find_door(store, name)
+    chosen = pick_door(store, name)
     if changes:
         chosen = operations.wire_door(store, chosen.id, Edit(changes), COMMAND_LINE)
     hidden = {"password": chosen.wiring.password and HIDDEN}
@@ -178,7 +173,7 @@ def wire_door(name: str, as_json: bool, **options: Any) -> None:
 def test_door(name: str, as_json: bool) -> None:
     """Pulse the lock once, and say what happened. Facegate must be running."""
     store = current_store()
-    chosen = find_door(store, name)
+    chosen = pick_door(store, name)
     if chosen.wiring.contact:
         click.echo("Open the door when it unlocks, to test its contact too.", err=True)
     with RecognizerClient(store.home) as recognizer:
@@ -205,7 +200,7 @@ def secure_doors() -> None:
 def remove_door(name: str, yes: bool) -> None:
     """Remove a door with its cameras, rules and screens. Its events stay."""
     store = current_store()
-    chosen = find_door(store, name)
+    chosen = pick_door(store, name)
     if not yes:
         lost = operations.lost_with_door(store, chosen.id)
         click.confirm(removal_question(chosen.name, lost), abort=True, err=True)

@@ -11,9 +11,8 @@ from shared.operations.history import record_look_up
 from shared.reasons import Result
 from shared.reports.event_rows import filter_in_words
 from shared.store.log.event_search import EventFilter, search_events
-from shared.store.names import pick
 from shared.store.people.people import pick_person
-from shared.store.site.doors import all_doors
+from shared.store.site.doors import pick_door
 from shared.store.site.settings import read_site
 
 
@@ -41,7 +40,7 @@ def events(
     )
     wanted = EventFilter(
         person=None if person is None else pick_person(store, person, partly=True).id,
-        door=None if door is None else pick(all_doors(store), door, "door").id,
+        door=None if door is None else pick_door(store, door).id,
         result=None if result in (None, "alarm") else Result(result),
         alarms_only=result == "alarm",
         since=since,

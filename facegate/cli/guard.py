@@ -12,8 +12,7 @@ from shared.messages.recognizer_client import RecognizerClient
 from shared.operations import holds, unlocking
 from shared.operations.door_copies import decides_offline
 from shared.operations.lockdown import begin_lockdown, end_lockdown
-from shared.store.names import pick
-from shared.store.site.doors import Door, all_doors, all_nodes
+from shared.store.site.doors import Door, all_doors, all_nodes, pick_door
 
 
 @click.command()
@@ -22,7 +21,7 @@ from shared.store.site.doors import Door, all_doors, all_nodes
 @json_option
 def lockdown(state: str, door: str | None, as_json: bool) -> None:
     """Stop all unlocks, or allow them again. The way out stays free."""
-    chosen = pick(all_doors(current_store()), door, "door") if door is not None else None
+    chosen = pick_door(current_store(), door) if door is not None else None
     if state == "on":
         begin_lockdown(current_home(), chosen.id if chosen else None, COMMAND_LINE)
     else:
@@ -49,7 +48,7 @@ def _warn_of_remote_copies(chosen: Door | None) -> None:
 def unlock(door: str, as_json: bool) -> None:
     """Unlock a door once, and wait until its relay confirms."""
     store = current_store()
-    chosen = pick(all_doors(store), door, "door")
+    chosen = pick_door(store, door)
     with RecognizerClient(store.home) as recognizer:
         grant = unlocking.unlock_door(store, recognizer, chosen, COMMAND_LINE)
     emit(as_json, {"door": chosen.name, "event": grant}, unlocking.unlocked_in_words(chosen))
@@ -65,7 +64,7 @@ def hold(door: str, until: str | None, end: bool, as_json: bool) -> None:
     if (until is not None) == end:
         raise click.UsageError("give either --until TIME or --end")
     store = current_store()
-    chosen = pick(all_doors(store), door, "door")
+    chosen = pick_door(store, door)
     if until is None:
         text = (
             "The hold is ended."
@@ -113,6 +112,6 @@ def evacuation(state: str, as_json: bool) -> None:
 def unblock(door: str) -> None:
     """Lift the limit that wrong PINs or badges have put on a door."""
     store = current_store()
-    chosen = pick(all_doors(store), door, "door")
+    chosen = pick_door(store, door)
     unlocking.lift_guess_limit(store, chosen, COMMAND_LINE)
     click.echo(f"PINs and badges are not limited at {chosen.name}.")

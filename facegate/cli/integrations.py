@@ -16,6 +16,7 @@ from shared.store.integrations.home_assistant import (
     read_home_assistant,
 )
 from shared.store.site import doors
+from shared.store.site.doors import pick_door
 
 pictures_option = click.option("--pictures", is_flag=True, help="Send the picture of each visit too.")
 
@@ -125,7 +126,7 @@ def switch_on(
     if options["username"] and password is None:
         password = click.prompt("The broker's password", hide_input=True, err=True)
     store = current_store()
-    buttons = [names.pick(doors.all_doors(store), door, "door") for door in unlock_doors]
+    buttons = [pick_door(store, door) for door in unlock_doors]
     options |= {"password": password or "", "ca_file": ca_file or "", "on": True}
     change_home_assistant(store, Edit(options | {"unlock_doors": [one.id for one in buttons]}), COMMAND_LINE)
     click.echo("Switched on. The doors appear in Home Assistant while Facegate's dashboard runs.")

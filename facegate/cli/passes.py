@@ -12,11 +12,11 @@ from shared.errors import Refusal
 from shared.operations import passes as operations
 from shared.operations.passes import NewPass
 from shared.store.database import Store
-from shared.store.names import folded, pick
+from shared.store.names import folded
 from shared.store.people import passes
 from shared.store.people.passes import VisitorPass
 from shared.store.people.people import pick_person
-from shared.store.site.doors import all_doors, door_names
+from shared.store.site.doors import all_doors, door_names, pick_door
 from shared.store.site.settings import read_site
 
 _visitor_argument = click.argument("typed", metavar="VISITOR")
@@ -95,7 +95,7 @@ def choose_doors(doors: Sequence[str], as_json: bool) -> None:
 
 
 def _picked_doors(store: Store, typed: Sequence[str]) -> list[int]:
-    return [pick(all_doors(store), door, "door").id for door in typed]
+    return [pick_door(store, door).id for door in typed]
 
 
 def _picked(store: Store, typed: str) -> int:

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 import click
 
-from facegate.cli.doors import find_door, given
+from facegate.cli.doors import given
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from shared.errors import Refusal
 from shared.messages.recognizer_client import RecognizerClient, RecognizerDown
@@ -20,7 +20,7 @@ from shared.operations.edits import Edit
 from shared.readers import READER_FAULTS, USUAL_OFFLINE_HOURS, Baud, Reader
 from shared.store.database import Store
 from shared.store.names import pick
-from shared.store.site.doors import all_doors, get_door
+from shared.store.site.doors import all_doors, get_door, pick_door
 from shared.store.site.readers import all_readers
 
 
@@ -86,7 +86,7 @@ def list_readers(as_json: bool) -> None:
 def add_reader(door: str, offline: bool | None, as_json: bool, **options: Any) -> None:
     """Add a reader to the node that drives DOOR's lock."""
     store, fields = current_store(), _fields(options)
-    chosen = find_door(store, door)
+    chosen = pick_door(store, door)
     if ("port" in fields) == ("d0" in fields):
         raise Refusal("give either --osdp PORT or --wiegand D0 D1")
     if offline is None and sys.stdin.isatty() and not all_readers(store, chosen.id):

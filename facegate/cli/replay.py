@@ -12,8 +12,7 @@ from recognizer.site import Recognition
 from shared.counting import counted
 from shared.cues import Movement
 from shared.parallel import in_order
-from shared.store.names import pick
-from shared.store.site.doors import all_doors
+from shared.store.site.doors import pick_door
 
 
 @click.command()
@@ -29,7 +28,7 @@ def replay(paths: tuple[Path, ...], no_liveness: bool, door: str | None, as_json
     The scene is learned from each clip's first second, so begin the clip with the empty doorway.
     """
     files, store = files_in(paths), current_store()
-    at_door = None if door is None else pick(all_doors(store), door, "door")
+    at_door = None if door is None else pick_door(store, door)
     replayer = partial(Replayer, store.home, Recognition.load(store), not no_liveness, at_door)
     clips = zip(files, in_order(replayer, Replayer.replay, files), strict=True)
     for file, decisions in progress(clips, "Replaying", len(files)):

@@ -13,9 +13,8 @@ from shared.errors import Refusal
 from shared.reports.catalogue import REPORTS, ReportName, export_csv, export_report
 from shared.reports.query import ReportQuery
 from shared.store.log.audit import Subject
-from shared.store.names import pick
 from shared.store.people.people import pick_person
-from shared.store.site.doors import all_doors
+from shared.store.site.doors import pick_door
 from shared.store.site.settings import read_site
 
 
@@ -46,7 +45,7 @@ def report(
     store = current_store()
     now = datetime.now(read_site(store).zone)
     query = ReportQuery(
-        door=None if door is None else pick(all_doors(store), door, "door").id,
+        door=None if door is None else pick_door(store, door).id,
         person=None if person is None else pick_person(store, person, partly=True).id,
         since=None if since is None else parse_moment(since, now).timestamp(),
         until=None if until is None else parse_moment(until, now).timestamp(),

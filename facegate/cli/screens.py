@@ -10,6 +10,7 @@ from shared.settings import read_settings
 from shared.store import names
 from shared.store.integrations.screens import all_screens
 from shared.store.site import doors
+from shared.store.site.doors import pick_door
 
 LANGUAGE_HELP = f"{', '.join(LANGUAGES)}, or {TABLETS_OWN} for the tablet's own."
 
@@ -28,7 +29,7 @@ def add_screen(door: str, name: str, language: str, as_json: bool) -> None:
     """Print a link that pairs one tablet with DOOR, once, within an hour."""
     store = current_store()
     web = read_settings(store.home).dashboard
-    at = names.pick(doors.all_doors(store), door, "door")
+    at = pick_door(store, door)
     added, code = screens.add_screen(store, at.id, name, COMMAND_LINE, language)
     path = f"/screen/pair?code={code}"
     port = running_port(store.home)

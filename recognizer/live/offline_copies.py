@@ -31,6 +31,10 @@ class _Packed(NamedTuple):
     digest: str
     hours: int
 
+    @property
+    def parts(self) -> int:
+        return math.ceil(len(self.content) / PART_BYTES)
+
 
 class _Copies(NamedTuple):
     revision: int
@@ -74,8 +78,8 @@ class OfflineCopies:
         # The record comes first, so that no node has a copy, or a later expiry, that staff cannot see.
         self._record(node, record, held, wanted, self._copies.revision, now)
         guesses = tuple(entries.guesses_at(self._store, node.door, now)[-MOST_GUESSES:])
-        parts, utc = math.ceil(len(wanted.content) / PART_BYTES), None if doubted_since(self._store) else now
-        self._channel.send(node.id, CopyOffer(wanted.digest, parts, utc, guesses))
+        utc = None if doubted_since(self._store) else now
+        self._channel.send(node.id, CopyOffer(wanted.digest, wanted.parts, utc, guesses))
 
     def send_part(self, node: Node, request: CopyRequest) -> None:
         wanted = self._copies.by_node.get(node.id) if self._copies else None
@@ -110,9 +114,7 @@ class OfflineCopies:
                 readers.write_copy_record(self._store, replace(record, revision=copies.revision))
             elif record and self._channel.reaches(node):
                 readers.write_copy_record(self._store, replace(record, digest=""))
-                self._channel.send(
-                    node, CopyOffer(packed.digest, math.ceil(len(packed.content) / PART_BYTES))
-                )
+                self._channel.send(node, CopyOffer(packed.digest, packed.parts))
 
 
 def _make_copies(home: Home) -> _Copies:

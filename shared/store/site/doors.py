@@ -9,6 +9,7 @@ from shared.access.rules import Mode
 from shared.errors import NotFound
 from shared.readers import OfflineHours
 from shared.store.database import Store, columns_of
+from shared.store.names import pick
 from shared.wiring import Camera, Wiring
 
 
@@ -39,6 +40,10 @@ def all_doors(store: Store) -> list[Door]:
 def door_names(store: Store) -> dict[int, str]:
     """Includes removed doors, which the log still names."""
     return dict(store.execute("SELECT id, name FROM doors"))
+
+
+def pick_door(store: Store, typed: str) -> Door:
+    return pick(all_doors(store), typed, "door")
 
 
 def get_door(store: Store, door: int) -> Door:
