@@ -1,6 +1,7 @@
 """The command line's contract, on a site with no service running."""
 
 import pytest
+from commands import Commands
 from sites import KNOWN, STRANGER, enrol_orl, facegate, facegate_json, orl_jpeg, write_video
 
 from shared.home import Home
@@ -29,31 +30,33 @@ def test_identify_gives_every_file_its_line(home, tmp_path):
 
 
 def test_replay_follows_the_doors_rules_and_logs_nothing(home, tmp_path):
+    site = Commands(home)
     clip = write_video(tmp_path / "clip.avi", [KNOWN, STRANGER])
     (tmp_path / "notes.txt").write_text("no video")
-    known, stranger, unusable = facegate_json(home, "replay", clip, tmp_path / "notes.txt")
+    known, stranger, unusable = site.records("replay", clip, tmp_path / "notes.txt")
     assert list(known)[:8] == ["file", "granted", "person", "candidate", "score", "omega", "reason", "frames"]
     assert list(known)[8:] == ["seconds", "alarm", "liveness", "cues", "hint"]
     assert (known["granted"], known["person"], 2 <= known["frames"] <= 5) == (True, "김민수 O'Neil", True)
     assert (stranger["granted"], stranger["person"], stranger["reason"]) == (False, None, "unknown face")
     assert (unusable["granted"], unusable["score"]) == (False, None)
 
-    facegate(home, "door", "wire", "Front door", "--lock", "shelly-gen1", "--address", "127.0.0.1:9")
-    assert facegate_json(home, "replay", clip)[0]["reason"] == "liveness cannot be judged"
-    assert facegate_json(home, "replay", "--no-liveness", clip)[0]["granted"]
-    facegate(home, "lockdown", "on")
-    assert facegate_json(home, "replay", "--no-liveness", clip)[0]["reason"] == "lockdown"
-    assert [event["reason"] for event in facegate_json(home, "events")] == ["lockdown began"]
+    site.succeed("door", "wire", "Front door", "--lock", "shelly-gen1", "--address", "127.0.0.1:9")
+    assert site.records("replay", clip)[0]["reason"] == "liveness cannot be judged"
+    assert site.records("replay", "--no-liveness", clip)[0]["granted"]
+    site.succeed("lockdown", "on")
+    assert site.records("replay", "--no-liveness", clip)[0]["reason"] == "lockdown"
+    assert [event["reason"] for event in site.records("events")] == ["lockdown began"]
 
 
 def test_why_answers_for_any_time_in_the_sites_zone(home):
-    facegate(home, "set", "time-zone", "Asia/Tokyo")
-    facegate(home, "schedule", "set", "Nights", "mon-fri", "22:00-06:00")
-    facegate(home, "holiday", "add", "11 Jan 2027")
-    facegate(home, "rule", "remove", facegate_json(home, "rule", "list")[0]["id"])
-    facegate(home, "rule", "add", "everyone", "FRONT DOOR", "--schedule", "nights")
+    site = Commands(home)
+    site.succeed("set", "time-zone", "Asia/Tokyo")
+    site.succeed("schedule", "set", "Nights", "mon-fri", "22:00-06:00")
+    site.succeed("holiday", "add", "11 Jan 2027")
+    site.succeed("rule", "remove", site.records("rule", "list")[0]["id"])
+    site.succeed("rule", "add", "everyone", "FRONT DOOR", "--schedule", "nights")
     times = ["2027-01-05 05:59", "2027-01-05 06:00", "2027-01-05T13:30Z", "2027-01-11 23:00"]
-    answers = [facegate_json(home, "why", "김민수 o'neil", "Front door", time)[0] for time in times]
+    answers = [site.records("why", "김민수 o'neil", "Front door", time)[0] for time in times]
     assert [answer["result"] for answer in answers] == ["granted", "denied", "granted", "denied"]
     assert [answer["reason"] for answer in answers[1::2]] == ["outside the schedule", "holiday"]
     assert all("Everyone: Nights" in answer["rule"] for answer in answers)

@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 
 from click.testing import CliRunner
+from new_sites import open_site
 
 from facegate.cli.main import facegate
 from shared.errors import Refusal
-from shared.home import Home
-from shared.store.opening import open_store
 
 
 class Commands:
@@ -18,7 +17,7 @@ class Commands:
     def run(self, *words, typed=None):
         """Most commands need a site, so an empty home is given one first."""
         if words[0] not in ("restore", "join", "doctor") and not (Path(self.home) / "lockdown").exists():
-            open_store(Home(self.home)).close()
+            open_site(self.home).close()
         result = CliRunner().invoke(facegate, ["--home", str(self.home), *map(str, words)], input=typed)
         if not isinstance(result.exception, Refusal | SystemExit | None):
             raise result.exception

@@ -4,9 +4,11 @@ import json
 import time
 from contextlib import suppress
 from types import SimpleNamespace
+from unittest import mock
 
 import msgspec
 from sites import orl_face, wait_for
+from werkzeug.routing import Rule
 
 from dashboard.app import create_app
 from dashboard.context import Parts
@@ -111,8 +113,20 @@ def status_of(store, camera="working", fault="", **door):
     return Status(nodes, "built-in", "anfis", 0, 0.75, 0, {"described": 7}, fault)
 
 
+_compile_builder, _url_builders = Rule._compile_builder, {}
+
+
+def _compiled_once(rule, append_unknown=True):
+    """Werkzeug compiles two functions for each route, which is most of the time that a new app takes."""
+    key = rule.rule, repr(rule.defaults), append_unknown
+    if key not in _url_builders:
+        _url_builders[key] = _compile_builder(rule, append_unknown)
+    return _url_builders[key]
+
+
 def app_for(home, status=None, recognizer_client=None):
-    return create_app(Parts(home, recognizer_client, SimpleNamespace(status=status), None, "unused"))
+    with mock.patch.object(Rule, "_compile_builder", _compiled_once):
+        return create_app(Parts(home, recognizer_client, SimpleNamespace(status=status), None, "unused"))
 
 
 def api_client(app, store, scopes=tokens.SCOPES):

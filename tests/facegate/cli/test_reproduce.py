@@ -19,7 +19,7 @@ EIGHT_PEOPLE = faces.Faces.by_person(ALBUMS)
 def _in_miniature(monkeypatch, tmp_path):
     """The same experiments on fewer people, with fewer repeats and settings."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(faces, "orl_faces", lambda: EIGHT_PEOPLE)
+    monkeypatch.setattr("facegate.cli.reproduce.orl_faces", lambda: EIGHT_PEOPLE)
     smaller = {
         sharma: {"SHARES": (0.6,), "RIDGES": (1.0,)},
         lee: {
@@ -86,6 +86,6 @@ def test_without_the_yale_folder_it_says_how_to_get_that_table():
     ],
 )
 def test_a_wrong_path_is_refused_before_any_work(monkeypatch, arguments, message):
-    monkeypatch.setattr(faces, "orl_faces", lambda: pytest.fail("the experiments began"))
+    monkeypatch.setattr("facegate.cli.reproduce.orl_faces", lambda: pytest.fail("the experiments began"))
     with pytest.raises(Refusal, match=message):
         run(*arguments)
