@@ -17,6 +17,7 @@ from shared.operations import models
 from shared.operations.backups import BEFORE_RESTORE
 from shared.operations.edits import Edit
 from shared.operations.erasure import FaceSearch, erase_again
+from shared.operations.kept_marks import Mark, keep_marks, marks_in, people_with_lost_marks
 from shared.operations.people import change_person
 from shared.settings import read_settings
 from shared.store.database import Store
@@ -41,6 +42,7 @@ class Restored:
     kept: list[str]  # changes since the backup that still hold
     given_back: list[str]
     needs_review: bool
+    lost_marks: list[str]  # the people whose "Not this person" marks went with a lost database
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class _Present:
     saved_as: Path | None
     erasures: set[Erasure]
     entries: list[JournalEntry]
+    marks: list[Mark] | None  # None if its database cannot be read
 
 
 @dataclass
@@ -91,6 +94,8 @@ def restore(
             erased_again = erase_again(copy, present.erasures, face_search, actor)
             newest = replay.date_entries(copy, manifest.made_at)
             _replay(copy, present.entries, changes, actor)
+            keep_marks(copy, present.marks or (), changes.undoes, actor)
+            lost_marks = people_with_lost_marks(copy, present.entries) if present.marks is None else []
         except (sqlite3.Error, msgspec.DecodeError, ValueError) as error:
             cause = f"what was taken away since the backup could not be applied to it ({error})"
             raise Refusal(f"nothing was restored, because {cause}") from error
@@ -109,9 +114,16 @@ def restore(
         with home.lock("migration"):
             journal.write_entries(home.path / journal.journal_file(copy.home).name, entries)
             _move_in(copy.home, home, files)
-    needs_review = site.unreviewed_backup is not None
-    kept, given_back = changes.kept, changes.given_back
-    return Restored(manifest.made_at, erased_again, present.saved_as, faults, kept, given_back, needs_review)
+    return Restored(
+        made_at=manifest.made_at,
+        erased_again=erased_again,
+        former_site=present.saved_as,
+        log_faults=faults,
+        kept=changes.kept,
+        given_back=changes.given_back,
+        needs_review=site.unreviewed_backup is not None,
+        lost_marks=lost_marks,
+    )
 
 
 def confirm_restore(store: Store, actor: str) -> None:
@@ -130,11 +142,13 @@ def _save_present_site(home: Home, restored: Home, scratch: Path) -> _Present:
     manifests = filter(None, map(backup.find_manifest, backup.backups_in(home)))
     erasures = {one for manifest in manifests for one in manifest.erasures}
     file = dated_file(home, BEFORE_RESTORE, time.time()) if home.database_file.exists() else None
+    marks = None
     if file:
         with suppress(Refusal, sqlite3.DatabaseError), open_store(home) as present:
             if present.home.site_name == restored.site_name:
                 entries += journal.stored_entries(present.db.conn)
                 damaged_lines = 0
+                marks = marks_in(present)
             erasures.update(erasure.all_erasures(present))
             backup.write_backup(present, file, scratch)
     if damaged_lines:
@@ -144,7 +158,7 @@ def _save_present_site(home: Home, restored: Home, scratch: Path) -> _Present:
         )
     if file and not file.exists():
         backup.save_damaged_site(home, file, scratch, sorted(erasures, key=lambda one: one.at))
-    return _Present(file, erasures | erasure.erasures_in(entries), entries)
+    return _Present(file, erasures | erasure.erasures_in(entries), entries, marks)
 
 
 def _replay(copy: Store, entries: list[JournalEntry], changes: _LaterChanges, actor: str) -> None:

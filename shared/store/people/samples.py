@@ -67,6 +67,14 @@ def samples_of(store: Store, person: int) -> list[StoredSample]:
     )
 
 
+def rejected_samples(store: Store) -> list[StoredSample]:
+    return store.all(
+        StoredSample,
+        "SELECT id, person, origin, event, taken_at, features, description FROM samples"
+        " INDEXED BY samples_from_visits WHERE origin != 'enrolment' AND origin = 'rejected' ORDER BY id",
+    )
+
+
 def has_photos(store: Store, person: int) -> bool:
     return bool(
         store.value("SELECT 1 FROM samples WHERE person = ? AND origin = 'enrolment' LIMIT 1", [person])

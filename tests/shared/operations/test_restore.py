@@ -1,9 +1,12 @@
 import pytest
+from commands import Commands
+from dashboards import dashboard_of, signed_in
 from enrolled import enrol, visit
 from restoring import restore
 from sites import orl_face
 
 from recognizer.people.erase import erase_person
+from recognizer.people.review import reject
 from recognizer.site import Recognition
 from shared.errors import Refusal
 from shared.home import Home
@@ -13,6 +16,7 @@ from shared.operations.people import add_person
 from shared.operations.settings import change_site
 from shared.settings import read_settings
 from shared.store.database import Store
+from shared.store.log.reviews import latest_reviews
 from shared.store.maintenance import backup
 from shared.store.maintenance.backup_folder import scratch_folder
 from shared.store.maintenance.verification import log_faults
@@ -138,3 +142,50 @@ def test_nightly_backups_rotate(store):
     assert backup.backups_in(store.home) == made[2:]
     change_site(store, "test", keep_backups=0)
     assert (nightly_backup(store), backup.backups_in(store.home)) == (None, [])
+
+
+@pytest.fixture
+def marked(store, saved):
+    """After the backup, a face gets in as Ann, and a guard says that it is not hers."""
+    assert is_let_in(store.home)
+    ann = people.pick_person(store, "Ann").id
+    reject(store, visit(store, orl_face(2, 8), person=ann), "guard")
+    assert not is_let_in(store.home)
+    store.close()
+    return store.home
+
+
+def is_let_in(home):
+    with open_store(Home(home.path)) as store:
+        return Recognition.load(store).matcher.match(orl_face(2, 8).description).accepted
+
+
+def test_a_face_that_was_marked_since_the_backup_stays_out_until_the_mark_is_undone(marked, saved):
+    for _ in range(2):
+        restored = restore(marked, saved)
+        assert (restored.kept, restored.lost_marks) == (['faces were marked as not "Ann"'], [])
+        assert not is_let_in(marked)
+    with open_store(Home(marked.path)) as store:
+        [review] = latest_reviews(store, 10)
+        assert (review.actor, list(log_faults(store))) == ("guard", [])
+        guard = signed_in(dashboard_of(store), store, "guard")
+        assert "Marked by staff as not Ann" in guard.reads(f"/events/{review.event}")
+        guard.do("/review/undo", event=review.event, seen=review.at, place="history")
+    assert is_let_in(marked)
+
+
+def test_a_mark_is_dropped_only_if_a_person_confirms_it(marked, saved):
+    assert restore(marked, saved, gives_back=lambda _: True).given_back == ['faces were marked as not "Ann"']
+    assert is_let_in(marked)
+
+
+def test_a_mark_that_the_backup_has_is_not_added_again(marked, tmp_path):
+    with open_store(Home(marked.path)) as store:
+        make_backup(store, tmp_path / "marked.zip", "test")
+    assert restore(marked, tmp_path / "marked.zip").kept == []
+    assert not is_let_in(marked)
+
+
+def test_with_the_database_lost_it_says_whose_marks_are_gone(marked, saved):
+    marked.database_file.unlink()
+    assert "may get in again as: Ann." in Commands(marked.path).text("restore", saved)
