@@ -235,7 +235,8 @@ class Recognizer:
             omega=recognition.matcher.omega,
             people=recognition.matcher.people,
             counts={**describers.counts, **self._channel.dropped, **dropped},
-            fault=self._logbook.fault or describers.fault,
+            fault=self._logbook.fault,
+            face_fault=describers.fault,
         )
 
 

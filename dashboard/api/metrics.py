@@ -58,7 +58,9 @@ class Scrape:
 
     def _recognizer(self) -> Iterator[Metric]:
         status = self.status
-        yield _gauge("recognizer_up", "1 while it answers and can decide", bool(status and not status.fault))
+        yield _gauge(
+            "recognizer_up", "1 while it answers and can decide", bool(status and not status.has_fault)
+        )
         if status:
             yield _gauge("omega", "The threshold in use", status.omega)
             counts = {(what,): count for what, count in status.counts.items()}

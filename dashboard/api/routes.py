@@ -32,7 +32,7 @@ def description() -> Response:
 def health() -> Response:
     """Open to anyone, so it says only whether the site can decide."""
     status = parts().watch.status
-    working = status is not None and not status.fault and revision(current_store()) > 0
+    working = status is not None and not status.has_fault and revision(current_store()) > 0
     return json_response({"ok": working}, 200 if working else 503)
 
 

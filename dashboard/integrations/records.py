@@ -118,7 +118,8 @@ def door_records(store: Store, doors: Sequence[Door], status: Status | None) -> 
     alarms = open_alarms_by_door(store)
     cameras: dict[int, list[CameraRecord]] = {}
     for node in all_nodes(store):
-        camera = CameraRecord(node.name, heard[node.id].camera if node.id in heard else "offline")
+        unheard: CameraState = "offline" if node.camera.source else "none"
+        camera = CameraRecord(node.name, heard[node.id].camera if node.id in heard else unheard)
         cameras.setdefault(node.door, []).append(camera)
 
     def record(door: Door) -> DoorRecord:

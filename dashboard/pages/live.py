@@ -100,7 +100,7 @@ def pulse() -> dict[str, object]:
         aftermath_of(store, {*range(newest - FEED_LENGTH, newest + 1), *alarms[:ALARMS_SHOWN]}),
         audit.revision(store),
         (alarms, open_entries(store, time.time()), sorted(locked_down(store.home))),
-        status and (status.nodes, status.fault, status.omega),
+        status and (status.nodes, status.fault, status.face_fault, status.omega),
         [(run.id, run.state, run.progress) for run in training_runs(store, 1)],
         time.time() // 60,  # at midnight, today's times gain a date
     )
@@ -109,7 +109,7 @@ def pulse() -> dict[str, object]:
         alarms, calls = [], []  # nothing rings for someone who cannot see why
     news = {"stamp": stamp, "alarms": len(alarms), "calls": len(calls), "now": time.time()}
     # Signing in again in another tab changes the token.
-    return {**news, "down": not status or bool(status.fault), "csrf_token": generate_csrf()}
+    return {**news, "down": not status or status.has_fault, "csrf_token": generate_csrf()}
 
 
 def _rows(events: list[Event]) -> list[EventRow]:

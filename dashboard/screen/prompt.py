@@ -47,7 +47,7 @@ def prompt_at(store: Store, door: Door, status: Status | None, now: float) -> Pr
         return prompt
     nodes = all_nodes(store, door.id)
     cameras = {status.nodes[node.id].camera if node.id in status.nodes else "offline" for node in nodes}
-    if cameras & {"starting", "working", "grey", "moved"}:
+    if cameras & {"starting", "working", "grey", "moved"} and not status.face_fault:
         return "look"
     return "code" if cameras == {"none"} else "no-camera"
 

@@ -164,6 +164,9 @@ def _ask_recognizer(home: Home) -> tuple[Status | None, CheckResult]:
         return None, CheckResult("recognizer", "fault", "it runs, but does not answer", advice)
     if status.fault:
         return status, CheckResult("recognizer", "fault", status.fault, "No door opens until that is mended.")
+    if status.face_fault:
+        advice = "No face opens a door until that is mended. Badges and PINs still work."
+        return status, CheckResult("recognizer", "fault", status.face_fault, advice)
     return status, CheckResult("recognizer", "ok", f"it answers, and knows {status.people:,} people")
 
 

@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from recognizer.live.server_channel import ServerChannel
 from shared.access.entries import Resolution, State, changed_entries
 from shared.access.rules import Ruling, denied
 from shared.access.steps import Situation
+from shared.errors import Refusal
 from shared.messages.node import Signal, Unlock
 from shared.operations.rulings import situation_at
 from shared.reasons import Reason, Result
@@ -66,6 +68,8 @@ class Unlocker:
         except sqlite3.Error as error:
             event = ruled(draft, denied(Reason.NOT_LOGGED, str(error)))
             self._logbook.keep_for_later(event, error)
+            with suppress(sqlite3.Error, Refusal):  # a full or busy database can usually still be read
+                self.signal(get_door(self._store, draft.door), event.result)
             return event
         if event.result is not Result.GRANTED:
             self.signal(door, event.result)

@@ -64,6 +64,11 @@ class Status(Message, frozen=True):
     people: int
     counts: dict[str, int]  # frames described, and messages dropped by cause, since the start
     fault: str  # empty, or why no door can open now
+    face_fault: str = ""  # empty, or why no face is recognized. Badges and PINs still work
+
+    @property
+    def has_fault(self) -> bool:
+        return bool(self.fault or self.face_fault)
 
     def reader_state(self, node: str | None, reader: int) -> ReaderState | None:
         """Returns None while the reader's node does not answer."""

@@ -80,6 +80,8 @@ def test_it_says_what_is_not_working(store):
     door, nodes_gone = doors.get_door(store, 1), msgspec.structs.replace(status_of(store), nodes={})
     assert [prompt_at(store, door, status, NOW) for status in (None, nodes_gone)] == ["down", "down"]
     assert prompt(store, fault="the log cannot be written") == "down"
+    without_faces = msgspec.structs.replace(status_of(store), face_fault="a model is damaged")
+    assert prompt_at(store, door, without_faces, NOW) == "no-camera"
     assert [prompt(store, camera=state) for state in ("frozen", "none", "moved")] == [
         "no-camera",
         "code",

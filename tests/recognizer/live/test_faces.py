@@ -1,16 +1,21 @@
 import sqlite3
 import time
 
+from dashboards import signed_in
 from enrolled import change
 from msgspec.structs import replace
+from other_systems import app_for
 from sites import KNOWN, STRANGER, orl_face, wait_for
 
 from recognizer.live import reports, visits
 from recognizer.site import Recognition
 from shared.messages.node import Face, Signal, Unlock, Verdict
 from shared.operations.cameras import revoke_node
+from shared.operations.credentials import add_badge
 from shared.operations.doors import save_door
 from shared.operations.lockdown import begin_lockdown, end_lockdown
+from shared.operations.settings import change_site
+from shared.operations.unlocking import present_code
 from shared.reasons import Reason, Result
 from shared.store.log import chain, events
 from shared.store.people import samples
@@ -57,8 +62,8 @@ def test_one_frame_opens_nothing(site, anne):
 def test_stale_and_unusable_faces_are_counted_and_decide_nothing(site, anne):
     crop = orl_face(*KNOWN).crop
     for track in range(4):
-        site.node.line.send(Face(track, crop, waited=5.0))
-    site.node.line.send(Face(9, replace(crop, grey=b"cut short")))
+        site.node.channel.send(Face(track, crop, waited=5.0))
+    site.node.channel.send(Face(9, replace(crop, grey=b"cut short")))
     wait_for(lambda: [site.status().counts.get(cause) for cause in ("stale", "unusable")] == [4, 1])
     assert not site.node.told(Verdict)
     assert site.visit(KNOWN).result is Result.GRANTED
@@ -74,7 +79,7 @@ def test_a_suspension_takes_effect_in_the_middle_of_a_visit(site, anne):
 
 def test_faces_that_could_not_be_judged_leave_a_reason(site, monkeypatch):
     monkeypatch.setattr(visits, "UNJUDGED_SECONDS", 0.1)
-    site.node.line.send(Face(1, orl_face(*KNOWN).crop, waited=5.0))
+    site.node.channel.send(Face(1, orl_face(*KNOWN).crop, waited=5.0))
     [event] = wait_for(site.events)
     assert (event.result, event.reason, event.node) == (Result.DENIED, Reason.TOO_LATE, site.node.id)
 
@@ -91,7 +96,7 @@ def test_a_visit_that_waits_for_an_erasure_to_commit_keeps_no_picture(site, anne
     track = site.node.show(KNOWN, frames=2, leave=False)
     with site.store.write():
         site.store.delete("people", anne.id)
-        site.node.line.send(Face(track, orl_face(*KNOWN).crop))
+        site.node.channel.send(Face(track, orl_face(*KNOWN).crop))
         time.sleep(0.3)  # a slower machine only makes the test easier
     event = wait_for(site.events)[0]
     assert (event.result, events.find_capture(site.store, event.id)) == (Result.DENIED, None)
@@ -110,6 +115,7 @@ def test_a_held_write_lock_denies_and_the_denial_is_logged_afterwards(site, anne
     other.execute("BEGIN IMMEDIATE")
     site.node.show(KNOWN, frames=3)
     wait_for(lambda: "cannot be written" in site.status().fault)
+    assert wait_for(lambda: site.node.told(Signal)) == [Signal("denied")]
     other.close()
     [event] = wait_for(site.events)
     assert (event.result, event.reason, event.person) == (Result.DENIED, Reason.NOT_LOGGED, anne.id)
@@ -167,3 +173,14 @@ def test_brief_visits_by_different_faces_each_keep_their_picture(site, anne):
         site.node.show(who, frames=1)
     wait_for(lambda: len(site.events(Reason.TOO_BRIEF)) == 2)
     assert len(set(site.store.column("SELECT crop FROM captures"))) == 2
+
+
+def test_while_faces_cannot_be_recognized_a_badge_still_opens_and_staff_are_told_so(site, anne):
+    add_badge(site.store, anne.id, "8099455", "test")
+    change_site(site.store, "test", features_in_use="learned")  # and the models are not here
+    status = wait_for(lambda: (found := site.status()).face_fault and found)
+    assert (status.fault, status.has_fault) == ("", True)
+    shown = present_code(site.store, site.recognizer_client, site.door, "badge", "8099455", "test")
+    assert shown.result is Result.GRANTED
+    guard = signed_in(app_for(site.home, status), site.store, "guard")
+    assert "Badges and PINs still work" in guard.reads("/")
