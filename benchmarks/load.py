@@ -170,7 +170,7 @@ def door_faces(shared, models):
         for number, frame in enumerate([*(tool["noisy"](scene, random) for _ in range(30)), *frames]):
             found = [one for one in watcher.look(frame, number * FRAME_SECONDS) if isinstance(one, Face)]
             for face in found:
-                watcher.heed(Verdict(face.track, 0.0), number * FRAME_SECONDS)
+                watcher.take_verdict(Verdict(face.track, 0.0), number * FRAME_SECONDS)
             faces += found[:1]
         visits.append(faces)
     return visits

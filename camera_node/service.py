@@ -111,7 +111,7 @@ class CameraNode:
                 self._offline.post(message)
                 return
             case Verdict():
-                self._camera_loop.heed(message)
+                self._camera_loop.take_verdict(message)
                 return
             case NodeSettings():
                 self._override.notice(message.camera)

@@ -12,6 +12,7 @@ from werkzeug.datastructures import FileStorage
 from recognizer.describe.describer import surroundings_of
 from recognizer.describe.description import Description
 from recognizer.describe.photo import PhotoReader
+from recognizer.describe.shape import CURVES, RINGS
 from recognizer.people.photos import (
     MOST_PHOTOS,
     TOO_MANY_PHOTOS,
@@ -30,11 +31,6 @@ from shared.vision.scaling import Box, cut_square
 PORTRAIT_IN_FACES = 1.5
 PORTRAIT_SIDE = 192
 
-# The runs of the ASM's 68 points, and whether each is a loop.
-_STROKES = (
-    (0, 17, False), (17, 22, False), (22, 27, False), (27, 31, False), (31, 36, False),
-    (36, 42, True), (42, 48, True), (48, 60, True), (60, 68, True),
-)  # fmt: skip
 
 _reading = threading.Lock()
 _reader_for = lru_cache(maxsize=1)(PhotoReader)
@@ -81,7 +77,9 @@ def outline_path(crop: FaceCrop, face: Description) -> str:
     """Returns the ASM's fit as an SVG path, in hundredths of the portrait."""
     left, top, side, _ = _frame(surroundings_of(crop), crop.box)
     points = [f"{(x - left) / side * 100:.1f} {(y - top) / side * 100:.1f}" for x, y in face.outline]
-    return "".join(f"M{'L'.join(points[start:end])}{'Z' * loop}" for start, end, loop in _STROKES)
+    curves = [f"M{'L'.join(points[start:end])}" for start, end in CURVES]
+    rings = [f"M{'L'.join(points[start:end])}Z" for start, end in RINGS]
+    return "".join(curves + rings)
 
 
 def _frame(surroundings: Picture, face: Box) -> Box:

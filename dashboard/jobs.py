@@ -82,7 +82,8 @@ def nightly_jobs(home: Home, recognizer_client: RecognizerClient) -> Iterator[No
 
 def due_at(site: Site, night: date) -> float:
     """A night runs from noon to noon, and goes by the date of its evening."""
-    return datetime.combine(night + DAY * (site.nightly_at.hour < 12), site.nightly_at, site.zone).timestamp()
+    day = night + DAY if site.nightly_at.hour < 12 else night
+    return datetime.combine(day, site.nightly_at, site.zone).timestamp()
 
 
 def last_night(site: Site, now: float) -> date:

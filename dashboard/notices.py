@@ -1,4 +1,4 @@
-"""Collects the banners of every page: what is down, what waits for them, and which safeguards are off."""
+"""Collects the banners of every page: what is down, what waits for staff, and which safeguards are off."""
 
 import time
 from dataclasses import dataclass

@@ -59,9 +59,8 @@ def verified_claims(settings: SignInSettings) -> dict[str, Any]:
     with _client(settings) as client:
         audience = {"aud": {"essential": True, "values": [settings.client_id]}}
         token = client.authorize_access_token(claims_options=audience)
-        claims = dict(
-            token["userinfo"]
-        )  # from the ID token, whose signature, audience and nonce were checked
+        # These come from the ID token, whose signature, audience and nonce were checked.
+        claims = dict(token["userinfo"])
         if settings.claim not in claims and "userinfo_endpoint" in client.server_metadata:
             return {**client.userinfo(token=token), **claims}
         return claims

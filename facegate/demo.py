@@ -1,4 +1,4 @@
-"""A made-up site for `facegate demo`: ORL's people, enrolled and walked past three cameras."""
+"""Makes the site of `facegate demo`. People from the ORL photos are enrolled, and walk past three cameras."""
 
 import io
 import itertools
@@ -41,7 +41,7 @@ CONSENT = "Sample face from the ORL Database of Faces, AT&T Laboratories Cambrid
 WIDTH, HEIGHT, FRAME_RATE = 640, 480, 10
 
 
-def furnish(store: Store) -> Mapping[str, Frames]:
+def fill_site(store: Store) -> Mapping[str, Frames]:
     """Fills a new site, and returns what each of its cameras will see."""
     change_site(store, DEMO, features="built-in", keep_backups=0)
     everyone = access.all_groups(store)[0].id
@@ -66,7 +66,7 @@ def furnish(store: Store) -> Mapping[str, Frames]:
 
 
 def start_training(home: Home) -> None:
-    """So that the dashboard has a run and its scores to show. The demo works without them."""
+    """Gives the dashboard a training run and its scores to show. The demo works without them."""
     with suppress(Refusal), RecognizerClient(home) as recognizer_client:
         recognizer_client.ask(Retrain(DEMO), TrainingStarted)
 
@@ -74,7 +74,7 @@ def start_training(home: Home) -> None:
 def walk_past(
     visitors: Iterable[tuple[int, int]], lead_in: float, gap: float, in_view: float = 2.0
 ) -> Frames:
-    """Video of each (person, photo) of ORL stepping up to a camera in a hallway, with the frames' times."""
+    """Returns timed frames in which each (person, photo) of ORL steps up to a camera in a hallway."""
     scenes = _scenes(visitors, lead_in, gap, in_view)
     return ((number / FRAME_RATE, frame) for number, frame in enumerate(scenes))
 
@@ -99,7 +99,7 @@ def _enrol(store: Store, everyone: int, engineers: int) -> None:
 
 
 def _visitors(first: int) -> Iterator[tuple[int, int]]:
-    """Every third is a stranger, and no photo was enrolled."""
+    """Every third visitor is a stranger. Nobody shows a photo that was enrolled."""
     enrolled = itertools.islice(itertools.cycle(ENROLLED), first - 1, None)
     crowds = itertools.cycle([enrolled, itertools.cycle(STRANGERS[1:]), enrolled])
     return zip(map(next, crowds), itertools.cycle(WALKING_PHOTOS))
@@ -122,7 +122,7 @@ def _scenes(
 
 
 def _hallways() -> list[Picture]:
-    """A few, apart only by sensor noise, without which the camera would look frozen."""
+    """Returns a few pictures that differ by noise. With only one, the camera would look frozen."""
     hall = np.empty((HEIGHT, WIDTH, 3), np.uint8)
     hall[:] = np.linspace((120, 104, 88), (76, 62, 50), HEIGHT)[:, None]
     hall[400:], hall[90:400, 40:150], hall[110:220, 500:600] = (52, 70, 92), (44, 58, 84), (190, 176, 150)

@@ -61,7 +61,7 @@ class ClipPlayer:
                 visit = visits[message.track][0]
                 if isinstance(message, Face):
                     yield from moment_of(message.track, self._observe(visit, message, now))
-                    watcher.heed(Verdict(message.track, visit.pause(now)), now)
+                    watcher.take_verdict(Verdict(message.track, visit.pause(now)), now)
                 else:
                     yield from moment_of(message.track, visit.end())
         for ended in watcher.finish():

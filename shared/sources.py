@@ -36,7 +36,7 @@ def hide_password(source: str) -> str:
 def hide_secrets(text: str) -> str:
     """Hides the values of parameters such as password= and token=."""
     # An @ is kept, as it may end a login whose password has such a word in it.
-    return _PARAMETER.sub(lambda found: found[1] + HIDDEN + "@" * ("@" in found[0]), text)
+    return _PARAMETER.sub(lambda found: found[1] + HIDDEN + ("@" if "@" in found[0] else ""), text)
 
 
 def checked_source(typed: str, before: str = "", remote: bool = False) -> str:

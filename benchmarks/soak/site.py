@@ -78,7 +78,7 @@ class Soak:
         self.home = Home(self.disk / "home")
         sites.use_broker(self.home.path, self.port)
         self.relay = running.enter_context(TimedRelay(self.check_pulse))
-        self.furnish(running, cards)
+        self.fill_site(running, cards)
         (folder / "mosquitto.conf").write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\n")
         self.processes, self.services = {}, []
         running.callback(self.stop)
@@ -90,7 +90,7 @@ class Soak:
         self.cards.tapper.start()
         running.callback(self.cards.stopping.set)
 
-    def furnish(self, running, cards):
+    def fill_site(self, running, cards):
         camera = running.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Stream))
         visitors = [sites.KNOWN, sites.ALSO_KNOWN, sites.STRANGER]
         camera.frames = [encode_jpeg(frame, 80) for _, frame in walk_past(visitors, lead_in=0, gap=1.2)]

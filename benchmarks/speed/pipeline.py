@@ -50,7 +50,7 @@ class Pipeline:
                     Sight(face.crop, description, self._matcher.match(description), 0, now, face.position)
                 )
                 verdict = Verdict(face.track, 0.0 if every_frame else track.pause(now))
-                watcher.heed(self._carried(verdict, _DOWN), now)
+                watcher.take_verdict(self._carried(verdict, _DOWN), now)
         return described
 
     def _carried(self, message, decoder):

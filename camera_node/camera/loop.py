@@ -55,7 +55,7 @@ class CameraLoop:
         feed = self._feed
         return feed.fault if feed else ""
 
-    def heed(self, verdict: Verdict) -> None:
+    def take_verdict(self, verdict: Verdict) -> None:
         self._verdicts.append((verdict, time.monotonic()))
 
     def snapshot(self) -> bytes:
@@ -118,7 +118,7 @@ class CameraLoop:
     def _look(self, watcher: Watcher, frame: Frame) -> None:
         while self._verdicts:
             verdict, arrived = self._verdicts.popleft()
-            watcher.heed(verdict, min(arrived, frame.captured_at))
+            watcher.take_verdict(verdict, min(arrived, frame.captured_at))
         self._send(watcher.look(frame.picture, frame.captured_at), frame.captured_at)
 
     def _send(self, messages: Iterable[Face | VisitEnded], captured_at: float) -> None:

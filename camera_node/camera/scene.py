@@ -1,4 +1,4 @@
-"""The empty doorway as a camera knows it: frames and the time in, no I/O.
+"""Learns the empty doorway from a camera's frames. It does no I/O.
 
 The scene is learned once. After that it follows only changes of light, and changes too slow to be a picture.
 Nothing that is held before the lens replaces it: for a new view, staff must say so.

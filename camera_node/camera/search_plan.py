@@ -78,9 +78,9 @@ def _clear_person(changed: NDArray[np.bool_], face: Box) -> None:
 def _around(changed: NDArray[np.bool_]) -> Area:
     left, top, width, height = cv2.boundingRect(changed.view(np.uint8))
     margin = CELLS_PER_FACE
-    return slice(max(0, top - margin), top + height + margin), slice(
-        max(0, left - margin), left + width + margin
-    )
+    rows = slice(max(0, top - margin), top + height + margin)
+    columns = slice(max(0, left - margin), left + width + margin)
+    return rows, columns
 
 
 def _in_pixels(cells: slice, cell: float) -> slice:

@@ -45,7 +45,7 @@ def live_frames(source: str, node_folder: Path, gap: FrameGap = every_frame) -> 
         return _webcam_pictures(source, FramePicker(gap))
     if source.startswith("rtsp:"):
         return stream_pictures(source, gap, tls={})
-    from camera_node.camera.web import WebCamera  # only these cameras pay for the HTTP library
+    from camera_node.camera.web import WebCamera  # imported late, to keep other nodes small
 
     return WebCamera(source, node_folder, gap).pictures()
 
@@ -85,7 +85,7 @@ def _file_frames(path: Path, picker: FramePicker) -> Frames:
 
 
 def _folder_frames(folder: Path) -> Frames:
-    from shared.vision.read import files_under, read_photo  # only a folder pays for Pillow
+    from shared.vision.read import files_under, read_photo  # imported late, to keep other nodes small
 
     shown = 0
     for file in files_under([folder]):

@@ -178,7 +178,7 @@ def _exposure(known: View, view: View, cells: Cells) -> Floats:
 
 
 def _rank(values: Floats, share: float) -> float:
-    """A quantile, for a tenth of NumPy's cost on so few values. It is 0 of none."""
+    """Returns a quantile, or 0 if there are no values. On so few, NumPy's own takes ten times as long."""
     index = int(share * len(values))
     return float(np.partition(values, index)[index]) if len(values) else 0.0
 

@@ -72,7 +72,7 @@ class Watcher:
             messages.append(Face(track.number, crop_face(frame, track.face), position=position))
         return messages
 
-    def heed(self, verdict: Verdict, now: float) -> None:
+    def take_verdict(self, verdict: Verdict, now: float) -> None:
         if verdict.track in self._next_face_at:
             self._next_face_at[verdict.track] = now + verdict.pause
 

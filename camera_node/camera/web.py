@@ -32,9 +32,9 @@ _STATUSES = {400: "path", 401: "login", 403: "login", 404: "path"}
 class WebCamera:
     def __init__(self, source: str, node_folder: Path, gap: FrameGap) -> None:
         self._source, self._gap, self._url = source, gap, urlsplit(source)
-        host = self._url.netloc.rpartition("@")[2] + (
-            "" if self._url.port else f":{USUAL_PORTS[self._url.scheme]}"
-        )
+        host = self._url.netloc.rpartition("@")[2]
+        if not self._url.port:
+            host += f":{USUAL_PORTS[self._url.scheme]}"
         self._address = self._url._replace(netloc=host).geturl()  # without the login
         name, password = unquote(self._url.username or ""), unquote(self._url.password or "")
         self._login = HttpLogin(name, password) if name else None
@@ -48,14 +48,15 @@ class WebCamera:
             if self._url.scheme != "http":
                 self._certificate = trust_on_first_use(self._address, self._node_folder, stream.OPEN_SECONDS)
                 tls = tls_options(self._pinned)
-            if self._url.scheme != "rtsps" and self._get(0).headers.get("content-type", "").startswith(
-                "image/"
-            ):
+            if self._url.scheme != "rtsps" and self._gives_snapshots():
                 yield from self._snapshots()
         except HttpFailure as failure:
             never_spoke_tls = failure.cause == "certificate" and not self._pinned.exists()
             raise Refusal(FAULTS["no TLS" if never_spoke_tls else failure.cause]) from None
         yield from stream.stream_pictures(self._source, self._gap, tls)
+
+    def _gives_snapshots(self) -> bool:
+        return self._get(most_bytes=0).headers.get("content-type", "").startswith("image/")
 
     def _get(self, most_bytes: int) -> HttpAnswer:
         answer = http_call(

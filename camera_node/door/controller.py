@@ -47,7 +47,7 @@ class DoorController:
         self._relay_thread = ThreadPoolExecutor(1, "relay")
         self._call: Future[None] | None = None
         self._cancel = threading.Event()
-        self._cards: dict[int, str] = {}  # of the grants that have no answer yet
+        self._cards: dict[int, str] = {}  # the card number of each grant that has no answer yet
         self._last_fault = ""
         self._fire_alarm = fire_alarm
         self._evacuation = self._fire_here = self._fire_elsewhere = False

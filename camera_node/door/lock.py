@@ -45,7 +45,7 @@ class _RelayCall:
 class LockStates:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._answers = wiring.preset.transport not in ("gpio", "simulated")  # it can be asked how it is
+        self._answers = wiring.preset.transport not in ("gpio", "simulated")  # it can report its state
         self._takes_timer = not self._answers or "seconds}" in wiring.preset.on
         self._lockdown = self._released = False
         self._hold_is_for_fire = False

@@ -16,7 +16,6 @@ from dashboard.rate_limiter import RateLimiter
 from shared.errors import Refusal
 from shared.messages.bus import Bus
 from shared.messages.recognizer_client import RecognizerClient
-from shared.messages.sealing import site_name
 from shared.messages.staff import Decided, Status, UnlockDoor
 from shared.store.database import Store
 from shared.store.integrations.home_assistant import (
@@ -87,7 +86,7 @@ class Link:
 
     def __init__(self, store: Store, settings: HomeAssistant) -> None:
         self._settings = settings
-        self._topics = topics = Topics(site_name(store.home), settings.prefix)
+        self._topics = topics = Topics(store.home.site_name, settings.prefix)
         self._told_through = newest_event_id(store)
         self._published: dict[str, str] = {}
         self._found: deque[str] = deque(maxlen=MOST_LEFTOVERS)
@@ -119,7 +118,7 @@ class Link:
             self._published = dict.fromkeys(self._published, "")
         if time.monotonic() - self._press_codes_made > PRESS_CODE_SECONDS:
             self._press_codes, self._press_codes_made = {}, time.monotonic()
-        topics, deciding = self._topics, status is not None and not status.fault
+        topics, deciding = self._topics, status is not None and not status.has_fault
         wanted = dict(site_messages(topics, deciding, sum(open_alarms_by_door(store).values())))
         doors = all_doors(store)
         for door, record in zip(doors, door_records(store, doors, status), strict=True):

@@ -14,7 +14,6 @@ from shared.alerts.sending import AlertFailed
 from shared.errors import Refusal
 from shared.home import Home
 from shared.http_client import HttpFailure, failure_in_words, http_call
-from shared.messages.sealing import site_name
 from shared.store.database import Store
 from shared.store.integrations import webhooks
 from shared.store.integrations.webhooks import Kind, Webhook
@@ -76,7 +75,7 @@ class QueueSender:
 
 def _send_signed(store: Store, webhook: Webhook, kind: Kind, event: Event) -> None:
     # The time keeps it unique after a restore, when event numbers come round again.
-    message = f"msg_{site_name(store.home)}_{kind}_{event.id}_{round(event.at * 1000)}"
+    message = f"msg_{store.home.site_name}_{kind}_{event.id}_{round(event.at * 1000)}"
     post(store.home, webhook, message, _body(store, webhook, kind, event))
 
 
@@ -102,9 +101,12 @@ def post(home: Home, webhook: Webhook, message: str, body: bytes) -> None:
     status = call.status
     if status in _BUSY:
         raise EndpointDown(f"{webhook.host} answered {status}")
+    if 300 <= status < 400:
+        raise Rejected(
+            f"{webhook.host} answered {status}, a redirect, which is never followed: give the final address"
+        )
     if not 200 <= status < 300:
-        hint = ", a redirect, which is never followed: give the final address" * (300 <= status < 400)
-        raise Rejected(f"{webhook.host} answered {status}{hint}")
+        raise Rejected(f"{webhook.host} answered {status}")
 
 
 def _body(store: Store, webhook: Webhook, kind: Kind, event: Event) -> bytes:

@@ -10,7 +10,6 @@ from flask.typing import ResponseReturnValue
 from dashboard import forms
 from dashboard.auth import allow, check_login, forget_session, sign_in
 from dashboard.context import actor, current_session, current_store, parts
-from dashboard.provider_client import send_to_provider, verified_claims
 from dashboard.replies import done
 from shared.errors import Refusal
 from shared.operations.accounts import add_account
@@ -45,6 +44,8 @@ def enter() -> ResponseReturnValue:
 @blueprint.get("/sign-in/provider")
 @allow("anyone")
 def to_provider() -> ResponseReturnValue:
+    from dashboard.provider_client import send_to_provider  # slow to load, and most sites have no provider
+
     session["next"] = _own_page(forms.text("next")[:500])
     return send_to_provider(read_sign_in_settings(current_store()), url_for(".from_provider", _external=True))
 
@@ -52,6 +53,8 @@ def to_provider() -> ResponseReturnValue:
 @blueprint.get("/sign-in/provider/done")
 @allow("anyone")
 def from_provider() -> ResponseReturnValue:
+    from dashboard.provider_client import verified_claims
+
     store, wanted = current_store(), session.get("next", "")
     settings, address = read_sign_in_settings(store), request.remote_addr or ""
     try:

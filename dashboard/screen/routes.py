@@ -28,7 +28,6 @@ from shared.access.credentials import CodeKind
 from shared.access.hints import Hint
 from shared.errors import Refusal
 from shared.languages import LANGUAGES
-from shared.messages.sealing import site_name
 from shared.messages.staff import Call, Decided, EnterCode
 from shared.operations.screens import pair_screen
 from shared.operations.signing_in import end_session
@@ -157,7 +156,7 @@ def _own_door() -> Door:
 
 
 def _cookie_name() -> str:
-    return f"facegate-screen-{site_name(parts().home)}"
+    return f"facegate-screen-{parts().home.site_name}"
 
 
 def _with_cookie(response: Response, secret: str) -> Response:

@@ -1,10 +1,10 @@
 """The dashboard's accounts and their sessions."""
 
-import sys
-
 import click
 
+from facegate.cli.options import given
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from facegate.cli.prompts import ask_secret
 from shared.errors import Refusal
 from shared.operations import accounts
 from shared.operations.edits import Edit
@@ -57,10 +57,10 @@ def list_accounts(as_json: bool) -> None:
 @json_option
 def change(name: str, as_json: bool, **options: object) -> None:
     """Change an account. It applies from the account's next request."""
-    store, given = current_store(), {option: value for option, value in options.items() if value is not None}
-    if not given:
+    store, changes = current_store(), given(options)
+    if not changes:
         raise Refusal("say what to change: see `facegate account set --help`")
-    saved = accounts.change_account(store, _named(store, name).id, Edit(given), COMMAND_LINE)
+    saved = accounts.change_account(store, _named(store, name).id, Edit(changes), COMMAND_LINE)
     emit_table(as_json, [accounts.account_record(saved)])
 
 
@@ -135,10 +135,3 @@ def _named(store: Store, name: str) -> Account:
     if found := account_named(store, name):
         return found
     raise Refusal(f'there is no account "{name}": see `facegate account list`')
-
-
-def ask_secret(label: str) -> str:
-    """A secret is never an argument, which the shell's history and other users would see."""
-    if not sys.stdin.isatty():
-        return sys.stdin.readline().rstrip("\r\n")
-    return str(click.prompt(label, hide_input=True, confirmation_prompt=True, err=True))

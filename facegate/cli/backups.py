@@ -1,7 +1,6 @@
 """Backing a site up, restoring it, and checking what it has stored."""
 
 import os
-import sys
 import time
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -10,6 +9,7 @@ from pathlib import Path
 import click
 
 from facegate.cli.output import COMMAND_LINE, current_home, current_store, emit, json_option, printable
+from facegate.cli.prompts import ask_secret
 from shared.counting import counted
 from shared.errors import Refusal
 from shared.operations import nightly_copy as copies
@@ -155,6 +155,11 @@ def _restore_report(restored: restoring.Restored) -> list[str]:
     if restored.former_site:
         lines.append(f"The site that was here is in {restored.former_site}")
         lines.append(f"If it is this same site, that file is removed after {BEFORE_RESTORE_DAYS} days.")
+    if restored.lost_marks:
+        lines.append(
+            'The newer "Not this person" marks were lost with the database, so a look-alike may get in again'
+            f" as: {', '.join(restored.lost_marks)}. Review their next visits."
+        )
     if restored.needs_review:
         lines.append(
             "This machine does not know what was taken away since the backup, so that has come back. Review"
@@ -168,9 +173,4 @@ def _new_key() -> BackupKey:
 
 
 def _passphrase(is_new: bool) -> str:
-    """It is never an argument, which other users of the machine and the shell's history would see."""
-    if given := os.environ.get("FACEGATE_PASSPHRASE"):
-        return given
-    if sys.stdin.isatty():
-        return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=is_new, err=True))
-    return sys.stdin.readline().rstrip("\r\n")
+    return os.environ.get("FACEGATE_PASSPHRASE") or ask_secret("Passphrase", twice=is_new)

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from facegate.cli.options import given_values, period_options
 from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option, printable
-from facegate.cli.people import agrees, given_values, period_options
+from facegate.cli.prompts import agrees
 from shared.access.credentials import Credential, CredentialState
 from shared.errors import Refusal
 from shared.exclusive import is_running

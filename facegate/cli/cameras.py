@@ -2,13 +2,12 @@
 
 import re
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from facegate.cli.doors import given
+from facegate.cli.options import given, with_options
 from facegate.cli.output import COMMAND_LINE, current_store, emit_table, json_option
 from shared.errors import Refusal
 from shared.home import write_private
@@ -34,23 +33,17 @@ def _read_region(_context: click.Context, _option: click.Parameter, typed: str |
     return left, top, right, bottom
 
 
-def _camera_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option("--source", help="A webcam number, RTSP or HTTP URL, video file or image folder."),
-        click.option(
-            "--rotation", type=click.Choice([0, 90, 180, 270]), help="Clockwise, to make it upright."
-        ),
-        click.option("--smallest-face", type=int, metavar="PIXELS", help="Smaller faces are ignored."),
-        click.option(
-            "--region",
-            callback=_read_region,
-            metavar="LEFT,TOP,RIGHT,BOTTOM",
-            help="Only faces in this part of the upright picture count; 0,0,1,1 is all of it.",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+_camera_options = with_options(
+    click.option("--source", help="A webcam number, RTSP or HTTP URL, video file or image folder."),
+    click.option("--rotation", type=click.Choice([0, 90, 180, 270]), help="Clockwise, to make it upright."),
+    click.option("--smallest-face", type=int, metavar="PIXELS", help="Smaller faces are ignored."),
+    click.option(
+        "--region",
+        callback=_read_region,
+        metavar="LEFT,TOP,RIGHT,BOTTOM",
+        help="Only faces in this part of the upright picture count; 0,0,1,1 is all of it.",
+    ),
+)
 
 
 def find_camera(store: Store, name: str) -> Node:

@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 import click
 
+from facegate.cli.options import given
 from facegate.cli.output import (
     COMMAND_LINE,
     current_home,
@@ -29,10 +30,6 @@ from shared.store.names import pick
 from shared.store.site import access, doors
 from shared.store.site.doors import pick_door
 from shared.store.site.lockdown import is_locked_down
-
-
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 @click.group()
@@ -113,9 +110,8 @@ def set_door(
     if not changes:
         raise Refusal("name something to change: see `facegate door set --help`")
     saved = operations.change_door(store, chosen.id, Edit(changes), COMMAND_LINE)
-    click.echo(
-        f'Changed "{saved.name}".' + " Liveness is waived: a photo may open it." * saved.liveness_waived
-    )
+    warning = " Liveness is waived: a photo may open it." if saved.liveness_waived else ""
+    click.echo(f'Changed "{saved.name}".{warning}')
 
 
 @door.command("wire")
@@ -185,7 +181,7 @@ def test_door(name: str, as_json: bool) -> None:
         None: " The contact is silent.",
     }
     record = {"door": chosen.name, "lock": "unlocked", "opened": opened}
-    emit(as_json, record, lock + contact[opened] * bool(chosen.wiring.contact))
+    emit(as_json, record, lock + contact[opened] if chosen.wiring.contact else lock)
 
 
 @door.command("secure")

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from facegate.cli.options import chosen_groups
 from facegate.cli.output import (
     COMMAND_LINE,
     current_store,
@@ -21,19 +22,12 @@ from recognizer.people.photos import Photo, RefusedPhoto, read_albums
 from shared.counting import counted
 from shared.errors import Refusal
 from shared.operations.people import check_person, require_consent
-from shared.store.database import Store
-from shared.store.names import pick
 from shared.store.people.people import Person, people_named, pick_person
-from shared.store.site.access import all_groups
 from shared.vision.read import files_under, is_system_file
 
 group_option = click.option(
     "--group", "groups", multiple=True, help="A group to join; may be repeated. Default: the site's first."
 )
-
-
-def chosen_groups(store: Store, typed: Sequence[str]) -> list[int] | None:
-    return [pick(all_groups(store), name, "group").id for name in typed] or None
 
 
 @click.command()
@@ -144,7 +138,8 @@ def _report_person(as_json: bool, name: str, enrolment: Enrolment, namesakes: in
         text = "not enrolled"
     elif enrolment.is_new:
         text = f"enrolled with {counted(enrolment.added, 'photo')}"
-        text += f", as #{person.id}, beside others of this name" * (namesakes > 1)
+        if namesakes > 1:
+            text += f", as #{person.id}, beside others of this name"
     else:
         text = f"{counted(enrolment.added, 'photo')} added, {enrolment.already} there already"
     record = {"name": person.name if person else name, "enrolled": bool(person), "id": person and person.id}

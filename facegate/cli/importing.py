@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, get_args
 
 import click
 
+from facegate.cli.options import with_options
 from facegate.cli.output import (
     COMMAND_LINE,
     current_store,
@@ -17,7 +18,6 @@ from facegate.cli.output import (
     json_option,
     progress,
 )
-from facegate.cli.people import with_options
 from recognizer.importing.report import Confirmation, ImportOptions, ImportReport, RowOutcome
 from recognizer.importing.run import import_people
 from recognizer.importing.sheet import UnknownHeadings
@@ -155,13 +155,9 @@ def _row_text(row: RowOutcome) -> str:
 
 
 def _report_rest(as_json: bool, report: ImportReport, options: ImportOptions) -> None:
-    fate = (
-        "left as they are"
-        if not report.leavers_suspended
-        else "suspended"
-        if options.commit
-        else "to suspend"
-    )
+    fate = "left as they are"
+    if report.leavers_suspended:
+        fate = "suspended" if options.commit else "to suspend"
     for leaver in report.leavers:
         record = {"staff_id": leaver.staff_id, "name": leaver.name, "action": "leaver"}
         text = f"Not in the list, and {fate}: {leaver.name} ({leaver.staff_id})"
@@ -177,9 +173,8 @@ def _report_rest(as_json: bool, report: ImportReport, options: ImportOptions) ->
             emit(as_json, {"ignored_column": heading.title, "holds_rows": True}, text)
         elif heading.column is None:
             emit(as_json, {"ignored_column": heading.title}, f"Column ignored: {heading.title}")
-    for question in [one for one in report.values if one.meaning is None][
-        : None if as_json else _MOST_QUESTIONS
-    ]:
+    unanswered = [one for one in report.values if one.meaning is None]
+    for question in unanswered if as_json else unanswered[:_MOST_QUESTIONS]:
         yes, no = MEANINGS[question.column]
         option = shlex.quote(f"{question.column}:{question.value}={yes}")
         text = (

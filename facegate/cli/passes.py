@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from facegate.cli.options import given_values
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
-from facegate.cli.people import given_values
 from shared.errors import Refusal
 from shared.operations import passes as operations
 from shared.operations.passes import NewPass

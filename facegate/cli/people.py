@@ -1,18 +1,17 @@
 """Looking people up, changing them, exporting and erasing them."""
 
 import io
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from facegate.cli.enroll import chosen_groups
-from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option, printable
+from facegate.cli.options import chosen_groups, given_values, period_options, with_options
+from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from facegate.cli.prompts import agrees
 from shared.counting import counted
-from shared.dates import parse_end, parse_start
 from shared.errors import Refusal
 from shared.home import write_private
 from shared.operations.edits import Edit
@@ -23,24 +22,8 @@ from shared.store.people.people import Person, pick_person
 from shared.store.site.settings import read_site
 
 _LISTED = ("id", "name", "staff_id", "groups", "photos", "suspended", "ends")
-_Command = Callable[..., None]
 
 
-def with_options(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-period_options = with_options(
-    click.option(
-        "--starts", metavar="WHEN|none", help='The first day, or a time such as "2030-01-07 14:00".'
-    ),
-    click.option("--ends", metavar="WHEN|none", help="The last day, or a day and a time."),
-)
 _access_options = with_options(
     click.option(
         "--group", "groups", multiple=True, metavar="NAME|none", help="All their groups; repeat it."
@@ -62,26 +45,6 @@ _own_options = with_options(
     click.option("--pin/--no-pin", default=None, help="Ask for a PIN, or read it from standard input."),
     click.option("--declines-face/--accepts-face", default=None, help="Gets in by badge or PIN alone."),
 )
-
-
-def given_values(store: Store, options: dict[str, Any]) -> dict[str, Any]:
-    """Reads the options that were given, as operations take them. "none" clears a value."""
-    zone = read_site(store).zone
-    readers: dict[str, Callable[[Any], object]] = {
-        "starts": lambda typed: parse_start(typed, zone),
-        "ends": lambda typed: parse_end(typed, zone),
-        "staff_id": str,
-        "badge": str,
-        "pin": lambda _: _ask_for_pin(),
-    }
-    values = {name: value for name, value in options.items() if value not in (None, ())}
-    for name in readers.keys() & values.keys():
-        cleared = values[name] is False or str(values[name]).lower() == "none"
-        values[name] = None if cleared else readers[name](values[name])
-    for name in values.keys() & {"groups", "join", "leave"}:
-        cleared = [group.lower() for group in values[name]] == ["none"]
-        values[name] = [] if cleared else chosen_groups(store, values[name])
-    return values
 
 
 @click.group()
@@ -212,19 +175,6 @@ def _changes(store: Store, options: dict[str, Any]) -> dict[str, Any]:
     if not (changes := given_values(store, options)):
         raise Refusal(f"say what to change: see `{click.get_current_context().command_path} --help`")
     return changes
-
-
-def agrees(question: str) -> bool:
-    if sys.stdin.isatty():
-        return click.confirm(printable(question), err=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def _ask_for_pin() -> str:
-    """Never an argument, which other users of the machine and the shell's history would see."""
-    if sys.stdin.isatty():
-        return str(click.prompt("PIN", hide_input=True, confirmation_prompt=True, err=True))
-    return sys.stdin.readline()
 
 
 def _show(store: Store, chosen: Person, as_json: bool) -> None:

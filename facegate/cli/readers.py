@@ -3,13 +3,11 @@
 import contextlib
 import shlex
 import sys
-import time
-from collections.abc import Callable
 from typing import Any, get_args
 
 import click
 
-from facegate.cli.doors import given
+from facegate.cli.options import given, with_options
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
 from shared.errors import Refusal
 from shared.messages.recognizer_client import RecognizerClient, RecognizerDown
@@ -17,27 +15,20 @@ from shared.messages.staff import GetStatus, Status
 from shared.operations import readers as operations
 from shared.operations.door_copies import decides_offline
 from shared.operations.edits import Edit
-from shared.readers import READER_FAULTS, USUAL_OFFLINE_HOURS, Baud, Reader
+from shared.readers import USUAL_OFFLINE_HOURS, Baud, Reader
 from shared.store.database import Store
 from shared.store.names import pick
 from shared.store.site.doors import all_doors, get_door, pick_door
 from shared.store.site.readers import all_readers
 
-
-def _link_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option("--name", help="Default: based on the door's name."),
-        click.option("--osdp", "port", metavar="PORT", help="The serial port, such as /dev/ttyUSB0 or COM3."),
-        click.option("--address", type=int, help="Its OSDP address. Default: 0."),
-        click.option("--baud", type=click.Choice(get_args(Baud)), help="Default: 9600."),
-        click.option(
-            "--secure/--plain", default=None, help="With --plain, anyone at the wires can copy cards."
-        ),
-        click.option("--wiegand", nargs=2, metavar="D0 D1", help="The two pins, such as GPIO23 GPIO24."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+_link_options = with_options(
+    click.option("--name", help="Default: based on the door's name."),
+    click.option("--osdp", "port", metavar="PORT", help="The serial port, such as /dev/ttyUSB0 or COM3."),
+    click.option("--address", type=int, help="Its OSDP address. Default: 0."),
+    click.option("--baud", type=click.Choice(get_args(Baud)), help="Default: 9600."),
+    click.option("--secure/--plain", default=None, help="With --plain, anyone at the wires can copy cards."),
+    click.option("--wiegand", nargs=2, metavar="D0 D1", help="The two pins, such as GPIO23 GPIO24."),
+)
 
 
 def _fields(options: dict[str, Any]) -> dict[str, Any]:
@@ -132,19 +123,9 @@ def key_reader(typed: str, yes: bool) -> None:
         if chosen.key and not yes:
             steps = (f"{number}. {step}\n" for number, step in enumerate(operations.KEYING_STEPS, 1))
             click.confirm("".join(steps) + "Is the reader ready?", abort=True, err=True)
-        until = operations.begin_keying(store, chosen.id, COMMAND_LINE).keying_until
+        offered = operations.begin_keying(store, chosen.id, COMMAND_LINE)
         click.echo("Waiting up to two minutes for the reader.", err=True)
-        while (state := client.ask(GetStatus(), Status).reader_state(node, chosen.id)) not in (
-            "working",
-            "tampered",
-        ):
-            if state == "no port" and time.time() > until - operations.KEYING_SECONDS + 5:
-                raise Refusal(f"the reader got no key: {READER_FAULTS[state]}")
-            if time.time() > until + 5:
-                raise Refusal(
-                    "the reader got no key: check its wires, address and baud rate, and its install mode"
-                )
-            time.sleep(0.2)
+        operations.wait_until_keyed(store, client, offered)
     click.echo(f'"{chosen.name}" has its key, and speaks in the secure channel.')
 
 

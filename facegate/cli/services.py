@@ -45,7 +45,7 @@ def _with_lifetime(service: Callable[..., None]) -> Callable[..., None]:
 @_with_lifetime
 def demo(lifetime: "Lifetime", port: int | None, seconds: float | None, as_json: bool) -> None:
     """See it all work, on sample faces and with a simulated lock."""
-    from facegate.demo import furnish, start_training
+    from facegate.demo import fill_site, start_training
     from facegate.run import run_site
     from shared.home import Home
     from shared.store.opening import open_store
@@ -56,7 +56,7 @@ def demo(lifetime: "Lifetime", port: int | None, seconds: float | None, as_json:
             "Enrolling thirty people of the ORL Database of Faces (AT&T Laboratories Cambridge).", err=True
         )
         with open_store(home) as store:
-            frames = furnish(store)
+            frames = fill_site(store)
 
         def on_ready(address: str) -> None:
             _tell_address(as_json, address)

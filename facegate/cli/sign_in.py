@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from facegate.cli.accounts import ask_secret
+from facegate.cli.options import given
 from facegate.cli.output import COMMAND_LINE, current_store, emit, emit_table, json_option
+from facegate.cli.prompts import ask_secret
 from shared.operations.edits import Edit
 from shared.operations.provider import change_sign_in, sign_in_fields
 from shared.roles import ROLES
@@ -32,12 +33,12 @@ from shared.store.staff.sign_in_settings import groups_field, read_sign_in_setti
 def sign_in(secret: bool, groups: tuple[tuple[str, str], ...], as_json: bool, **options: Any) -> None:
     """Show how staff sign in, or change what the options name."""
     store = current_store()
-    given = {name: value for name, value in options.items() if value is not None}
+    changes = given(options)
     for role, _ in groups:
-        given[groups_field(role)] = tuple(group for named, group in groups if named == role and group)
+        changes[groups_field(role)] = tuple(group for named, group in groups if named == role and group)
     if secret:
-        given["client_secret"] = ask_secret("Client secret").strip()
-    settings = change_sign_in(store, Edit(given), COMMAND_LINE) if given else read_sign_in_settings(store)
+        changes["client_secret"] = ask_secret("Client secret").strip()
+    settings = change_sign_in(store, Edit(changes), COMMAND_LINE) if changes else read_sign_in_settings(store)
     if as_json:
         emit(True, sign_in_fields(settings), "")
     else:

@@ -56,16 +56,16 @@ def seconds_ahead_of_recognizer(identity: Identity) -> float | None:
         if isinstance(message, Welcome):
             answers.put(time.time() - message.utc)
 
-    line, deadline = DeviceChannel(identity, ToNode, hear), time.monotonic() + PATIENCE_SECONDS
-    line.bus.start()
+    channel, deadline = DeviceChannel(identity, ToNode, hear), time.monotonic() + PATIENCE_SECONDS
+    channel.bus.start()
     try:
         while time.monotonic() < deadline:
-            line.greet()
+            channel.greet()
             with suppress(queue.Empty):
                 return answers.get(timeout=0.25)
         return None
     finally:
-        line.bus.stop()
+        channel.bus.stop()
 
 
 def wait_until_connected(bus: Bus) -> None:

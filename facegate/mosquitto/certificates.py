@@ -12,7 +12,6 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from shared.home import Home
-from shared.messages.sealing import site_name
 
 # A Raspberry Pi can boot in 1970, and no door may stop on the day that a certificate runs out.
 VALID_FROM = datetime(1970, 1, 1, tzinfo=UTC)
@@ -37,7 +36,7 @@ def issue_certificates(home: Home, hosts: Iterable[str]) -> Certificates:
     seed = int.from_bytes(home.device_secret("certificate authority")[:31])  # below the curve's order
     authority_key = ec.derive_private_key(seed + 1, ec.SECP256R1())
     broker_key = ec.generate_private_key(ec.SECP256R1())
-    authority = f"Facegate site {site_name(home)}"
+    authority = f"Facegate site {home.site_name}"
 
     def signed(subject: str, key: ec.EllipticCurvePrivateKey, *extensions: x509.ExtensionType) -> bytes:
         builder = (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shared.errors import Refusal
 from shared.joining import node_login
-from shared.messages.sealing import site_name, topic
+from shared.messages.sealing import topic
 from shared.settings import SITE_LOGIN, broker_password, read_settings
 from shared.store.database import Store
 from shared.store.integrations.home_assistant import read_home_assistant
@@ -61,15 +61,14 @@ def acl_file(logins: Iterable[Login]) -> str:
     for login in logins:
         lines.append(f"user {login.name}")
         for pattern in dict.fromkeys([*login.reads, *login.writes]):
-            lines.append(
-                f"topic {'read' * (pattern in login.reads)}{'write' * (pattern in login.writes)} {pattern}"
-            )
+            read, write = "read" if pattern in login.reads else "", "write" if pattern in login.writes else ""
+            lines.append(f"topic {read}{write} {pattern}")
         lines.append("")
     return "\n".join(lines)
 
 
 def _needs(store: Store) -> Iterator[tuple[str, str, list[str], list[str]]]:
-    site, nodes, assistant = site_name(store.home), all_nodes(store), read_home_assistant(store)
+    site, nodes, assistant = store.home.site_name, all_nodes(store), read_home_assistant(store)
     wirings = {door.lock_node: door.wiring for door in all_doors(store)}
     local = [wirings[node.id] for node in nodes if node.id in wirings and not node.remote]
     shown = [f"{assistant.prefix}/+/facegate_{site}/#", f"facegate-ha/{site}/#"]

@@ -17,7 +17,7 @@ from recognizer.describe.shape import (
     pose_between,
     yaw_of,
 )
-from recognizer.describe.texture import TextureReader
+from recognizer.describe.texture import shipped_texture_reader
 from recognizer.liveness.look import LookReader, LookScore
 from shared.errors import Refusal
 from shared.vision.crop import GREY_SIDE, FaceCrop
@@ -36,7 +36,7 @@ class Describer:
         self.models = models
         self.feature_set = feature_set_of(models)
         self._asm = shipped_asm()
-        self._texture = TextureReader(self._asm.shapes.mean)
+        self._texture = shipped_texture_reader()
         self._embeddings = EmbeddingReader(models) if models else None
         self._looks = LookReader(models) if models and score_look else None
 

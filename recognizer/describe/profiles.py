@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from recognizer.describe.shape import Shape, Vector
+from recognizer.describe.shape import CURVES, RINGS, Shape, Vector
 
 LENGTH = 9  # derivatives in each of a profile's parallel lines
 SPACING = 0.025  # between samples, in distances between the outer eye corners
@@ -15,14 +15,10 @@ _SHIFTS = np.arange(-_REACH, _REACH + 1, dtype=np.float32)
 # Neighbouring samples are far from independent, so their evidence is tempered against staying put.
 _TEMPER, _STAY = 8.0, 0.8
 
-# Jaw, brows, bridge and base of the nose; then the rings of the eyes and the lips.
-_CURVES = (0, 17), (17, 22), (22, 27), (27, 31), (31, 36)
-_RINGS = (36, 42), (42, 48), (48, 60), (60, 68)
-
 
 def _neighbours(step: int) -> np.typing.NDArray[np.intp]:
-    on_curves = [np.clip(np.arange(first, end) + step, first, end - 1) for first, end in _CURVES]
-    return np.concatenate(on_curves + [np.roll(np.arange(first, end), -step) for first, end in _RINGS])
+    on_curves = [np.clip(np.arange(first, end) + step, first, end - 1) for first, end in CURVES]
+    return np.concatenate(on_curves + [np.roll(np.arange(first, end), -step) for first, end in RINGS])
 
 
 _BEFORE, _AFTER = _neighbours(-1), _neighbours(1)

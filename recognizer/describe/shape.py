@@ -19,6 +19,8 @@ Vector = NDArray[np.float32]
 POINTS = 68
 LIMIT = 3.0  # standard deviations that each mode may vary by
 OUTER_EYE_CORNERS = 36, 45
+CURVES = (0, 17), (17, 22), (22, 27), (27, 31), (31, 36)  # the jaw, the brows, and the nose's bridge and base
+RINGS = (36, 42), (42, 48), (48, 60), (60, 68)  # the eyes and the lips
 _NOSE_TIP = 30
 _NOSE_DEPTH = 0.45  # how far the tip stands before the outer eye corners, in their distance
 

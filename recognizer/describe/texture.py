@@ -1,10 +1,12 @@
 """Warps a face to the mean shape, which leaves out background and hair, and reads its texture."""
 
+import functools
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from recognizer.describe.asm import shipped_asm
 from recognizer.describe.gradients import DIRECTIONS, directed_gradients
 from recognizer.describe.shape import OUTER_EYE_CORNERS, POINTS, Shape, Vector, as_pairs
 from shared.vision.picture import Picture
@@ -55,6 +57,11 @@ class TextureReader:
         strengths = np.sqrt(cells / (nearby[..., None] + 0.01))
         texture = (strengths + strengths[:, ::-1, _MIRRORED_DIRECTIONS])[self._left_cells].ravel()
         return np.asarray(texture / (np.linalg.norm(texture) + 1e-6), np.float32)
+
+
+@functools.cache
+def shipped_texture_reader() -> TextureReader:
+    return TextureReader(shipped_asm().shapes.mean)
 
 
 def corner_places(mean: Shape) -> Vector:

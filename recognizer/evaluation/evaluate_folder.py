@@ -20,7 +20,7 @@ PhotosByPerson = dict[str, list[Path]]
 
 @dataclass(frozen=True)
 class TrialSite:
-    """One trial site."""
+    """Says which photos one fold enrols, probes with, and shows as strangers."""
 
     enrolled: PhotosByPerson
     probes: PhotosByPerson

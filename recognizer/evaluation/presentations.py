@@ -31,9 +31,8 @@ class Presentation:
 
 
 def is_video(file: Path) -> bool:
-    return (mimetypes.guess_type(file)[0] or "").startswith(
-        "video/"
-    ) or file.suffix.lower() in _UNLISTED_VIDEO
+    kind = mimetypes.guess_type(file)[0] or ""
+    return kind.startswith("video/") or file.suffix.lower() in _UNLISTED_VIDEO
 
 
 def clips_by_kind(folder: Path) -> dict[str, list[Path]]:

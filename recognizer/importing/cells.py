@@ -188,11 +188,8 @@ class CellReader:
             known = "active" if _ACTIVE.fullmatch(text) else "inactive" if _INACTIVE.fullmatch(text) else None
         else:
             known = "yes" if folded(cell) == "x" else plain_answer(cell)
-        if (
-            meaning := self._mapping.get(column, {}).get(source_key(cell))
-            if known
-            else self._mapped(column, cell)
-        ):
+        meaning = self._mapping.get(column, {}).get(source_key(cell)) if known else self._mapped(column, cell)
+        if meaning:
             return meaning
         if known is None:
             listing.holds.append(

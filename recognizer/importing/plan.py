@@ -154,9 +154,8 @@ class ImportPlan:
             and not declines
             and (agrees or (is_new_answer and is_consent_note(note or person.consent)))
         ):
-            is_only_wording = has_photos and self.last.awaits_wording == person.consent == UNCONFIRMED + (
-                note or ""
-            )
+            unconfirmed = UNCONFIRMED + (note or "")
+            is_only_wording = has_photos and self.last.awaits_wording == person.consent == unconfirmed
             values = {"declines_face": False, "consent": note or person.consent}
             effect: Effect = "widens" if is_only_wording else "gives back"
             self.steps.append(ImportStep("face: used again", effect, values, cells=_FACE_CELLS))
@@ -169,10 +168,8 @@ class ImportPlan:
             )
 
     def _plan_groups(self, column: str, names: list[str]) -> None:
-        listed, current = (
-            {folded(name): name for name in names},
-            people.groups_of(self._store, self._person.id),
-        )
+        listed = {folded(name): name for name in names}
+        current = people.groups_of(self._store, self._person.id)
         last = getattr(self.last, column)
         if last is UNSET:
             # The groups column holds all their groups, but a department is one among others.
@@ -218,14 +215,9 @@ class ImportPlan:
         from_lists = active if self.last.badges is UNSET or not typed else active & set(self.last.badge_ids)
         returned = tuple(from_lists - listed)
         if added:
-            effect = "gives back" if gives_back else self._widening("badge")
-            words = (
-                "badge: one that they had returned"
-                if gives_back
-                else "badge: replaced"
-                if returned
-                else "badge"
-            )
+            effect, words = self._widening("badge"), "badge: replaced" if returned else "badge"
+            if gives_back:
+                effect, words = "gives back", "badge: one that they had returned"
             self.steps.append(
                 ImportStep(words, effect, add_badges=tuple(added), return_badges=returned, cells=("badges",))
             )

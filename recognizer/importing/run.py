@@ -163,12 +163,12 @@ class _Import:
         outcome.changes = [step.words for step in steps] + ([f"photos: +{len(photos)}"] if photos else [])
         if is_whole and not before.id and "groups" not in listing.values:
             outcome.changes.append("joins the default group")
-        outcome.widens = bool(photos) or any(step.effect in ("widens", "gives back") for step in steps)
-        outcome.widens = outcome.widens if before.id else is_whole and not after.suspended
-        outcome.kept, outcome.action = (
-            plan.kept,
-            "add" if not before.id else "update" if outcome.changes else "unchanged",
-        )
+        outcome.kept = plan.kept
+        if before.id:
+            outcome.action = "update" if outcome.changes else "unchanged"
+            outcome.widens = bool(photos) or any(step.effect in ("widens", "gives back") for step in steps)
+        else:
+            outcome.action, outcome.widens = "add", is_whole and not after.suspended
         new_groups = (name for step in steps for name in step.join if folded(name) not in self.groups)
         self.report.new_groups += [
             name for name in new_groups if folded(name) not in map(folded, self.report.new_groups)

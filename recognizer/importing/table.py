@@ -12,8 +12,6 @@ from datetime import date, datetime, time
 from functools import partial
 from typing import Any
 
-import openpyxl
-
 from shared.errors import Refusal
 
 MOST_BYTES = 20_000_000
@@ -90,6 +88,8 @@ def _csv_lines(text: str, separator: str) -> Iterator[Line]:
 
 
 def _sheets_in(content: bytes) -> list[ListTable]:
+    import openpyxl  # slow to load, and most runs read no workbook
+
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:

@@ -48,7 +48,7 @@ class Logbook:
         self._backlog: deque[Event] = deque(maxlen=BACKLOG)
 
     def note(self, event: Event, capture: Capture | None = None, face: Description | None = None) -> Event:
-        """Logs the event now or later, and never raises. With a `face`, only that face can repeat it."""
+        """Logs the event now or later, and never raises. Only the same `face` is merged as a repeat."""
         try:
             with self._store.write():
                 return self.write(event, capture, face)

@@ -16,7 +16,7 @@ class OverloadWatch:
     def __init__(self, logbook: Logbook, now: float) -> None:
         self._logbook = logbook
         self._overloaded = False
-        self._contrary_windows = 0  # in a row, that speak against the present state
+        self._contrary_windows = 0  # how many in a row have disagreed with `_overloaded`
         self._window_began = now
         self._late = self._in_time = self._dropped_before = 0
 

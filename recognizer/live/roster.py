@@ -75,9 +75,9 @@ class Roster:
         self._channel.send(node.id, Welcome(time.time()))
         if beat.settings != self._settings[node.id].digest:
             self._channel.send(node.id, self._settings[node.id])
-        self._heard[node.id], self._health[node.id] = (
-            now,
-            NodeHealth(beat.camera, beat.door, beat.camera_fault, beat.source_override, beat.scene),
+        self._heard[node.id] = now
+        self._health[node.id] = NodeHealth(
+            beat.camera, beat.door, beat.camera_fault, beat.source_override, beat.scene
         )
         if beat.camera != "starting":
             self._note_trouble(node, _CAMERA_TROUBLE.get(beat.camera))

@@ -150,9 +150,12 @@ class MovementWatch:
 
     def _bend_with(self, contrast: Floats, floor: float) -> float:
         """Keeps an aligned patch, and returns its greatest bend against the earlier ones."""
-        pairs = [(self._earliest[0], contrast), (self._latest[-1], contrast)][: self._aligned]
+        pairs = [(self._earliest[0], contrast)]
+        if self._aligned > 1:
+            pairs.append((self._latest[-1], contrast))
         self._latest.append(contrast)
-        self._earliest += [contrast][: _AVERAGED - len(self._earliest)]
+        if len(self._earliest) < _AVERAGED:
+            self._earliest.append(contrast)
         self._aligned += 1
         if self._travel < _LEAST_TRAVEL:
             return 0.0
@@ -165,7 +168,7 @@ class MovementWatch:
 
 
 def _aligned(first: FacePatch, patch: FacePatch) -> tuple[Floats, float] | None:
-    """The patch as if it were flat and lay where the first did, and how far it has moved in the frame."""
+    """Lays the patch on the first as if it were flat. Also returns how far it has moved in the frame."""
     stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03
     found = cv2.calcOpticalFlowPyrLK(
         first.levels, patch.levels, _POINTS, _POINTS.copy(), winSize=(17, 17), maxLevel=2, criteria=stop

@@ -1,11 +1,9 @@
 """A stored face of a person, as matching and training see it."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from recognizer.describe.description import Description
-
-Origin = Literal["enrolment", "confirmed", "rejected"]
+from shared.store.people.samples import Origin
 
 
 @dataclass(frozen=True)

@@ -107,10 +107,8 @@ def _jittered_start(
     start = in_box
     turn = 0.16
     if random.random() < 0.4:
-        start, turn = (
-            start_from(shapes, five_points(face.shape) + as_shape(random.normal(0, 2, (5, 2)))),
-            0.04,
-        )
+        start = start_from(shapes, five_points(face.shape) + as_shape(random.normal(0, 2, (5, 2))))
+        turn = 0.04
     centre = start.mean()
     factor = np.exp(complex(random.normal(0, 0.06), random.normal(0, turn)))
     return np.asarray((start - centre) * factor + centre + complex(*random.normal(0, 3, 2)), np.complex64)

@@ -19,7 +19,7 @@ class _Failure(NamedTuple):
 
 
 class Throttle:
-    """One door's. A face that keeps failing waits long. Everyone waits a little, until the next grant."""
+    """Serves one door. A face that keeps failing waits long. Others wait a little, until the next grant."""
 
     def __init__(self) -> None:
         self._failures: deque[_Failure] = deque(maxlen=30)

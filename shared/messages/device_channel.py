@@ -15,8 +15,8 @@ from shared.messages.sealing import Dropped, Hello, Identity, Message, decoder_o
 class DeviceChannel:
     """Hands on only messages that are sealed for this device, fresh, and seen for the first time.
 
-    The recognizer heeds a device only while the device has heard from it lately, so the owner calls
-    `greet` regularly. `on_message` runs on the network thread.
+    The recognizer accepts a device's messages only while the device has heard from it lately, so the
+    owner calls `greet` regularly. `on_message` runs on the network thread.
     """
 
     def __init__(self, identity: Identity, messages: Any, on_message: Callable[[Any], None]) -> None:

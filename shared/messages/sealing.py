@@ -50,13 +50,8 @@ class Dropped(Exception):
     """A message that must have no effect. The argument is the cause under which it is counted."""
 
 
-def site_name(home: Home) -> str:
-    """Returns the name that keeps this site apart from others on a shared broker."""
-    return home.secret("site name").hex()[:8]
-
-
 def identity_of(home: Home, broker: Broker, device: str) -> Identity:
-    return Identity(broker, site_name(home), device, home.device_secret(f"device {device}"))
+    return Identity(broker, home.site_name, device, home.device_secret(f"device {device}"))
 
 
 def topic(site: str, direction: Direction, device: str) -> str:

@@ -8,12 +8,13 @@ from shared.readers import KEY_BYTES
 from shared.store.database import Store
 from shared.store.log import audit
 from shared.store.site import readers
+from shared.store.staff.sessions import delete_sessions
 
 
 def replace_keys(store: Store, actor: str) -> None:
     """The site's own key stays, because the log's seals and the digests of PINs and badges follow from it."""
     with store.write():
-        store.execute("DELETE FROM sessions")
+        delete_sessions(store, None)
         for reader in readers.all_readers(store):
             if reader.key:
                 readers.write_reader(

@@ -14,7 +14,7 @@ COLUMNS = (
     "staff id", "name", "first name", "last name", "groups", "department", "starts", "ends", "status",
     "suspended", "badge", "consent", "declines face", "photos", IGNORED,
 )  # fmt: skip
-# Subject -> what a heading or value of it can mean. With no choices, it means the name of a group.
+# What a heading, or a value in each column, can mean. With no choices, it means the name of a group.
 MEANINGS: dict[str, tuple[str, ...]] = {
     "column": COLUMNS,
     "status": ("active", "inactive"),

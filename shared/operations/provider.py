@@ -40,10 +40,8 @@ def call_provider(
         parts = urlsplit(url)
     except ValueError:
         parts = urlsplit("")
-    if not parts.hostname or parts.scheme not in (
-        "https",
-        "http" if is_loopback(parts.hostname) else "https",
-    ):
+    is_local = parts.scheme == "http" and is_loopback(parts.hostname or "")
+    if not parts.hostname or not (parts.scheme == "https" or is_local):
         raise Refusal("the provider's addresses must begin with https://")
     try:
         return http_call(

@@ -8,10 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from shared.errors import Refusal
+from shared.messages.recognizer_client import RecognizerClient
+from shared.messages.staff import GetStatus, Status
 from shared.operations.doors import change_door
 from shared.operations.edits import Edit
 from shared.operations.wiring_check import check_readers_fit, checked_pin, checked_port
-from shared.readers import KEY_BYTES, Reader
+from shared.readers import KEY_BYTES, READER_FAULTS, Reader
 from shared.store.database import Store, checked
 from shared.store.log import audit
 from shared.store.names import unused_name
@@ -28,6 +30,9 @@ OFFLINE_RISK = (
     " A badge that you withdraw meanwhile still works there, until the copy expires."
 )
 
+_NODE_SECONDS = 5.0  # for the node to hear of a change, and to report what came of it
+_POLL_SECONDS = 0.2
+_KEYED = ("working", "tampered")
 _FIELDS = {"osdp": ("port", "address", "baud", "secure"), "wiegand": ("d0", "d1")}
 
 
@@ -76,6 +81,19 @@ def begin_keying(store: Store, reader: int, actor: str) -> Reader:
             raise Refusal("only an OSDP reader that is set to use the secure channel takes a key")
         audit.record(store, actor, "began keying", "reader", reader, name=found.name)
         return readers.write_reader(store, replace(found, keying_until=time.time() + KEYING_SECONDS))
+
+
+def wait_until_keyed(store: Store, recognizer: RecognizerClient, reader: Reader) -> None:
+    """Takes the reader that `begin_keying` returned. Raises a Refusal if it gets no key."""
+    node, began = doors.get_door(store, reader.door).lock_node, reader.keying_until - KEYING_SECONDS
+    while (state := recognizer.ask(GetStatus(), Status).reader_state(node, reader.id)) not in _KEYED:
+        if state == "no port" and time.time() > began + _NODE_SECONDS:
+            raise Refusal(f"the reader got no key: {READER_FAULTS[state]}")
+        if time.time() > reader.keying_until + _NODE_SECONDS:
+            raise Refusal(
+                "the reader got no key: check its wires, address and baud rate, and its install mode"
+            )
+        time.sleep(_POLL_SECONDS)
 
 
 def remove_reader(store: Store, reader: int, actor: str) -> None:

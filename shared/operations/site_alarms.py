@@ -3,18 +3,16 @@
 import time
 
 from shared.errors import Refusal
-from shared.reasons import Reason, Result
+from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.log import audit, events
+from shared.store.log.notices import notice
 from shared.store.maintenance import clock
 from shared.store.site.settings import read_site, write_site
 
 
 def raise_site_alarm(store: Store, reason: Reason, cause: str) -> None:
-    alarm = events.Event(
-        at=time.time(), door=None, result=Result.NOTICE, reason=reason, rule=cause, alarm=True
-    )
-    events.add_event(store, alarm)
+    events.add_event(store, notice(None, reason, cause, alarm=True))
 
 
 def clock_doubt(store: Store) -> str | None:
@@ -35,10 +33,7 @@ def watch_clock(store: Store) -> None:
         if doubt:
             raise_site_alarm(store, Reason.CLOCK_JUMPED, doubt)
         else:
-            events.add_event(
-                store,
-                events.Event(at=time.time(), door=None, result=Result.NOTICE, reason=Reason.CLOCK_TRUSTED),
-            )
+            events.add_event(store, notice(None, Reason.CLOCK_TRUSTED))
 
 
 def confirm_clock(store: Store, actor: str) -> None:

@@ -64,7 +64,7 @@ class AdaBoost:
         least, votes = self._QUICK if quick else self._THOROUGH
         scale = min(1.0, least / smallest)
         faces = self._search(scaled(to_grey(frame), scale), 1.15, round(smallest * scale), 0, votes)
-        # The coarse search is quick and credulous; a closer look confirms each face and centres its box.
+        # The coarse search is quick but finds false faces. A closer look confirms each, and centres its box.
         boxes = (face.moved(1 / scale).box for face in faces)
         closer = (self.detect_near(frame, box) for box in boxes if _is_apart(box, besides))
         return _distinct([face for face in closer if face])

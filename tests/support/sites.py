@@ -15,6 +15,7 @@ from functools import cache
 
 import cv2
 import msgspec
+from new_sites import open_site
 
 from facegate.demo import FRAME_RATE, HEIGHT, WIDTH, walk_past
 from facegate.run import recognizer_service
@@ -33,7 +34,6 @@ from shared.operations.cameras import save_node
 from shared.operations.doors import save_door
 from shared.settings import read_settings
 from shared.store.log import events
-from shared.store.opening import open_store
 from shared.store.people.people import Person
 from shared.store.site import doors
 from shared.vision.picture import encode_jpeg
@@ -96,14 +96,14 @@ class StandInNode:
         self.camera, self.answers_unlocks = "working", answers_unlocks
         self.door, self.copy = DoorState(), ""
         self.identity = identity_of(home, read_settings(home).broker, node)
-        self.line = DeviceChannel(self.identity, ToNode, self._hear)
+        self.channel = DeviceChannel(self.identity, ToNode, self._hear)
         self._verdicts = queue.SimpleQueue()
         self._tracks = itertools.count(time.time_ns() // 1000)
         self._stopping = threading.Event()
         self._heart = threading.Thread(target=self._beat, daemon=True)
 
     def __enter__(self):
-        self.line.bus.start()
+        self.channel.bus.start()
         self._heart.start()
         wait_for(lambda: self.settings)
         return self
@@ -111,7 +111,7 @@ class StandInNode:
     def __exit__(self, *_):
         self._stopping.set()
         self._heart.join()
-        self.line.bus.stop()
+        self.channel.bus.stop()
 
     def told(self, kind):
         return [message for message in self.heard if isinstance(message, kind)]
@@ -122,11 +122,11 @@ class StandInNode:
         for _ in range(frames):
             wait_for(lambda: self._is_answered(Face(track, orl_face(*who).crop)))
         if leave:
-            self.line.send(VisitEnded(track))
+            self.channel.send(VisitEnded(track))
         return track
 
     def _is_answered(self, face):
-        self.line.send(face)
+        self.channel.send(face)
         try:
             return self._verdicts.get(timeout=3)
         except queue.Empty:
@@ -134,9 +134,9 @@ class StandInNode:
 
     def _beat(self):
         while not self._stopping.wait(0.5 if self.settings else 0.03):
-            self.line.greet()
+            self.channel.greet()
             settings = self.settings.digest if self.settings else ""
-            self.line.send(Heartbeat(self.camera, self.door, settings, copy=self.copy))
+            self.channel.send(Heartbeat(self.camera, self.door, settings, copy=self.copy))
 
     def _hear(self, message):
         self.heard.append(message)
@@ -145,15 +145,15 @@ class StandInNode:
         elif isinstance(message, Verdict):
             self._verdicts.put(message)
         elif isinstance(message, Unlock) and self.answers_unlocks:
-            self.line.send(Report(f"unlocked {message.grant}", "unlocked", None, message.grant))
+            self.channel.send(Report(f"unlocked {message.grant}", "unlocked", None, message.grant))
 
 
 class RunningSite:
     """The real recognizer and broker in this process, with a stand-in node at the first door."""
 
     def __init__(self, path):
-        self.home = Home(path)
-        self.store = open_store(self.home)
+        self.store = open_site(path)
+        self.home = self.store.home
         self.door = doors.all_doors(self.store)[0]
         self._running = ExitStack()
 

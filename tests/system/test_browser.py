@@ -82,7 +82,7 @@ def watch_a_visit_and_an_alarm(page, site):
     # An alarm sounds in a tab that is hidden.
     page.get_by_role("heading", name="Live").click()
     page.evaluate("Object.defineProperty(document, 'hidden', {value: true, configurable: true})")
-    site.node.line.send(Report("forced", "forced open", None))
+    site.node.channel.send(Report("forced", "forced open", None))
     expect(page).to_have_title(re.compile(r"\(Alarm\)"))
     wait_for(lambda: page.evaluate("window.hasSounded"))
     page.evaluate("delete document.hidden")

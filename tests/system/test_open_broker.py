@@ -14,7 +14,7 @@ from camera_node.service import CameraNode
 from shared.messages.bus import Bus
 from shared.messages.freshness import Stamp
 from shared.messages.node import Face, Unlock
-from shared.messages.sealing import LARGEST_MESSAGE, identity_of, seal, site_name, topic
+from shared.messages.sealing import LARGEST_MESSAGE, identity_of, seal, topic
 from shared.messages.staff import STAFF, Decided, Request, UnlockDoor
 from shared.operations.cameras import revoke_node, save_node
 from shared.operations.doors import save_door
@@ -61,9 +61,9 @@ def scene(program, tmp_path):
             bystander=bystander,
             overheard=overheard,
             restart_broker=restart_broker,
-            up=topic(site_name(site.home), "up", site.node.id),
-            staff_up=topic(site_name(site.home), "up", STAFF),
-            down=topic(site_name(site.home), "down", lock),
+            up=topic(site.home.site_name, "up", site.node.id),
+            staff_up=topic(site.home.site_name, "up", STAFF),
+            down=topic(site.home.site_name, "down", lock),
         )
 
 
@@ -140,7 +140,7 @@ def test_a_message_for_one_door_does_nothing_at_another(scene):
     # Even with the other node's key, nothing can be said for this door or for the staff.
     for where, message in ((scene.down, Unlock(99)), (scene.staff_up, Request(1, UnlockDoor(1, "x")))):
         scene.bystander.publish(where, seal(other.identity.key, where, STAMP, message))
-    other.line.send(Request(1, UnlockDoor(scene.site.door.id, "x")))
+    other.channel.send(Request(1, UnlockDoor(scene.site.door.id, "x")))
     wait_for(
         lambda: (
             {"malformed", "unsealed"} <= scene.site.status().counts.keys()
@@ -163,7 +163,7 @@ def test_a_revoked_camera_is_refused_at_once(scene):
     track = site.node.show(KNOWN, frames=2, leave=False)
     revoke_node(site.store, site.node.id, "test")
     for _ in range(5):
-        site.node.line.send(Face(track, orl_face(*KNOWN).crop))
+        site.node.channel.send(Face(track, orl_face(*KNOWN).crop))
         time.sleep(0.02)
     wait_for(lambda: site.node.id not in site.status().nodes)
     assert_only_honest_unlocks(scene, 0)
@@ -172,7 +172,7 @@ def test_a_revoked_camera_is_refused_at_once(scene):
 def test_a_flooding_camera_is_shed_while_another_door_opens(scene):
     flooder = scene.site.add_node(save_door(scene.site.store, doors.Door(name="Back"), "test").id)
     for track in range(3000):
-        flooder.line.send(Face(track, orl_face(*KNOWN).crop))
+        flooder.channel.send(Face(track, orl_face(*KNOWN).crop))
     wait_for(lambda: scene.site.node.show(KNOWN) and scene.relay.pulses)
     counts = scene.site.status().counts
     assert counts["shed"] > 0

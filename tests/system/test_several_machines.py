@@ -34,7 +34,7 @@ from facegate.run import recognizer_service
 from shared.home import Home
 from shared.joining import joined_cameras, keep_join, read_join_file
 from shared.messages.bus import Bus
-from shared.messages.sealing import LARGEST_MESSAGE, site_name, topic
+from shared.messages.sealing import LARGEST_MESSAGE, topic
 from shared.operations.cameras import make_join_file, revoke_node, save_node
 from shared.operations.doors import save_door
 from shared.reasons import Result
@@ -159,7 +159,7 @@ def test_a_login_reaches_its_own_topics_only(site):
     node, other = site.add_camera("Gate"), site.add_camera("Yard")
     write_logins(site.store, site.broker_folder)
     up, down, others_up, others_down = (
-        topic(site_name(site.home), direction, device)
+        topic(site.home.site_name, direction, device)
         for device in (node, other)
         for direction in ("up", "down")
     )

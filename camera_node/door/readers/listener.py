@@ -38,7 +38,8 @@ class ReaderListener:
     def key(self, key: str) -> None:
         """`#` ends a PIN, and `*` starts it again."""
         now = time.monotonic()
-        typed, self._key_at = self._keys if now - self._key_at < KEY_SECONDS else "", now
+        typed = self._keys if now - self._key_at < KEY_SECONDS else ""
+        self._key_at = now
         self._keys = (typed + key)[:MOST_KEYS] if key.isdecimal() else ""
         if key == "#" and typed:
             self._on_code(CodeShown("pin", typed, self.reader.id))

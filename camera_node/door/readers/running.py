@@ -49,7 +49,7 @@ class RunningReaders:
         drivers = [WiegandDriver(one).run for one in self._listeners if one.reader.kind == "wiegand"]
         polled = [one for one in self._listeners if one.reader.kind == "osdp"]
         for port in {one.reader.port for one in polled}:
-            from camera_node.door.readers.osdp_bus import OsdpBus  # only these doors pay for libosdp
+            from camera_node.door.readers.osdp_bus import OsdpBus  # other doors need no libosdp
 
             sharing = [one for one in polled if one.reader.port == port]
             drivers.append(OsdpBus(sharing, self.display, self._utc).run)

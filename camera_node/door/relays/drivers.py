@@ -20,7 +20,7 @@ def open_relay(wiring: Wiring, bus: Bus, folder: Path) -> Relay:
         case "mqtt":
             return MqttRelay(wiring, bus)
         case "http":
-            from camera_node.door.relays.http import HttpRelay  # only these doors pay for the HTTP library
+            from camera_node.door.relays.http import HttpRelay  # other doors need no HTTP library
 
             return HttpRelay(wiring, folder)
         case "osdp":

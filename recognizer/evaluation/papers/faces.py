@@ -13,7 +13,7 @@ from recognizer.describe.describer import Describer
 from recognizer.describe.description import Description
 from recognizer.describe.median import adaptive_median
 from recognizer.describe.shape import as_pairs, as_shape, into_grey
-from recognizer.describe.texture import TextureReader
+from recognizer.describe.texture import shipped_texture_reader
 from recognizer.evaluation.orl import PEOPLE, PHOTOS_EACH, orl_photo
 from recognizer.evaluation.papers.tables import Column
 from recognizer.methods.arrays import Floats, Labels
@@ -81,7 +81,7 @@ class Faces:
         greys = [_grey_of(crop) for crop in self._crops]
         if column == "built_in":
             asm = shipped_asm()
-            reader = TextureReader(asm.shapes.mean)
+            reader = shipped_texture_reader()
             return _rows([reader.read(adaptive_median(grey), asm.in_box) for grey in greys])
         edge = (GREY_SIDE - FACE_SIDE) // 2
         return _rows([grey[edge:-edge, edge:-edge] for grey in greys])

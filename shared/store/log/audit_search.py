@@ -47,14 +47,11 @@ def last_known_name(store: Store, subject: str, number: str) -> str:
     """Names the subject of a row that has no name of its own, as those of Facegate 0.1.0 have not."""
     if subject not in _TABLES:
         return ""
-    rows, which = (
-        "FROM audit INDEXED BY audit_by_subject WHERE subject = ? AND subject_id = ?",
-        [subject, number],
-    )
+    rows = "FROM audit INDEXED BY audit_by_subject WHERE subject = ? AND subject_id = ?"
+    which = [subject, number]
     name = store.value(f"SELECT name FROM {_TABLES[subject]} WHERE id = ?", [number])
     name = name or store.value(f"SELECT name {rows} AND name != '' ORDER BY id DESC LIMIT 1", which)
     if not name and subject == "account":  # the row that added it says "name, role"
-        name = (store.value(f"SELECT detail {rows} AND action = 'added' LIMIT 1", which) or "").rpartition(
-            ", "
-        )[0]
+        detail = store.value(f"SELECT detail {rows} AND action = 'added' LIMIT 1", which) or ""
+        name = detail.rpartition(", ")[0]
     return str(name or "")

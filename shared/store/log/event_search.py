@@ -47,7 +47,9 @@ def search_events(
         start = min(start, (-math.inf if at is None else at, before))
     equal = {name: getattr(wanted, name) for name in ("person", "door", "result")}
     conditions = [f"{name} = :{name}" for name, value in equal.items() if value is not None]
-    conditions += ["alarm"] * wanted.alarms_only + ["at BETWEEN :since AND :at", "(at < :at OR id < :id)"]
+    if wanted.alarms_only:
+        conditions.append("alarm")
+    conditions += ["at BETWEEN :since AND :at", "(at < :at OR id < :id)"]
     since = -math.inf if wanted.since is None else wanted.since
     values = {**equal, "since": since, "at": start[0], "id": start[1], "limit": limit}
     order = "ORDER BY at DESC, id DESC LIMIT :limit"

@@ -75,7 +75,7 @@ def matching_people(
         f" WHERE ({holds_all} OR id = (SELECT id FROM people WHERE staff_id = ?))"
         " AND (? IS NULL OR EXISTS (SELECT 1 FROM memberships WHERE person = id AND group_id = ?))"
         " AND (? OR id NOT IN (SELECT person FROM passes)) ORDER BY folded_name, id LIMIT ? OFFSET ?",
-        [*[group] * small, *words, text.strip(), group, group, visitors_too, limit, skipped],
+        [*([group] if small else []), *words, text.strip(), group, group, visitors_too, limit, skipped],
     )
 
 

@@ -55,5 +55,6 @@ def all_sessions(store: Store, account: int | None = None) -> list[Session]:
     return store.all(Session, sql, {"now": time.time(), "account": account})
 
 
-def delete_sessions(store: Store, account: int) -> None:
-    store.execute("DELETE FROM sessions WHERE account = ?", [account])
+def delete_sessions(store: Store, account: int | None) -> None:
+    """With no account, it deletes those of all accounts."""
+    store.execute("DELETE FROM sessions WHERE account = coalesce(?, account)", [account])

@@ -41,7 +41,7 @@ def watch(frames, camera=None, pause=0.0, detector=None):
         sent.append(watcher.look(frame, number / 10))
         for message in sent[-1]:
             if isinstance(message, Face) and pause is not None:
-                watcher.heed(Verdict(message.track, pause), number / 10)
+                watcher.take_verdict(Verdict(message.track, pause), number / 10)
     return sent
 
 

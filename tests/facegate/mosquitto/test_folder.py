@@ -12,7 +12,6 @@ from facegate.mosquitto.folder import set_up_mosquitto
 from facegate.mosquitto.login_sync import reload_mosquitto, write_logins
 from facegate.mosquitto.logins import acl_file, site_logins
 from shared.errors import Refusal
-from shared.messages.sealing import site_name
 from shared.operations.cameras import save_node
 from shared.operations.doors import save_door
 from shared.settings import read_settings
@@ -50,7 +49,7 @@ def test_only_the_locks_node_reaches_the_doors_topics(store):
     owner, other = (save_node(store, doors.Node(door=1, name=name, remote=True), "test") for name in "AB")
     wiring = Wiring(lock="zigbee2mqtt", address="z/front lock", contact="z/contact", exit_request="GPIO4")
     save_door(store, replace(doors.get_door(store, 1), lock_node=owner.id, wiring=wiring), "test")
-    site = site_name(store.home)
+    site = store.home.site_name
     assert acl_file(site_logins(store)).splitlines() == [
         "user facegate", f"topic readwrite facegate/{site}/#", "",
         f"user node-{owner.id}", f"topic read facegate/{site}/down/{owner.id}", "topic read z/front lock",
@@ -65,7 +64,7 @@ def test_home_assistant_gets_a_login_once_it_is_turned_on(store):
     set_up(store)
     write_home_assistant(store, HomeAssistant(on=True))
     own, assistant = site_logins(store)
-    assert assistant.writes == ["homeassistant/status", f"facegate-ha/{site_name(store.home)}/+/unlock"]
+    assert assistant.writes == ["homeassistant/status", f"facegate-ha/{store.home.site_name}/+/unlock"]
     assert set(assistant.reads) < set(own.writes)
 
 

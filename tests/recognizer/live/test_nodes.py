@@ -21,7 +21,7 @@ from shared.wiring import Camera, Wiring
 
 def report(node, *fields):
     before = len(node.told(Receipt))
-    node.line.send(Report(*fields))
+    node.channel.send(Report(*fields))
     wait_for(lambda: len(node.told(Receipt)) > before)
 
 
@@ -45,7 +45,7 @@ def test_a_chattering_contact_is_logged_at_a_limited_rate_and_ends_on_its_true_s
     monkeypatch.setattr(reports, "SECONDS_PER_REPORT", 1000.0)
     for number in range(3):
         report(site.node, str(number), ["forced open", "shut"][number % 2], None)
-    site.node.line.send(Report("3", "shut", None))
+    site.node.channel.send(Report("3", "shut", None))
     report(site.node, "outcome", "opened", None)
     assert Receipt("3") not in site.node.told(Receipt)
     monkeypatch.setattr(reports, "REPORTS_AT_ONCE", 4)
@@ -57,7 +57,7 @@ def test_reports_that_meet_a_locked_database_hold_up_nothing_and_get_no_receipt(
     other = sqlite3.connect(site.home.database_file, isolation_level=None)
     other.execute("BEGIN IMMEDIATE")
     for number in range(100):  # a second's wait for each would outlast the patience of `status`
-        site.node.line.send(Report(str(number), "shut", None))
+        site.node.channel.send(Report(str(number), "shut", None))
     site.node.camera = "grey"
     wait_for(lambda: site.status().nodes[site.node.id].camera == "grey")
     assert not site.node.told(Receipt)

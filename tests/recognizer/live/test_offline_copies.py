@@ -70,7 +70,7 @@ def test_a_removed_node_is_warned_of_until_it_says_that_its_copy_is_gone(site):
     wait_for(lambda: site.node.told(NodeSettings)[-1].wiring is None)
     site.status()  # the recognizer has finished that round
     assert [copy.node_name for copy in stale(site.store)] == [None]
-    site.node.line.send(Heartbeat("none", None, ""))
+    site.node.channel.send(Heartbeat("none", None, ""))
     wait_for(lambda: not stale(site.store))
 
 
@@ -90,7 +90,7 @@ def test_each_row_is_logged_once_a_run_of_alarms_is_one_and_a_flood_waits(site, 
     monkeypatch.setattr(reports, "SECONDS_PER_REPORT", 3600)
     refusal = {"result": Result.DENIED, "reason": Reason.LOST_BADGE, "alarm": True, "person": 999}
     for number in (1, 2, 2, 3, 4):
-        site.node.line.send(OfflineDecision(number=number, at=time.time() - 60, **refusal))
+        site.node.channel.send(OfflineDecision(number=number, at=time.time() - 60, **refusal))
     wait_for(lambda: len(site.node.told(Receipt)) == 4)
     site.status()
     assert [(row.offline, row.alarm) for row in site.events(Reason.LOST_BADGE)] == [

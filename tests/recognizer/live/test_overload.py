@@ -43,7 +43,7 @@ def test_a_running_recognizer_raises_the_alarm_for_faces_that_it_drops(site, mon
     monkeypatch.setattr(overload, "FEWEST_LATE", 1)
 
     def alarms_after_stale_faces():
-        site.node.line.send(Face(1, orl_face(*KNOWN).crop, waited=5.0))
+        site.node.channel.send(Face(1, orl_face(*KNOWN).crop, waited=5.0))
         return site.events(Reason.OVERLOAD)
 
     [alarm] = wait_for(alarms_after_stale_faces)
@@ -62,9 +62,9 @@ def test_a_badge_is_decided_ahead_of_the_faces_that_wait(site, anne, monkeypatch
 
     try:
         for track in range(3):
-            site.node.line.send(Face(track, orl_face(*KNOWN).crop))
+            site.node.channel.send(Face(track, orl_face(*KNOWN).crop))
         wait_for(lambda: seen and count("_see") == 3)
-        site.node.line.send(CodeShown("badge", "8099455", reader=1))
+        site.node.channel.send(CodeShown("badge", "8099455", reader=1))
         wait_for(lambda: count("_enter_code"))
         turns.release()
         wait_for(lambda: site.node.told(Unlock))
