@@ -54,7 +54,7 @@ def _quick_hashes():
 @pytest.fixture(autouse=True)
 def open_site(tmp_path_factory):
     # Imported here so that NumPy loads after its thread count is set above.
-    import new_sites
+    from tests.support import new_sites
 
     new_sites.begin_test(tmp_path_factory.getbasetemp() / "original-sites")
     return new_sites.open_site

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from click.testing import CliRunner
-from new_sites import open_site
 
 from facegate.cli.main import facegate
 from shared.errors import Refusal
+from tests.support.new_sites import open_site
 
 
 class Commands:

@@ -1,4 +1,7 @@
-"""Makes new sites for tests by copying, because a copy takes a tenth of the time of the migrations."""
+"""Makes new sites for tests by copying, because a copy takes a tenth of the time of the migrations.
+
+Import it as `tests.support.new_sites`, because that is the only name that the benchmarks can find.
+"""
 
 import itertools
 import shutil

@@ -15,7 +15,6 @@ from functools import cache
 
 import cv2
 import msgspec
-from new_sites import open_site
 
 from facegate.demo import FRAME_RATE, HEIGHT, WIDTH, walk_past
 from facegate.run import recognizer_service
@@ -37,6 +36,7 @@ from shared.store.log import events
 from shared.store.people.people import Person
 from shared.store.site import doors
 from shared.vision.picture import encode_jpeg
+from tests.support.new_sites import open_site
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 # ORL's people and photos (not among the enrolled 1 to 5) that the built-in features tell apart with ease.
