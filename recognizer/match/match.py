@@ -4,6 +4,8 @@ import msgspec
 
 from shared.reasons import Reason
 
+_MARKED_RULE = "too like a face that staff marked as not this person"
+
 
 class Match(msgspec.Struct, frozen=True):
     candidate: int | None
@@ -27,3 +29,6 @@ class Match(msgspec.Struct, frozen=True):
     def refusal(self) -> Reason:
         """Why the face was not accepted, if it was not."""
         return Reason.MARKED_AS_ANOTHER if self.marked else Reason.TIE if self.tie else Reason.UNKNOWN
+
+    def as_marked(self) -> "Match":
+        return msgspec.structs.replace(self, accepted=False, tie=True, marked=True, rule=_MARKED_RULE)

@@ -20,7 +20,8 @@ from recognizer.methods.arrays import Floats
 
 TIE_LOG_ODDS = 3.0  # the candidate must be about twenty times likelier than the runner-up
 _MOST_WITNESSES = 256
-_REJECTED_RULE = "more like a face that staff marked as not this person"
+# In cosine. The frames of one visit vary by less, and a person's own face leads a look-alike's by more.
+_LEAD_OVER_A_DECOY = 0.1
 
 
 class Matcher:
@@ -58,12 +59,9 @@ class Matcher:
         inputs = comparison.inputs[0, best]
 
         reaches_omega = scores[best] >= self._omega
-        rejected = reaches_omega and self._nearer_a_decoy(probe[0], entries[best])
-        tie = rejected or (
-            reaches_omega and any(scores[best] - scores[rival] < TIE_LOG_ODDS for rival in others)
-        )
+        tie = reaches_omega and any(scores[best] - scores[rival] < TIE_LOG_ODDS for rival in others)
         names = input_names(self.model.feature_set)
-        return Match(
+        match = Match(
             candidate=entries[best].person,
             score=z_of(scores[best]),
             omega=self.omega,
@@ -72,13 +70,16 @@ class Matcher:
             runner_up=entries[others[0]].person if others else None,
             runner_up_score=z_of(scores[others[0]]) if others else None,
             inputs={name: round(value, 4) for name, value in zip(names, inputs.tolist(), strict=True)},
-            rule=_REJECTED_RULE if rejected else self.model.scorer.strongest_rule(inputs),
-            marked=rejected,
+            rule=self.model.scorer.strongest_rule(inputs),
+        )
+        return (
+            match.as_marked() if reaches_omega and self._is_near_a_decoy(probe[0], entries[best]) else match
         )
 
-    def _nearer_a_decoy(self, probe: Rows, entry: Template) -> bool:
+    def _is_near_a_decoy(self, probe: Rows, entry: Template) -> bool:
         main = self.model.space.blocks[0]
-        return bool((entry.decoys[:, main] @ probe[main] >= entry.template[main] @ probe[main]).any())
+        leads = (entry.template[main] - entry.decoys[:, main]) @ probe[main]
+        return bool((leads < _LEAD_OVER_A_DECOY).any())
 
     def _enrol(self, entries: Iterable[Template]) -> None:
         ordered = sorted(entries, key=lambda entry: entry.person)

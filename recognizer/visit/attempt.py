@@ -7,7 +7,8 @@ few frames, since every frame is one more chance for a stranger.
 """
 
 import math
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from recognizer.describe.describer import surroundings_of
 from recognizer.liveness.judgement import (
@@ -57,6 +58,7 @@ class Attempt:
         self._try: list[Sight] = []
         self._try_began_at = 0.0
         self._run: list[Sight] = []
+        self._marked_frames: Counter[int | None] = Counter()  # by the person whom staff said it is not
         self._begin_face(None, 0.0)
 
     def _begin_face(self, person: int | None, now: float) -> None:
@@ -115,12 +117,15 @@ class Attempt:
         return None if self._told else self._doubt_to_tell(math.inf)
 
     def _add(self, sight: Sight) -> None:
-        last, match = self._last, sight.match
+        last = self._last
         if last and (
             abs(sight.at - last.at) > LONGEST_GAP_SECONDS
             or not may_be_one_face(last.description, sight.description)
         ):
             self._begin_face(None, sight.at)
+            self._marked_frames.clear()
+        sight = self._with_lasting_mark(sight)
+        match = sight.match
         if match.accepted and match.candidate != self._person:
             self._begin_face(match.candidate, sight.at)
         self._run = [*self._run, sight] if match.accepted else []
@@ -130,6 +135,15 @@ class Attempt:
         self._last = sight
         if match.accepted and self._check_liveness:
             self._watch_movement(sight)
+
+    def _with_lasting_mark(self, sight: Sight) -> Sight:
+        """A face that staff marked as not this person must not get in by turning until the mark misses it."""
+        match = sight.match
+        if match.marked:
+            self._marked_frames[match.candidate] += 1
+        if match.accepted and self._marked_frames[match.candidate] >= RUN:
+            return replace(sight, match=match.as_marked())
+        return sight
 
     def _watch_movement(self, sight: Sight) -> None:
         # Without the other two cues the face cannot be live, so this work would be wasted.
@@ -176,10 +190,12 @@ class Attempt:
                 return self._finding(Reason.SUSPECTED_PHOTO, shown)
         if self._doubt:
             return None
+        if marked := [sight for sight in sights if sight.match.marked]:
+            return self._finding(Reason.MARKED_AS_ANOTHER, marked)
         if matched or (len(sights) < RUN and self._failed_tries == 1):
             return self._finding(Reason.TOO_BRIEF, sights)
-        refusals = (sight.match.refusal for sight in sights if sight.match.tie)
-        return self._finding(next(refusals, Reason.UNKNOWN), sights)
+        is_tie = any(sight.match.tie for sight in sights)
+        return self._finding(Reason.TIE if is_tie else Reason.UNKNOWN, sights)
 
     def _finding(self, refusal: Reason | None, sights: list[Sight]) -> Finding:
         best = max(sights, key=lambda sight: (sight.match.accepted, sight.match.score or 0.0))

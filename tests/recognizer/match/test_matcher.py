@@ -139,3 +139,9 @@ def test_a_model_survives_storage_exactly():
 def test_a_damaged_model_is_refused(damage):
     with pytest.raises(Refusal, match="damaged"):
         Model.from_bytes(damage(BUILT_IN.to_bytes()))
+
+
+def test_a_face_must_be_clearly_nearer_the_person_than_a_marked_face():
+    face = made_up(1)
+    matcher = Matcher(LEARNED, [sample(1, face), sample(1, made_up(2, face, 0.98), "rejected")])
+    assert matcher.match(face).marked

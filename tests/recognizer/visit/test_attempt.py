@@ -222,3 +222,18 @@ def test_a_near_miss_is_looked_at_more_often_than_a_face_that_is_far_off(score, 
     for _ in range(5):
         attempt.observe(sight_of(made_up(1), Match(1, score, 0.6, accepted=False), 0.0))
     assert attempt.pause(0.0) == pause
+
+
+def test_a_face_that_staff_marked_does_not_get_in_on_later_frames():
+    marked = frame(tie=True, marked=True)
+    assert set(outcomes([marked] * RUN + [frame()] * 200)) == {Reason.MARKED_AS_ANOTHER}
+
+
+@pytest.mark.parametrize(("marked_frames", "then"), [(RUN - 1, {}), (RUN, {"face": 2}), (RUN, {"person": 2})])
+def test_a_mark_does_not_outlast_a_stray_frame_or_keep_out_someone_else(marked_frames, then):
+    assert outcomes([frame(tie=True, marked=True)] * marked_frames + [frame(**then)] * 50)[-1] == "live"
+
+
+def test_a_denial_names_the_mark_even_if_only_some_frames_met_it():
+    [first, *_] = findings([frame(), frame(tie=True, marked=True)] * 2)
+    assert (first.refusal, first.best.match.marked) == (Reason.MARKED_AS_ANOTHER, True)
