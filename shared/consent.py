@@ -19,7 +19,7 @@ _REFUSAL = re.compile(
 _UNDECIDED = re.compile(
     r"\b(not|never|none|without|nicht|keine?|ohne|pas|sans|unsigned|pending|await\w*|waiting|outstanding|missing"
     r"|unknown|unsure|undecided|maybe|tb[acd]|todo|n/?a|null|nil|offen|ausstehend|pendiente|pendente|attente)\b"
-    r"|n't\b|\?|^#|^\W*$"
+    r"|\b(will|yet to|to be) (be )?(sign|agree|confirm|ask)|n't\b|\?|^#|^\W*$"
 )
 _NO_WITHIN = re.compile(r"\b(no|nein|non|nao)\b(?![.:]? ?\w*\d)")  # but "form no. 12" gives a number
 

@@ -10,6 +10,7 @@ from recognizer.people.photos import Photo
 from shared.errors import Refusal
 from shared.store.names import folded
 from shared.store.people import people
+from shared.store.people.credentials import badges_numbered
 from shared.store.people.imports import imported_row
 from shared.store.people.people import Person, name_words
 from shared.store.people.taken_away import why_barred
@@ -20,6 +21,10 @@ Ask = Callable[[Confirmation, str], bool]
 
 class RowHeld(Refusal):
     """The row waits until someone says whom it is about."""
+
+    def __init__(self, cause: str, candidates: Sequence[Person] = ()) -> None:
+        super().__init__(cause)
+        self.candidates = candidates
 
 
 class StaffFinder:
@@ -53,15 +58,30 @@ class StaffFinder:
             raise RowHeld(f"someone with this name or staff id {why}")
         return known
 
+    def is_clearly_about(self, person: Person, row: Row, badges: Sequence[str]) -> bool:
+        """Whether two of the row's staff id, name and badge are this person's."""
+        holders = {
+            one.person
+            for text in badges
+            for one in badges_numbered(self._store, text)
+            if one.state == "active"
+        }
+        agreements = (
+            folded(row.staff_id).lstrip("0") == folded(person.staff_id or "").lstrip("0"),
+            name_words(row.name) == name_words(person.name),
+            person.id in holders,
+        )
+        return agreements.count(True) >= 2
+
     def _check_holder(self, holder: Person, given: Person, photos: Sequence[Photo], ask: Ask) -> None:
         reused = "If it is someone else, first clear the id of the person who has it"
         if self._enroller.shows_someone_else(holder, photos):
-            raise RowHeld(f"the photos do not show {holder.name}, who has this staff id. {reused}")
+            raise RowHeld(f"the photos do not show {holder.name}, who has this staff id. {reused}", [holder])
         known_names = (holder.name, imported_row(self._store, holder.id).name or "")
         if name_words(given.name) not in map(name_words, known_names) and not ask(
             "corrected", f"rename {holder.name} to {given.name}, with the same face and badges"
         ):
-            raise RowHeld(f"this staff id belongs to {holder.name}. {reused}")
+            raise RowHeld(f"this staff id belongs to {holder.name}. {reused}", [holder])
 
     def _with_other_id(self, given: Person, ask: Ask) -> Person | None:
         padded = self._without_zeros.get((given.staff_id or "").lstrip("0"))
@@ -76,4 +96,6 @@ class StaffFinder:
             self._displaced.pop(name_words(given.name), None)
             return people.get_person(self._store, candidates[0].id)
         who = " and ".join(f'{one.name} has the staff id "{one.staff_id}"' for one in candidates)
-        raise RowHeld(who + (": format the column as text, to keep its zeros" if padded else " already"))
+        raise RowHeld(
+            who + (": format the column as text, to keep its zeros" if padded else " already"), candidates
+        )

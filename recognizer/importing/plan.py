@@ -142,6 +142,9 @@ class ImportPlan:
         stops = (is_new_answer and declines) or (is_new_note and not agrees and has_photos)
         if stops and not person.declines_face:
             words = "face: stopped" if has_photos else "declines face: yes"
+            for pin in credentials.active_credentials(self._store, person.id, "pin"):
+                is_shared = credentials.pin_is_taken(self._store, pin)
+                words += ", so their PIN is removed" if is_shared else ", so their PIN now works alone"
             self.steps.append(
                 ImportStep(
                     words, "narrows" if has_photos else "neutral", {"declines_face": True}, cells=_FACE_CELLS

@@ -135,7 +135,7 @@ class _Import:
             name=listing.values["name"], staff_id=listing.row.staff_id, consent=self.options.consent
         )
         revision = audit.revision(self.store)
-        before = self._finder.find(given, album.photos, ask) or given
+        before = self._person_of(given, listing, album, ask)
         plan = ImportPlan(self.store, before, listing, self.groups)
         listing.errors += plan.errors
         is_whole = not listing.errors and not listing.holds
@@ -173,6 +173,23 @@ class _Import:
         self.report.new_groups += [
             name for name in new_groups if folded(name) not in map(folded, self.report.new_groups)
         ]
+
+    def _person_of(self, given: Person, listing: Listing, album: Album, ask: Ask) -> Person:
+        """A held row still takes access away if it is clear whose. Otherwise it says who keeps theirs."""
+        try:
+            return self._finder.find(given, album.photos, ask) or given
+        except RowHeld as held:
+            for person in held.candidates:
+                if self._finder.is_clearly_about(person, listing.row, listing.badges or ()):
+                    listing.holds.insert(0, str(held))
+                    return person
+            if listing.values.get("suspended") or listing.values.get("ends"):
+                listing.problems += [
+                    f"until you answer, this row does not end the access of {person.name}"
+                    for person in held.candidates
+                    if not person.suspended
+                ]
+            raise
 
     def _vetted(
         self, person: Person, listing: Listing, album: Album, outcome: RowOutcome, ask: Ask

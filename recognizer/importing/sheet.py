@@ -47,8 +47,12 @@ _TELLING = re.compile(
     r"|suspen|employed|terminat|term(date|ed)|^left|left$|leav(er|ing|edate)|onleave|exit|separation|resign"
     r"|last(work\w*)?(day|date)|(contract|employment|access)end|end(of|date)|expir|austritt|ausgeschieden"
     r"|vertragsende|befristet|sortie|depart$|fincontrat|baja|cessazione|saida|demiss|uitdienst"
+    r"|delet|removed|archiv|offboard|geloscht|^(has|building|site)?access$|^zutritt|^zugang|^(to|till|bis)$"
+    r"|^valid|gultig|geldig|giltig|ablauf|hasta|jusqu|caduc|scaden|(date|fecha)(de)?fin|einddatum"
     r"|consent|einwillig|zustimm|opt(ed)?(in|out)|agreed|declin|biometri|facerecog|gdpr|dsgvo"
 )
+# A spreadsheet's last row may count the people. It has one such word, and otherwise only numbers.
+_TOTALS = re.compile(r"(grand ?)?(total[es]?|sum|summe|gesamt|count|anzahl)[\W\d]*")
 
 
 @dataclass(frozen=True)
@@ -100,9 +104,12 @@ def read_sheet(content: bytes, mapped: Mapping[str, str], encoding: str = "") ->
     )
     if len(lines) > MOST_ROWS:
         raise Refusal(f"the list has more than {MOST_ROWS:,} people: split it")
+    last = lines[-1] if lines else None
+    if last and _TOTALS.fullmatch(unaccented(" ".join(last[1])).strip()):
+        lines.pop()
     if not lines:
         raise Refusal("the list has nobody under its headings")
-    rows = [_row(line, headings, table.may_be_cut and line is lines[-1]) for line in lines]
+    rows = [_row(line, headings, table.may_be_cut and line is last) for line in lines]
     return Sheet([heading for heading in headings if heading.title], rows, table.notes)
 
 

@@ -94,7 +94,7 @@ def test_confirming_a_wording_resumes_the_faces_that_only_it_stopped(store):
 
 
 @pytest.mark.parametrize(
-    "note", ["declined", "Nein", "not signed", "pending", "-", "#N/A", "no", "refusé", ""]
+    "note", ["declined", "Nein", "not signed", "pending", "will sign soon", "-", "#N/A", "no", "refusé", ""]
 )
 def test_no_other_way_enrols_a_face_on_a_refusal(store, note):
     with pytest.raises(Refusal, match="consent"):

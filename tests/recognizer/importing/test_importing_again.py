@@ -10,7 +10,7 @@ from recognizer.people.erase import erase_person
 from shared.access.validity import end_of
 from shared.operations.credentials import add_badge, change_credential
 from shared.operations.edits import Edit
-from shared.operations.people import remove_photo
+from shared.operations.people import change_person, remove_photo
 from shared.store.people import people, samples, taken_away
 from shared.store.people.credentials import credentials_of
 from shared.store.people.directory import count_people, listed
@@ -182,3 +182,27 @@ def test_the_command_names_each_confirmation_and_ends_with_its_summary(store, tm
         {"subject": "consent", "in_the_list": "signed form", "means": "yes"}
     ]
     assert site.records("import-mapping", "--value", "consent:Signed Form=") == []
+
+
+@pytest.mark.parametrize("who", ["42,Jo Zero,", "0042,Jo Married,8001", "77,Jo Zero,8001"])
+@pytest.mark.parametrize("leaving", ["terminated,", ",2020-01-31"])
+def test_a_held_row_ends_access_when_two_of_id_name_and_badge_agree(store, who, leaving):
+    run(store, "id,name,badge\n0042,Jo Zero,8001\n")
+    assert actions(run(store, f"id,name,badge,status,ends\n{who},{leaving}\n")) == ["held"]
+    jo = people.get_person(store, 1)
+    assert (jo.name, jo.staff_id, bool(jo.suspended or jo.ends)) == ("Jo Zero", "0042", True)
+
+
+@pytest.mark.parametrize("who", ["42,Al Other", "0042,Al Other", "77,Jo Zero"])
+def test_a_held_row_that_may_be_someone_elses_says_who_keeps_their_access(store, who):
+    run(store, "id,name\n0042,Jo Zero\n")
+    [row] = run(store, f"id,name,status\n{who},terminated\n").rows
+    assert "until you answer, this row does not end the access of Jo Zero" in row.problems
+    assert not people.get_person(store, 1).suspended
+
+
+def test_a_row_that_withdraws_consent_says_that_the_pin_now_works_alone(store):
+    run(store, "id,name\n1,Bob\n")
+    change_person(store, 1, Edit({"pin": "650281"}), "test")
+    [row] = run(store, "id,name,declines face\n1,Bob,yes\n").rows
+    assert row.changes == ["declines face: yes, so their PIN now works alone"]

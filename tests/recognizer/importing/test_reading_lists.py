@@ -184,7 +184,20 @@ def test_headings_in_another_language_are_asked_about_and_a_preview_keeps_no_ans
 
 
 @pytest.mark.parametrize(
-    "heading", ["Austrittsdatum", "Last working day", "Worker status", "Opt-out", "Left"]
+    "heading",
+    [
+        "Austrittsdatum",
+        "Last working day",
+        "Worker status",
+        "Opt-out",
+        "Left",
+        "Gültig bis",
+        "Deleted",
+        "Access",
+        "Offboarding",
+        "To",
+        "Fecha de fin",
+    ],
 )
 def test_an_unmapped_column_that_may_tell_of_leaving_holds_the_rows_that_it_concerns(store, heading):
     text = f"id,name,{heading},State\n1,Al,,Ohio\n2,Bea,2026-01-31,Ohio\n"
@@ -248,3 +261,8 @@ def test_a_placeholder_that_was_once_taken_for_a_badge_stops_working(store):
     assert holders(store, "badge", "pending")
     run(store, "placeholder-badges.csv")
     assert not holders(store, "badge", "pending")
+
+
+@pytest.mark.parametrize("last", ["Total,2,", ",Grand total:,2", "Summe,2,0"])
+def test_a_row_of_totals_is_nobody(store, last):
+    assert actions(run(store, f"id,name,badge\n1,Al,\n2,Sum,7001\n{last}\n")) == ["add", "add"]
