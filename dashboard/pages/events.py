@@ -93,7 +93,7 @@ def explain(event: int) -> str:
     capture, review = find_capture(store, event), reviews_of(store, [event]).get(event)
     if line.is_withheld:
         capture = review = None
-    is_marked = found.reason is Reason.MARKED_AS_ANOTHER
+    is_marked = found.reason is Reason.MARKED_AS_ANOTHER and found.result is not Result.NOTICE
     rejections = rejections_against(store, found) if is_marked else []
     rejected = events_by_id(store, [one.event for answer in rejections for one in answer])
     compared = find_person(store, found.person or found.candidate)

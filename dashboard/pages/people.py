@@ -19,6 +19,7 @@ from shared.errors import Refusal
 from shared.operations import people as operations
 from shared.operations.edits import Edit
 from shared.operations.rulings import explain_access
+from shared.store.log.reviews import rejections_of
 from shared.store.people import people, samples
 from shared.store.people.credentials import credentials_of
 from shared.store.people.directory import listed, search_people
@@ -108,6 +109,7 @@ def show(person: int) -> str:
         "people/show.html",
         listed=listed(store, found),
         photos=[one for one in samples.samples_of(store, person) if one.origin != "rejected"],
+        rejections=rejections_of(store, person),
         rulings=[(door, explain_access(store, found, door, now)) for door in all_doors(store)],
         is_visitor=is_visitor(store, person),
         credentials=credentials_of(store, person),

@@ -152,9 +152,11 @@ def _restore_report(restored: restoring.Restored) -> list[str]:
             lines += [heading, *(f"  {change}" for change in changes[:_MOST_CHANGES_SHOWN])]
         if more := changes[_MOST_CHANGES_SHOWN:]:
             lines.append(f"  and {len(more)} more")
+    if restored.replaced_another_site:
+        lines.append("Warning: this backup is of another site than the one that was here.")
     if restored.former_site:
-        lines.append(f"The site that was here is in {restored.former_site}")
-        lines.append(f"If it is this same site, that file is removed after {BEFORE_RESTORE_DAYS} days.")
+        kept_for = "" if restored.replaced_another_site else f" within {BEFORE_RESTORE_DAYS} days"
+        lines.append(f"To go back, restore this file{kept_for}: {restored.former_site}")
     if restored.lost_marks:
         lines.append(
             'The newer "Not this person" marks were lost with the database, so a look-alike may get in again'

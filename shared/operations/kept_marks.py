@@ -1,5 +1,6 @@
 """Carries "Not this person" marks through a restore, so that a look-alike whom staff stopped stays out."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from shared.reasons import Reason
 from shared.store.database import Store
 from shared.store.journal.file import JournalEntry, latest
 from shared.store.log import reviews
-from shared.store.log.events import Capture, add_event
+from shared.store.log.events import Capture, add_event, find_capture, find_event
 from shared.store.log.notices import notice
 from shared.store.people import samples
 from shared.store.people.people import find_person
@@ -67,10 +68,17 @@ def _name_if_recognized(copy: Store, number: int | None) -> str | None:
 
 
 def _add(copy: Store, mark: Mark, actor: str) -> None:
-    """The backup lacks the visit, so a notice takes its place. There, staff can see the mark and undo it."""
-    person = mark.sample.person
+    event = _event_for(copy, mark, actor)
+    reviewer, at = (mark.review.actor, mark.review.at) if mark.review else (actor, time.time())
+    reviews.write_review(copy, reviews.Review(event, "rejected", mark.sample.person, reviewer, at))
+    samples.add_sample(copy, replace(mark.sample, event=event), mark.capture.crop, actor)
+
+
+def _event_for(copy: Store, mark: Mark, actor: str) -> int:
+    """Returns the marked visit. If the backup lacks it, a notice takes its place, for staff to see."""
+    visit = find_event(copy, mark.sample.event or 0)
+    # After an earlier restore, the same id may belong to another visit.
+    if visit and visit.at == mark.sample.taken_at and find_capture(copy, visit.id):
+        return visit.id
     kept = notice(None, Reason.MARKED_AS_ANOTHER, "This mark was kept through a restore", actor=actor)
-    event = add_event(copy, replace(kept, candidate=person), mark.capture)
-    reviewer, at = (mark.review.actor, mark.review.at) if mark.review else (actor, event.at)
-    reviews.write_review(copy, reviews.Review(event.id, "rejected", person, reviewer, at))
-    samples.add_sample(copy, replace(mark.sample, event=event.id), mark.capture.crop, actor)
+    return add_event(copy, replace(kept, candidate=mark.sample.person), mark.capture).id

@@ -38,6 +38,7 @@ class Restored:
     made_at: float
     erased_again: int
     former_site: Path | None  # a backup of what was here
+    replaced_another_site: bool
     log_faults: list[str]
     kept: list[str]  # changes since the backup that still hold
     given_back: list[str]
@@ -88,6 +89,7 @@ def restore(
         backup.unpacked(backup.decrypted(file, scratch, ask_passphrase), scratch) as (copy, manifest),
     ):
         changes = _LaterChanges(gives_back)
+        is_another_site = home.key_file.exists() and not _is_same_site(copy.home, home)
         faults = list(islice(log_faults(copy), 10))
         present = _save_present_site(home, copy.home, scratch)
         try:
@@ -118,6 +120,7 @@ def restore(
         made_at=manifest.made_at,
         erased_again=erased_again,
         former_site=present.saved_as,
+        replaced_another_site=is_another_site,
         log_faults=faults,
         kept=changes.kept,
         given_back=changes.given_back,

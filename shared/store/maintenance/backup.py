@@ -83,6 +83,8 @@ def decrypted(file: Path, scratch: Path, ask_passphrase: Callable[[], str]) -> P
     if not read_manifest(file).encrypted:
         return file
     passphrase, plain = ask_passphrase(), scratch / "plain.zip"
+    if not passphrase:
+        raise Refusal("this backup is encrypted: type its passphrase, or set FACEGATE_PASSPHRASE")
     with _opened(file) as archive, archive.open(_LOCKED_BACKUP) as source, plain.open("wb") as target:
         encryption.decrypt(source, target, archive.read(_LOCKED_KEY), passphrase)
     return plain

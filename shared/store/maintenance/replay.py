@@ -69,13 +69,19 @@ def replay(store: Store, journal: Journal, undoes: Callable[[LaterChange], bool]
 
 def describe(store: Store, change: LaterChange, with_names: bool = True) -> str:
     """Says in words what changed. Without names it is fit for the audit trail, which outlives erasure."""
-    if change.values is None:
+    noun, values = change.table.tracking.noun, change.values
+    if change.table.name == "credentials":
+        noun = "PIN" if change.table.read_key(change.key)["kind"] == "pin" else "badge"
+    if values is None or values.get("removed"):
         what = "was removed"
+    elif "state" in values:
+        what = f"was {values['state']}"
     elif change.in_backup is None:
-        what = "was blocked" if change.values.get("blocked") else f"was {change.values.get('state', 'set')}"
+        what = "was blocked" if values.get("blocked") else "was set"
     else:
-        what = f"was changed ({', '.join(name.replace('_', ' ') for name in change.values)})"
-    return f"{change.table.tracking.noun} {_label(store, change, with_names)} {what}"
+        columns = (name.replace("_", " ") for name in values if name != "consent_at")
+        what = f"was changed ({', '.join(columns) or 'consent'})"
+    return f"{noun} {_label(store, change, with_names)} {what}"
 
 
 def _later_changes(
@@ -170,4 +176,5 @@ def _label(store: Store, change: LaterChange, with_names: bool) -> str:
         'SELECT "table", "from" FROM pragma_foreign_key_list(?) ORDER BY id DESC', [table.name]
     )
     parents = [name_of(parent, row[column]) for parent, column in links if row.get(column) is not None]
-    return f"of {' and '.join(parents)}" if parents else str(key[0])
+    label = f'"{row["label"]}" ' if row.get("label") and with_names else ""
+    return f"{label}of {' and '.join(parents)}" if parents else str(key[0])

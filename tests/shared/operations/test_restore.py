@@ -16,7 +16,7 @@ from shared.operations.people import add_person
 from shared.operations.settings import change_site
 from shared.settings import read_settings
 from shared.store.database import Store
-from shared.store.log.reviews import latest_reviews
+from shared.store.log.reviews import latest_reviews, unconfirmed_grants
 from shared.store.maintenance import backup
 from shared.store.maintenance.backup_folder import scratch_folder
 from shared.store.maintenance.verification import log_faults
@@ -170,6 +170,7 @@ def test_a_face_that_was_marked_since_the_backup_stays_out_until_the_mark_is_und
         assert (review.actor, list(log_faults(store))) == ("guard", [])
         guard = signed_in(dashboard_of(store), store, "guard")
         assert "Marked by staff as not Ann" in guard.reads(f"/events/{review.event}")
+        assert "Why the door stayed locked" not in guard.reads(f"/events/{review.event}")
         guard.do("/review/undo", event=review.event, seen=review.at, place="history")
     assert is_let_in(marked)
 
@@ -189,3 +190,29 @@ def test_a_mark_that_the_backup_has_is_not_added_again(marked, tmp_path):
 def test_with_the_database_lost_it_says_whose_marks_are_gone(marked, saved):
     marked.database_file.unlink()
     assert "may get in again as: Ann." in Commands(marked.path).text("restore", saved)
+
+
+def test_the_command_says_when_a_backup_is_of_another_site(store, saved, open_site, tmp_path):
+    open_site(tmp_path / "other").close()
+    store.close()
+    assert "another site" not in Commands(store.home.path).text("restore", saved)
+    assert "another site" in Commands(tmp_path / "other").text("restore", saved)
+
+
+def test_a_mark_stays_on_its_visit_if_the_backup_has_that_visit(store, saved):
+    event = visit(store, orl_face(2, 8), person=people.pick_person(store, "Ann").id)
+    make_backup(store, saved, "test")
+    reject(store, event, "guard")
+    store.close()
+    restore(store.home, saved)
+    assert not is_let_in(store.home)
+    with open_store(store.home) as restored:
+        assert [(one.event, one.verdict) for one in latest_reviews(restored, 10)] == [(event, "rejected")]
+        assert event not in [grant.id for grant in unconfirmed_grants(restored)]
+
+
+def test_a_persons_page_shows_the_marks_against_them(marked):
+    with open_store(Home(marked.path)) as store:
+        app = dashboard_of(store)
+        assert "guard marked a face as not Ann" in signed_in(app, store, "guard").reads("/people/1")
+        assert "marked a face" not in signed_in(app, store, "read-only").reads("/people/1")

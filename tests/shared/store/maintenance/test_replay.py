@@ -113,6 +113,8 @@ def test_nothing_comes_back_in_a_first_or_a_second_restore(store, saved, databas
         assert (access_in(home), restored.needs_review) == (before, False)
     assert 'membership of "Anne" and "Crew" was removed' in restored.kept
     assert 'person "Anne" was changed (suspended, starts, ends)' in restored.kept
+    assert 'badge "…001" of "Anne" was returned' in restored.kept
+    assert {'PIN of "Anne" was removed', 'door "Shed" was removed'} <= set(restored.kept)
     with open_store(home) as store:
         assert get_person(store, 1).name == "Anne"
 
@@ -252,7 +254,7 @@ def test_a_list_does_not_bring_back_what_was_given_and_taken_away_since_the_back
     change_credential(store, 1, Edit({"state": "lost"}), "t")
     change(store, get_person(store, 2), suspended=True)
     store.close()
-    assert restore(store.home, tmp_path / "site.zip").kept == ['badge or PIN of "Ann" was lost']
+    assert restore(store.home, tmp_path / "site.zip").kept == ['badge of "Ann" was lost']
     with open_store(store.home) as store:
         assert actions(run(store, newer)) == ["error", "held", "add"]
         assert holders(store, "badge", "7001") == holders(store, "badge", "7002") == []
