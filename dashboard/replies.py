@@ -52,6 +52,9 @@ def answer_errors(app: Flask) -> None:
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
+    if isinstance(refusal, RecognizerDown) and from_script():
+        advice = "If a door must open, use the key. Tell the administrator."
+        return _problem(f"The recognizer does not answer. {advice}", _STATUSES[RecognizerDown])
     return _problem(sentence(refusal), _STATUSES.get(type(refusal), 422))
 
 

@@ -116,7 +116,8 @@ def _pick(store: Store, typed: str) -> Credential:
         return credentials.get_credential(store, int(typed[1:]))
     found = credentials.find_credentials(store, "badge", credentials.digests_for(store.home, "badge", typed))
     if len(found) != 1:
-        raise Refusal(f'no one badge has the number "{typed}": see `facegate badge list PERSON`')
+        how_many = "several badges have" if found else "no badge has"
+        raise Refusal(f'{how_many} the number "{typed}": see `facegate badge list PERSON`')
     return found[0]
 
 

@@ -81,7 +81,7 @@ def add_door(name: str, source: str) -> None:
 @click.argument("name", metavar="DOOR")
 @click.option("--name", "new_name", help="A new name.")
 @click.option("--mode", type=str.lower, metavar="MODE", help="normal, face-and-code, guard or watch.")
-@click.option("--unlocked-during", metavar="SCHEDULE", help='Hold it unlocked then; "" for never.')
+@click.option("--unlocked-during", metavar="SCHEDULE", help="Hold it unlocked then. `none` ends that.")
 @click.option(
     "--waive-liveness/--require-liveness",
     "liveness_waived",
@@ -103,8 +103,9 @@ def set_door(
     store = current_store()
     chosen, changes = pick_door(store, name), given({"name": new_name} | options)
     if unlocked_during is not None:
-        schedule = pick(access.all_schedules(store), unlocked_during, "schedule") if unlocked_during else None
-        changes["unlocked_during"] = schedule.id if schedule else None
+        is_never = unlocked_during.strip().lower() in ("", "none")
+        schedules = access.all_schedules(store)
+        changes["unlocked_during"] = None if is_never else pick(schedules, unlocked_during, "schedule").id
     if lock_camera is not None:
         changes["lock_node"] = pick(doors.all_nodes(store, chosen.id), lock_camera, "camera").id
     if not changes:

@@ -136,7 +136,9 @@ def export(typed: str, file: Path, as_json: bool) -> None:
 
     store = current_store()
     chosen = pick_person(store, typed)
-    if file.exists() or not file.parent.is_dir() or file.resolve().is_relative_to(store.home.path):
+    if file.exists():
+        raise Refusal(f"cannot write {file}: it exists already, so name a new file")
+    if not file.parent.is_dir() or file.resolve().is_relative_to(store.home.path):
         raise Refusal(f"cannot write {file}: name a new file in a folder that exists, outside the site's own")
     export_person(store, chosen.id, archive := io.BytesIO(), COMMAND_LINE)
     write_private(file, archive.getvalue())

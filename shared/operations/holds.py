@@ -77,9 +77,9 @@ def begin_evacuation(store: Store, recognizer: RecognizerClient, actor: str) -> 
     with store.write():
         allowed = [door for door in marked if not _denial(store, door)]
         if not allowed:
-            raise NotUnlocked(
-                f"no door was released: {', '.join(sorted({_denial(store, d) for d in marked}))}"
-            )
+            causes = sorted({_denial(store, door) for door in marked})
+            advice = ". End the lockdown first" if Reason.LOCKDOWN in causes else ""
+            raise NotUnlocked(f"no door was released: {', '.join(causes)}{advice}")
         if not evacuation_holds(store):
             _record_evacuation(store, actor, Reason.EVACUATION_BEGAN, allowed)
         for door in allowed:

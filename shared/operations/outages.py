@@ -4,11 +4,11 @@ The dashboard notices an outage while it lasts, and the recognizer when it is ba
 """
 
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from shared.counting import counted
 from shared.home import Home
 from shared.reasons import Reason
 from shared.store.database import Store
@@ -34,7 +34,7 @@ def last_working(home: Home) -> float | None:
 def log_down(store: Store, since: float) -> None:
     with store.write():
         if _open_outage(store) is None:
-            alarm = notice(None, Reason.RECOGNIZER_DOWN, "It decides for no door", alarm=True)
+            alarm = notice(None, Reason.RECOGNIZER_DOWN, "No door gets an answer from the server", alarm=True)
             events.add_event(store, replace(alarm, at=min(since, alarm.at)))
 
 
@@ -47,8 +47,8 @@ def log_back(store: Store, since: float | None = None) -> None:
         down = _open_outage(store)
         if (began := down.at if down else since) is None:
             return
-        length = timedelta(seconds=round(max(back.at - began, 0)))
-        gap = f"It was down for {length} (h:mm:ss), from {read_site(store).local(began):%Y-%m-%d %H:%M:%S}"
+        length = _in_words(round(max(back.at - began, 0)))
+        gap = f"It was down for {length}, from {read_site(store).local(began):%Y-%m-%d %H:%M:%S}"
         events.add_event(store, replace(back, rule=gap, follows=down.id if down else None))
 
 
@@ -59,3 +59,9 @@ def _open_outage(store: Store) -> Event | None:
 
 def _mark(home: Home) -> Path:
     return home.path / ".recognizer.working"
+
+
+def _in_words(seconds: int) -> str:
+    hours, minutes = divmod(seconds // 60, 60)
+    parts = ((hours, "hour"), (minutes, "minute"), (seconds % 60, "second"))
+    return " ".join(counted(*part) for part in parts if part[0]) or "less than a second"

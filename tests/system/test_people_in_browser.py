@@ -63,7 +63,7 @@ def test_a_person_is_added_edited_from_two_browsers_and_given_badges(tmp_path, p
         go(page, "/people/new")
         expect(page.locator(".gives")).to_contain_text("Front door, at all hours", use_inner_text=True)
         page.get_by_label("Everyone").uncheck()
-        expect(page.locator(".gives")).to_have_text("These ticks open: no door.", use_inner_text=True)
+        expect(page.locator(".gives")).to_have_text("These groups can open: no door.", use_inner_text=True)
         page.get_by_label("Everyone").check()
 
         ann = site.enrol(KNOWN, "Ann")

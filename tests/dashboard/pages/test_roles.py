@@ -148,6 +148,7 @@ def test_empty_forms_and_missing_things_get_a_plain_answer(store):
         if endpoint != "signing_in.leave":
             response = admin.send(path) if method == "POST" else admin.client.get(path)
             assert response.status_code in (200, 302, 400, 403, 404, 422, 503), endpoint
+    assert "use the key" in admin.send("/doors/1/unlock").json["error"]
 
 
 @pytest.mark.parametrize("role", ["read-only", "auditor", "guard"])

@@ -168,3 +168,12 @@ def test_a_gate_in_motion_is_not_said_to_have_been_pulsed(run, tmp_path):
         wait_for(lambda: locks() == ["unlocked"])
         with pytest.raises(Refusal, match="still moving"):
             run("door test 1")
+
+
+@pytest.mark.parametrize("never", ["", "none"])
+def test_a_door_stops_following_a_schedule(store, never):
+    run = Commands(store.home.path).succeed
+    run("schedule", "set", "Late", "mon-fri 6-10pm")
+    run("door", "set", "1", "--unlocked-during", "Late")
+    run("door", "set", "1", "--unlocked-during", never)
+    assert store.column("SELECT unlocked_during FROM doors") == [None]
