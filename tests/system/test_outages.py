@@ -34,7 +34,7 @@ def test_a_gap_that_nobody_watched_is_logged_at_the_next_start(store):
     down, back = events.events_after(store, 0)
     assert (down.reason, down.alarm, back.follows) == (Reason.RECOGNIZER_DOWN, True, down.id)
     assert 600 <= back.at - down.at < 660
-    assert "down for 0:10:" in back.rule
+    assert "down for 10 minutes" in back.rule
 
 
 def test_a_quick_restart_is_a_notice_and_no_alarm(store):
