@@ -194,8 +194,8 @@ class Attempt:
             return self._finding(Reason.MARKED_AS_ANOTHER, marked)
         if matched or (len(sights) < RUN and self._failed_tries == 1):
             return self._finding(Reason.TOO_BRIEF, sights)
-        is_tie = any(sight.match.tie for sight in sights)
-        return self._finding(Reason.TIE if is_tie else Reason.UNKNOWN, sights)
+        refusals = (sight.match.refusal for sight in sights if sight.match.tie)
+        return self._finding(next(refusals, Reason.UNKNOWN), sights)
 
     def _finding(self, refusal: Reason | None, sights: list[Sight]) -> Finding:
         best = max(sights, key=lambda sight: (sight.match.accepted, sight.match.score or 0.0))

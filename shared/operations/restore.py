@@ -89,7 +89,7 @@ def restore(
         backup.unpacked(backup.decrypted(file, scratch, ask_passphrase), scratch) as (copy, manifest),
     ):
         changes = _LaterChanges(gives_back)
-        is_another_site = home.key_file.exists() and not _is_same_site(copy.home, home)
+        is_another_site = _is_another_site(copy.home, home)
         faults = list(islice(log_faults(copy), 10))
         present = _save_present_site(home, copy.home, scratch)
         try:
@@ -207,6 +207,11 @@ def _is_same_site(source: Home, home: Home) -> bool:
     return home.key_file.exists() and home.key_file.read_bytes() == source.key_file.read_bytes()
 
 
+def _is_another_site(source: Home, home: Home) -> bool:
+    """An empty home is neither the same site nor another."""
+    return home.key_file.exists() and not _is_same_site(source, home)
+
+
 def _has_readable_settings(home: Home) -> bool:
     with suppress(Refusal):
         return bool(read_settings(home))
@@ -215,7 +220,7 @@ def _has_readable_settings(home: Home) -> bool:
 
 def _move_in(source: Home, home: Home, files: dict[str, bytes]) -> None:
     """A lockdown that is on here stays on."""
-    if home.key_file.exists() and not _is_same_site(source, home):
+    if _is_another_site(source, home):
         home.device_key_file.unlink(missing_ok=True)
     for name, content in files.items():
         (home.path / name).parent.mkdir(parents=True, exist_ok=True)
